@@ -19,10 +19,10 @@ from random import Random
 import cv2
 import numpy as np
 
-from vision.cameras import Frame, VideoFile
-from vision.enrolling import Enroller
+from vision.capture.cameras import Frame, VideoFile
+from vision.enrollment.passes import Enroller
 from vision.pictures import Image
-from vision.reader import EnrolledReader
+from vision.recognition.reader import EnrolledReader
 from vision.settings import CameraSettings
 from vision.sightings import Sighting
 from vision.watcher import Watcher

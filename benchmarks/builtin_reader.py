@@ -18,12 +18,12 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from vision.builtin import BuiltinReader
-from vision.degrading import HARSH, ORDINARY, degrade, with_finger
 from vision.names import RANKS
+from vision.recognition.network.reader import BuiltinReader
+from vision.recognition.network.views import Picture
 from vision.sightings import Reading
 from vision.stills import find_faces, load_picture, read_picture
-from vision.views import Picture
+from vision.synthetic.augmentation import HARSH, ORDINARY, degrade, with_finger
 
 Labelled = list[tuple[str | None, Picture]]
 

@@ -15,12 +15,12 @@ import cv2
 import numpy as np
 from pulls import PACKS, faces_of
 
-from vision.deck import Deck
-from vision.degrading import HARSH, ORDINARY, Conditions, degrade
-from vision.ink import paper_colour
+from vision.enrollment.deck import Deck
 from vision.names import SORTED_PACK
 from vision.pictures import FACE_SIZE, Image, straighten
-from vision.reader import EnrolledReader
+from vision.recognition.reader import EnrolledReader
+from vision.recognition.templates.ink import paper_colour
+from vision.synthetic.augmentation import HARSH, ORDINARY, Conditions, degrade
 
 LIP = 0.035
 PLAY = 0.01

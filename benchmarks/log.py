@@ -35,7 +35,7 @@ from faro_hw.table import inputs
 from faro_hw.table.recorder import Recorder
 from faro_hw.table.settings import TimingSettings
 from firmware_bridge.messages import Report
-from vision.sightings import Sighting, Stirred
+from vision.sightings import MotionStarted, Sighting
 
 FARO_HW = (sys.executable, "-m", "faro_hw")
 LARGEST_PICTURE_BYTES = 20_000
@@ -71,7 +71,7 @@ class Dealer:
             picture = self._chance.randbytes(LARGEST_PICTURE_BYTES)
             shows = "card" if card else "empty"
             seen = Sighting(shows, card, 0.99, at_s, frame, picture, float(not pulled), pulled)
-            entries = self._give(Stirred(at_s - 0.3, frame - 9), *felt, seen)
+            entries = self._give(MotionStarted(at_s - 0.3, frame - 9), *felt, seen)
             self._now_s += 1
             yield entries + self._give(inputs.Tick())
 

@@ -18,14 +18,14 @@ from pathlib import Path
 from random import Random
 
 from faro_hw.sim.scene import Frames, Look, Picture, Scene
-from vision.cameras import Frame
-from vision.deck import Deck
-from vision.enrolling import Enroller
+from vision.capture.cameras import Frame
+from vision.enrollment.deck import Deck
+from vision.enrollment.folders import faces_in
+from vision.enrollment.labels import read_labels
+from vision.enrollment.passes import Enroller
 from vision.errors import VisionError
-from vision.folders import faces_in
-from vision.labels import read_labels
 from vision.names import SORTED_PACK
-from vision.reader import EnrolledReader
+from vision.recognition.reader import EnrolledReader
 from vision.settings import CameraSettings
 from vision.sightings import Sighting
 from vision.watcher import Watcher

@@ -31,9 +31,9 @@ from faro_hw.web.display import Display
 from faro_hw.web.operators import Operators
 from faro_hw.web.pages import Pages
 from firmware_bridge.port import BoxPort
-from vision.cameras import Camera, open_camera
-from vision.deck import Deck
-from vision.readers import reader_of
+from vision.capture.cameras import Camera, open_camera
+from vision.enrollment.deck import Deck
+from vision.recognition.loading import reader_of
 from vision.settings import CameraSettings
 from vision.watcher import Watcher
 

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from vision.ink import Ink, paper_colour
 from vision.pictures import Image, portrait, side_lengths, straighten
+from vision.recognition.templates.ink import Ink, paper_colour
 from vision.settings import Corners
 
 _LEAST_WIDTH_PX = 110

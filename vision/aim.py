@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from vision.cameras import Frame
+from vision.capture.cameras import Frame
 from vision.glance import Glance, Intrusion, Surround
 from vision.knocks import carried
 from vision.pictures import Image, Quad

@@ -5,9 +5,9 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from vision.ink import paper_colour
-from vision.matching import band
 from vision.pictures import Image, Quad, resample
+from vision.recognition.templates.ink import paper_colour
+from vision.recognition.templates.matching import band
 
 WIDTH, HEIGHT, MARGIN = 40, 56, 16
 _POINTS = (26, 36)

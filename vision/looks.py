@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from typing import Literal, Self
 
 from vision.aim import Aim
-from vision.cameras import Frame
+from vision.capture.cameras import Frame
 from vision.glance import Glance
-from vision.matching import same_face
 from vision.pictures import Image, evidence_of, face_in_evidence
-from vision.reader import Reader
+from vision.recognition.reader import Reader
+from vision.recognition.templates.matching import same_face
 from vision.sightings import Reading
 from vision.sliding import in_place
 

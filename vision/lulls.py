@@ -7,7 +7,7 @@ found here is too weak to count a card by. It is enough to say that one may have
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from vision.cameras import Frame
+from vision.capture.cameras import Frame
 from vision.glance import Glance, Intrusion
 from vision.looks import Look
 from vision.sliding import MOSTLY, Slide, in_place

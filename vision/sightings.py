@@ -13,7 +13,7 @@ class Reading:
 
 
 @dataclass(frozen=True)
-class Stirred:
+class MotionStarted:
     """The settled face began to slide, or went out of sight. A Sighting follows in time."""
 
     time_s: float

@@ -19,7 +19,7 @@ from vision.pictures import (
     quarter_turned,
     straighten,
 )
-from vision.reader import EnrolledReader, Reader
+from vision.recognition.reader import EnrolledReader, Reader
 from vision.sightings import Reading
 
 MOST_MEGAPIXELS = 64

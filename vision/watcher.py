@@ -2,23 +2,23 @@
 
 - A new face is judged only when it keeps still, and no card is part way out of the box.
 - Only a window with nothing across its edge is ever called unknown or empty.
-- Every Stirred is followed by a Sighting once the window settles, even on the same card.
+- Every MotionStarted is followed by a Sighting once the window settles, even on the same card.
 """
 
 from dataclasses import dataclass, field
 from functools import partial
 
 from vision.aim import Aim
-from vision.cameras import Frame
+from vision.capture.cameras import Frame
 from vision.errors import VisionError
 from vision.glance import Glance, Intrusion
 from vision.looks import Look
 from vision.lulls import Lulls
 from vision.pictures import portrait
-from vision.reader import Reader
+from vision.recognition.reader import Reader
 from vision.repeats import Repeats
 from vision.settings import CameraSettings, Corners, encloses_window
-from vision.sightings import Sighting, Stirred
+from vision.sightings import MotionStarted, Sighting
 from vision.sliding import MOSTLY, Slide, in_place
 from vision.window import find_window
 
@@ -60,7 +60,7 @@ class Watcher:
     def __init__(self, reader: Reader, settings: CameraSettings) -> None:
         self._reader = reader
         self._settings = settings
-        self._events: list[Stirred | Sighting] = []
+        self._events: list[MotionStarted | Sighting] = []
         self._settled: Look | None = None
         self._stir: _Stir | None = _Stir()
         self._rest: _Rest | None = None
@@ -96,7 +96,7 @@ class Watcher:
         self._aim = None if corners is None else Aim(portrait(corners), given=True)
         self._look_again, self._rest = True, None
 
-    def see(self, frame: Frame) -> list[Stirred | Sighting]:
+    def see(self, frame: Frame) -> list[MotionStarted | Sighting]:
         self._events = []
         if self._time_s is None:
             self._time_s = self._witnessed_s = frame.time_s
@@ -258,7 +258,7 @@ class Watcher:
     def _stir_up(self, frame: Frame) -> _Stir:
         if self._stir is None:
             self._stir = _Stir()
-            self._events.append(Stirred(frame.time_s, frame.index))
+            self._events.append(MotionStarted(frame.time_s, frame.index))
             if self._rest:
                 self._rest.judged = False
         return self._stir

@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
-from vision.ink import paper_colour
 from vision.outlines import Outline, find_outlines, find_outlines_in, snap
 from vision.pictures import Image, Quad, elongation, side_lengths, straighten
+from vision.recognition.templates.ink import paper_colour
 
 _LEAST_SHARE_OF_PICTURE = 0.015
 _ELONGATIONS = (1.12, 1.95)

@@ -9,8 +9,8 @@ from typing import Literal
 from PIL import Image, ImageDraw, ImageOps
 
 from faro_hw.errors import InputError
-from vision.labels import Labelled
-from vision.reader import Reader
+from vision.enrollment.labels import Labelled
+from vision.recognition.reader import Reader
 from vision.stills import load_picture, read_picture
 
 Verdict = Literal["wrong", "refused", "right", "rightly_refused"]

@@ -18,7 +18,7 @@ from faro_hw.casekeep.settings import CaseKeepSettings
 from faro_hw.mqtt.subscriber import Subscriber
 from faro_hw.sim.dealer import PlayedCamera
 from faro_hw.sim.pins import MockCaseKeep
-from vision.cameras import Frame, VideoFile
+from vision.capture.cameras import Frame, VideoFile
 
 _LAMP_POLL_S = 0.002
 

@@ -11,8 +11,8 @@ from faro_hw.bench import accuracy
 from faro_hw.bench.delays import time_delays
 from faro_hw.bench.drawn_deal import draw_deal
 from faro_hw.bench.stages import time_stages
-from vision.labels import read_labels
-from vision.readers import load_reader
+from vision.enrollment.labels import read_labels
+from vision.recognition.loading import load_reader
 
 Figures = dict[str, Any]
 

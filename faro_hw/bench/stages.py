@@ -10,10 +10,10 @@ from statistics import median
 
 from faro_hw.app import Devices, Service
 from faro_hw.bench.rig import scratch_settings, tend_until
-from vision.cameras import Frame, VideoFile
+from vision.capture.cameras import Frame, VideoFile
 from vision.pictures import Image
-from vision.reader import Reader
-from vision.readers import load_reader
+from vision.recognition.loading import load_reader
+from vision.recognition.reader import Reader
 from vision.settings import CameraSettings
 from vision.sightings import Reading
 from vision.watcher import Watcher

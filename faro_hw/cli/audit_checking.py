@@ -84,8 +84,8 @@ def _reader_of_deck(deck: bytes | None) -> "ReadPicture":
     import cv2
     import numpy as np
 
-    from vision.deck import Deck
-    from vision.readers import reader_of
+    from vision.enrollment.deck import Deck
+    from vision.recognition.loading import reader_of
     from vision.stills import read_picture
 
     reader = reader_of(Deck.from_bytes(deck, "The logged deck") if deck else None)

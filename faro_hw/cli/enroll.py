@@ -12,8 +12,8 @@ from vision.errors import VisionError
 from vision.names import card_named, order_named
 
 if TYPE_CHECKING:
-    from vision.deck import Deck
-    from vision.enrolling import Doubt, Enroller
+    from vision.enrollment.deck import Deck
+    from vision.enrollment.passes import Doubt, Enroller
     from vision.settings import CameraSettings
 
 
@@ -41,7 +41,7 @@ def enroll(
     ] = None,
 ) -> None:
     """Make a deck file from one pass of a pack through the box, or from pictures."""
-    from vision.folders import enroll_folder
+    from vision.enrollment.folders import enroll_folder
 
     if out.is_dir():
         raise InputError(f"--out {out} is a folder. Give a file's name, such as {out / 'my.deck'}.")
@@ -83,8 +83,8 @@ def _camera_settings(config: Path | None) -> "CameraSettings":
 
 
 def _enroll_pass(source: str, settings: "CameraSettings", order: tuple[str, ...] | None) -> "Deck":
-    from vision.cameras import open_camera
-    from vision.enrolling import Enroller
+    from vision.capture.cameras import open_camera
+    from vision.enrollment.passes import Enroller
 
     with closing(open_camera(source, settings)) as camera:
         enroller = Enroller(settings, order)

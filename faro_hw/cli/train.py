@@ -20,7 +20,7 @@ def train(
     checks: Annotated[int, typer.Option(min=1, help="Unseen pictures to try it on.")] = 5000,
 ) -> None:
     """Train the built-in reader. Running a table does not need this."""
-    from vision.training import recipe
+    from vision.training.reader import recipe
 
     tallies = recipe.train(out, cards, fonts, steps, seed, checks)
     print(f"Wrote {out}. On drawn packs that it was not trained on, many badly photographed:")

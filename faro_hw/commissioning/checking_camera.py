@@ -8,12 +8,12 @@ from faro_hw.commissioning.findings import Finding
 from faro_hw.settings import Settings
 from faro_hw.table.packs import Packs
 from vision.advice import advise
-from vision.cameras import Frame
-from vision.deck import Deck
+from vision.capture.cameras import Frame
+from vision.capture.frame_rate import LEAST_FPS, TOO_SLOW, fresh_fps
+from vision.enrollment.deck import Deck
 from vision.errors import VisionError
-from vision.pace import LEAST_FPS, TOO_SLOW, fresh_fps
-from vision.reader import Reader
-from vision.readers import load_reader, reader_of
+from vision.recognition.loading import load_reader, reader_of
+from vision.recognition.reader import Reader
 from vision.sightings import Reading, Sighting
 from vision.watcher import Watcher
 

@@ -23,8 +23,8 @@ from faro_hw.table.packs import Packs
 from firmware_bridge.messages import Report
 from firmware_bridge.port import BoxPort
 from firmware_bridge.settings import BoxSettings
-from vision.cameras import Camera, Frame
-from vision.deck import Deck
+from vision.capture.cameras import Camera, Frame
+from vision.enrollment.deck import Deck
 from vision.errors import CameraLost
 from vision.pictures import Image, to_jpeg
 

@@ -24,7 +24,7 @@ from faro_hw.settings import Settings, load_settings
 from firmware_bridge.link import Link
 from firmware_bridge.port import BoxPort
 from firmware_bridge.settings import BoxSettings
-from vision.cameras import Frame
+from vision.capture.cameras import Frame
 from vision.errors import CameraLost, VisionError
 
 _PARTS = ("camera.source", "box.port")

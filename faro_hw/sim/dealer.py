@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from faro_hw.sim.scene import FPS, Frames, Scene
 from firmware_bridge.emulator import BoxEmulator
-from vision.cameras import Frame
+from vision.capture.cameras import Frame
 
 
 class Dealer:

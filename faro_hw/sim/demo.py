@@ -23,11 +23,11 @@ from faro_hw.sim.pins import MockCaseKeep
 from faro_hw.sim.scene import FPS, Frames, Scene
 from faro_hw.web.operators import Operators
 from firmware_bridge.emulator import BoxEmulator
-from vision.cameras import Frame
-from vision.deck import Deck
-from vision.drawing.pack import draw_pack
-from vision.enrolling import Enroller
+from vision.capture.cameras import Frame
+from vision.enrollment.deck import Deck
+from vision.enrollment.passes import Enroller
 from vision.settings import CameraSettings
+from vision.synthetic.packs.pack import draw_pack
 
 _BETWEEN_DEALS_S = 6.0
 _LAMPS_FOLLOW_WITHIN_S = 10.0

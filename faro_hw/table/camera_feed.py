@@ -9,9 +9,9 @@ from typing import TypeVar
 
 from faro_hw.table import inputs
 from faro_hw.table.loop import TICK_S
-from vision.cameras import Camera, Frame
+from vision.capture.cameras import Camera, Frame
+from vision.capture.frame_rate import Pace
 from vision.errors import CameraLost, VisionError
-from vision.pace import Pace
 from vision.watcher import Watcher
 
 REOPEN_S = 1.0

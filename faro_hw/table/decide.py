@@ -11,7 +11,7 @@ from faro_hw.table.draft import Draft
 from faro_hw.table.operating import carry_out
 from faro_hw.table.reconcile import reconcile
 from firmware_bridge.messages import Report
-from vision.sightings import Sighting, Stirred
+from vision.sightings import MotionStarted, Sighting
 
 MOST_WAITING = 500
 """Three packs' worth, dealt on while the deal is held. Any more are logged but not applied."""
@@ -22,7 +22,7 @@ def decide(draft: Draft, given: inputs.Input, blind_s: float) -> None:
     match given:
         case inputs.Tick():
             pass
-        case Stirred():
+        case MotionStarted():
             if not draft.state.stirred:
                 draft.add(facts.FaceStirred())
         case Sighting():

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from faro_hw.records.commands import Command
 from faro_hw.records.values import Part, Setup
 from firmware_bridge.messages import Report
-from vision.sightings import Sighting, Stirred
+from vision.sightings import MotionStarted, Sighting
 
 
 @dataclass(frozen=True)
@@ -43,5 +43,13 @@ class LogRecovered:
 
 
 Input = (
-    Started | PackChosen | Presence | Tick | LogRecovered | Stirred | Sighting | Report | Command
+    Started
+    | PackChosen
+    | Presence
+    | Tick
+    | LogRecovered
+    | MotionStarted
+    | Sighting
+    | Report
+    | Command
 )

@@ -19,7 +19,7 @@ from faro_hw.records.state import TableState
 from faro_hw.table import alerts, inputs
 from faro_hw.table.recorder import Recorder
 from faro_hw.table.settings import TimingSettings
-from vision.sightings import Sighting, Stirred
+from vision.sightings import MotionStarted, Sighting
 
 TICK_S = 0.1
 _QUEUE_LIMIT = 1024
@@ -133,7 +133,7 @@ class Table:
     def _time_of(self, given: inputs.Input) -> float:
         if given == inputs.Presence("camera", False):
             self._camera_time_s = None
-        elif isinstance(given, Sighting | Stirred):
+        elif isinstance(given, Sighting | MotionStarted):
             self._camera_time_s = given.time_s
         elif isinstance(given, inputs.Tick) and given.camera_time_s:
             self._camera_time_s = given.camera_time_s

@@ -11,7 +11,7 @@ from faro_hw.table.stored import StoredFile
 from vision.settings import Corners
 
 if TYPE_CHECKING:
-    from vision.deck import Deck
+    from vision.enrollment.deck import Deck
 
 MAX_NAME_CHARS = 40
 MAX_PACKS = 50

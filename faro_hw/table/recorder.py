@@ -17,7 +17,7 @@ from faro_hw.table import alerts, inputs
 from faro_hw.table.decide import decide
 from faro_hw.table.draft import Draft
 from faro_hw.table.settings import TimingSettings
-from vision.sightings import Sighting, Stirred
+from vision.sightings import MotionStarted, Sighting
 
 RETRY_S = 1.0
 MOST_KEPT_FROM_CAMERA = 400
@@ -70,7 +70,7 @@ class Recorder:
 
     def _keep(self, timed: _Timed) -> None:
         self._unlogged.append(timed)
-        from_camera = [t for t in self._unlogged if isinstance(t.given, Sighting | Stirred)]
+        from_camera = [t for t in self._unlogged if isinstance(t.given, Sighting | MotionStarted)]
         if len(from_camera) > MOST_KEPT_FROM_CAMERA:
             self._unlogged.remove(from_camera[0])
             self._sightings_lost = True

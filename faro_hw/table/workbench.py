@@ -15,13 +15,13 @@ from faro_hw.table.camera_feed import CameraFeed
 from faro_hw.table.loop import Table
 from faro_hw.table.packs import Packs
 from vision.advice import advise
-from vision.cameras import Frame
-from vision.deck import Deck
-from vision.enrolling import Doubt, Enroller
+from vision.capture.cameras import Frame
+from vision.enrollment.deck import Deck
+from vision.enrollment.passes import Doubt, Enroller
 from vision.errors import VisionError
 from vision.names import SORTED_PACK
 from vision.pictures import shrink, to_jpeg
-from vision.readers import reader_of
+from vision.recognition.loading import reader_of
 from vision.settings import CameraSettings, Corners, encloses_window
 
 _PICTURE_WIDTH_PX = 800

@@ -13,9 +13,9 @@ from tests.audit.evening import FIRST, deal_evening
 from tests.audit.tampering import sql
 from tests.support import faro_hw
 from tests.table.bench import SUPERVISOR, Bench
-from vision.deck import Deck
-from vision.drawing.pack import draw_card
+from vision.enrollment.deck import Deck
 from vision.pictures import FACE_SIZE, evidence_of
+from vision.synthetic.packs.pack import draw_card
 
 
 @pytest.fixture(scope="module")

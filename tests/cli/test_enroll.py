@@ -7,9 +7,9 @@ import pytest
 from faro_hw.sim.scene import write_video
 from tests.support import faro_hw
 from tests.vision.filming import command, complaint, dealing, drawn_faces
-from vision.deck import Deck
-from vision.labels import read_labels
-from vision.matching import same_face
+from vision.enrollment.deck import Deck
+from vision.enrollment.labels import read_labels
+from vision.recognition.templates.matching import same_face
 from vision.stills import load_picture
 
 

@@ -7,8 +7,8 @@ import PIL.Image
 import pytest
 
 from tests.vision.filming import command, complaint, drawn_faces, scene_of
-from vision.deck import Deck
-from vision.labels import read_labels
+from vision.enrollment.deck import Deck
+from vision.enrollment.labels import read_labels
 
 
 @pytest.fixture

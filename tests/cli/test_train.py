@@ -4,7 +4,7 @@ import pytest
 from PIL import ImageFont
 
 from tests.support import faro_hw
-from vision.training.typefaces import HELD_OUT, TRAINED_ON
+from vision.training.reader.typefaces import HELD_OUT, TRAINED_ON
 
 HAS_TORCH = bool(find_spec("torch") and find_spec("onnx"))
 

@@ -3,9 +3,9 @@ from itertools import chain
 import pytest
 
 from faro_hw.sim.scene import Scene, write_video
-from vision.deck import Deck
-from vision.drawing.pack import draw_pack
+from vision.enrollment.deck import Deck
 from vision.pictures import straighten
+from vision.synthetic.packs.pack import draw_pack
 
 
 @pytest.fixture(scope="session")

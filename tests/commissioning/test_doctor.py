@@ -23,7 +23,7 @@ from firmware_bridge.messages import Report
 from firmware_bridge.session import Session
 from tests.brokers import Listener, Mosquitto
 from tests.support import faro_hw, wait_for
-from vision.deck import Deck
+from vision.enrollment.deck import Deck
 
 PARTS = ["camera", "window", "deck", "box", "lamps", "buttons", "broker", "disk", "clock"]
 QUIET = {"mqtt.embedded_port": 0, "web.http": "127.0.0.1:0", "box.silence_s": 20}

@@ -13,19 +13,19 @@ HOUSES = [
 ]
 
 
-def any_bet(dice, cards):
-    if len(cards) == 49 and dice.random() < 0.5:
-        return "call " + " ".join(dice.sample(unseen_ranks(cards), 3))
-    return dice.choice([*(placement.on for placement in PLACEMENTS), "6 -8", "A -2 -3"])
+def any_bet(rng, cards):
+    if len(cards) == 49 and rng.random() < 0.5:
+        return "call " + " ".join(rng.sample(unseen_ranks(cards), 3))
+    return rng.choice([*(placement.on for placement in PLACEMENTS), "6 -8", "A -2 -3"])
 
 
-def any_request(dice, book, cards):
-    name, amount = dice.choice(["Ann", "Bo", "Zoë"]), Decimal(dice.randint(1, 60)) / 2
-    bet = dice.choice([bet.id for bet in book.open_bets] or [1])
-    on, copper = any_bet(dice, cards), dice.random() < 0.3
+def any_request(rng, book, cards):
+    name, amount = rng.choice(["Ann", "Bo", "Zoë"]), Decimal(rng.randint(1, 60)) / 2
+    bet = rng.choice([bet.id for bet in book.open_bets] or [1])
+    on, copper = any_bet(rng, cards), rng.random() < 0.3
     requests = [Join(name), Buy(name, amount), CashOut(name), Leave(name), Move(bet, on)]
     requests += [Copper(bet, copper), TakeBack(bet), Place(name, on, amount, copper)]
-    return dice.choices(requests, [3, 4, 1, 1, 2, 2, 1, 9])[0]
+    return rng.choices(requests, [3, 4, 1, 1, 2, 2, 1, 9])[0]
 
 
 def paid_in(entries):

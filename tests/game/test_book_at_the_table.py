@@ -29,7 +29,7 @@ def booked(entries):
     return [entry.record.entry for entry in entries if isinstance(entry.record, facts.Booked)]
 
 
-def play_a_card(dice, table, card):
+def play_a_card(rng, table, card):
     state = table.state
     if "camera" not in table.parts:
         table.do(Key(card=card) if state.dealing else NewDeal())
@@ -39,30 +39,30 @@ def play_a_card(dice, table, card):
         table.pull(card)
     else:
         table.cover("empty")
-        table.load(dice.choice(PACK))
+        table.load(rng.choice(PACK))
 
 
-def take_a_step(dice, table):
-    state, roll = table.state, dice.random()
-    card = dice.choice([card for card in PACK if card not in state.cards_shown] or PACK)
+def take_a_step(rng, table):
+    state, roll = table.state, rng.random()
+    card = rng.choice([card for card in PACK if card not in state.cards_shown] or PACK)
     if roll < 0.5:
-        ask(table, any_request(dice, state.book, state.cards_shown))
+        ask(table, any_request(rng, state.book, state.cards_shown))
     elif roll < 0.56:
-        change = dice.choice(["replace", "insert", "remove"])
-        position = dice.randint(1, max(len(state.cards), 1))
+        change = rng.choice(["replace", "insert", "remove"])
+        position = rng.randint(1, max(len(state.cards), 1))
         table.do(Correct(change=change, position=position, card=card, reason="other"), SUPERVISOR)
     elif roll < 0.58:
         table.do(Undo())
     elif roll < 0.59:
-        table.do(dice.choice([EndDeal(), Void(reason="misdeal")]), SUPERVISOR)
+        table.do(rng.choice([EndDeal(), Void(reason="misdeal")]), SUPERVISOR)
     elif roll < 0.61:
-        table.rules = dice.choice(HOUSES)
+        table.rules = rng.choice(HOUSES)
         table.restart()
         assert table.state.book == state.book
         if "camera" in table.parts and state.face:
             table.show(state.face.card or state.face.shows)
     else:
-        play_a_card(dice, table, card)
+        play_a_card(rng, table, card)
 
 
 def check_no_bet_knew_its_cards(state, seen_by_bet):
@@ -78,12 +78,12 @@ def check_no_bet_knew_its_cards(state, seen_by_bet):
 def test_money_is_conserved_through_bets_corrections_and_restarts_from_the_log(
     tmp_path, seed, parts
 ):
-    dice, cash, seen_by_bet = random.Random(seed), 0, {}
+    rng, cash, seen_by_bet = random.Random(seed), 0, {}
     with Bench(tmp_path, parts=parts) as table:
         for _ in range(600):
             logged = len(table.entries)
             with suppress(InputError):
-                take_a_step(dice, table)
+                take_a_step(rng, table)
             cash += paid_in(booked(table.entries[logged:]))
             assert accounted_for(table.state.book) == table.state.book.cash == cash
             assert not (table.state.outcome and table.state.book.open_bets)

@@ -19,12 +19,12 @@ from tests.game.booked_table import BOOK, BookedTable
 from tests.game.evenings import HOUSES, accounted_for, any_bet, any_request, paid_in
 
 
-def any_correction(dice, table):
-    position = dice.randint(1, len(table.cards))
+def any_correction(rng, table):
+    position = rng.randint(1, len(table.cards))
     spare = [card for card in PACK if card not in table.cards]
-    how = dice.choice(["replace", "insert", "remove", "undo"])
+    how = rng.choice(["replace", "insert", "remove", "undo"])
     if how in ("replace", "insert") and spare:
-        getattr(table, how)(position, dice.choice(spare))
+        getattr(table, how)(position, rng.choice(spare))
     elif len(table.cards) > 1:
         table.remove(position if how == "remove" else len(table.cards))
 
@@ -38,26 +38,26 @@ def check_the_money(table):
 
 @pytest.mark.parametrize("seed", range(40))
 def test_money_is_conserved_through_bets_corrections_and_restarts(seed):
-    dice = random.Random(seed)
+    rng = random.Random(seed)
     table = BookedTable("QS", HOUSES[seed % 2])
     cash, adjustments = Decimal(100), 0
     for _ in range(600):
-        roll = dice.random()
+        roll = rng.random()
         if roll < 0.6:
             with suppress(Refused):
-                cash += paid_in(table.ask(any_request(dice, table.book, table.cards)))
+                cash += paid_in(table.ask(any_request(rng, table.book, table.cards)))
         elif roll < 0.7:
-            any_correction(dice, table)
+            any_correction(rng, table)
         elif roll < 0.72:
             assert table.restart() == table.book == BOOK.validate_json(BOOK.dump_json(table.book))
         elif table.outcome and roll > 0.9:
             assert table.book.open_bets == ()
             check_the_sheet(table.book)
-            table.new_deal([dice.choice(PACK)])
+            table.new_deal([rng.choice(PACK)])
         elif not table.outcome and roll < 0.723:
-            table.end(dice.choice(["short", "abandoned", "void"]))
+            table.end(rng.choice(["short", "abandoned", "void"]))
         elif not table.outcome:
-            table.deal([dice.choice([card for card in PACK if card not in table.cards])])
+            table.deal([rng.choice([card for card in PACK if card not in table.cards])])
         check_the_money(table)
         assert table.book.cash == cash
         adjustments += any(entry.kind == "bet_adjusted" for entry in table.book.ledger)
@@ -74,16 +74,16 @@ def check_the_sheet(book):
 @pytest.mark.parametrize("seed", range(60))
 def test_after_corrections_a_bet_counts_only_on_the_true_turns_for_which_it_lay(seed):
     """The table misses, invents and misreads cards; the test knows what really showed when."""
-    dice = random.Random(seed)
-    true = dice.sample(PACK, 52)
+    rng = random.Random(seed)
+    true = rng.sample(PACK, 52)
     table = BookedTable(true[:1], HOUSES[seed % 2])
     table.ask(Buy("Ann", Decimal(10_000)))
-    missed, doubled, misread = (dice.randrange(low, low + 8) for low in (2, 12, 22))
+    missed, doubled, misread = (rng.randrange(low, low + 8) for low in (2, 12, 22))
     placed, lifted = {}, {}
     for seen in range(1, 41):
         if seen != missed:  # Nobody bets between a missed card and the next: the deal is held.
             with suppress(Refused):
-                placed[table.bet(any_bet(dice, table.cards), "2", dice.random() < 0.3)] = seen
+                placed[table.bet(any_bet(rng, table.cards), "2", rng.random() < 0.3)] = seen
         if seen + 1 != missed:
             table.deal([true[-1] if seen + 1 == misread else true[seen]])
         if seen + 1 == doubled:

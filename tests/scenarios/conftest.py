@@ -5,8 +5,8 @@ import pytest
 
 from faro_hw.sim.scene import Scene, write_video
 from tests.table.bench import shuffled
-from vision.deck import Deck
-from vision.drawing.pack import draw_pack
+from vision.enrollment.deck import Deck
+from vision.synthetic.packs.pack import draw_pack
 
 
 @pytest.fixture(scope="session")

@@ -9,7 +9,7 @@ from faro_hw.bench.delays import time_delays
 from faro_hw.bench.drawn_deal import DrawnDeal
 from faro_hw.bench.report import lines
 from tests.support import faro_hw
-from vision.drawing.pack import draw_card
+from vision.synthetic.packs.pack import draw_card
 
 
 def test_each_picture_gets_its_verdict_and_the_failures_a_sheet(drawn, tmp_path):

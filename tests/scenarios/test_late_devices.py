@@ -14,8 +14,8 @@ from firmware_bridge.emulator import BoxEmulator
 from firmware_bridge.errors import BoxError
 from tests.scenarios.settings import settings
 from tests.support import wait_for
-from vision.drawing.pack import draw_pack
 from vision.errors import VisionError
+from vision.synthetic.packs.pack import draw_pack
 
 
 class Late:

@@ -21,7 +21,7 @@ from faro_hw.sim.scene import Scene, write_video
 from tests.firmware_bridge.rig import firmware_box
 from tests.support import faro_hw, wait_for
 from tests.table.bench import shuffled
-from vision.drawing.pack import draw_pack
+from vision.synthetic.packs.pack import draw_pack
 
 FACES = shuffled()
 CROOKED_PULL = 19

@@ -16,7 +16,7 @@ from tests.soak.faults import NO_WITNESS
 from tests.soak.machine import LOOK
 from tests.soak.room import Room
 from tests.support import faro_hw
-from vision.drawing.pack import draw_pack
+from vision.synthetic.packs.pack import draw_pack
 
 MOVES = 1 + len(PACK)
 """Lifting the old pack out, loading the new one, and 51 pulls."""

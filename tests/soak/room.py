@@ -19,7 +19,7 @@ from firmware_bridge.emulator import BoxEmulator
 from tests.brokers import Listener, Mosquitto
 from tests.soak.machine import Bell, Machine, preloading
 from tests.support import free_port, wait_for
-from vision.deck import Deck
+from vision.enrollment.deck import Deck
 
 _DEALER = {"name": "dealer", "pin": "604213"}
 _LONGEST_LOOK_S = 0.5

@@ -18,7 +18,7 @@ from faro_hw.settings import load_settings
 from faro_hw.sim.pins import MockCaseKeep
 from firmware_bridge.port import BoxPort
 from tests.soak.machine import Bell, Machine
-from vision.cameras import LiveCamera
+from vision.capture.cameras import LiveCamera
 from vision.errors import CameraLost, VisionError
 
 _TIME_TO_DIE_S = 3

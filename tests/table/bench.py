@@ -14,7 +14,7 @@ from faro_hw.table import inputs
 from faro_hw.table.recorder import Recorder
 from faro_hw.table.settings import TimingSettings
 from firmware_bridge.messages import Report
-from vision.sightings import Sighting, Stirred
+from vision.sightings import MotionStarted, Sighting
 
 DEALER = Operator(name="Dealer", badge=1)
 SUPERVISOR = Operator(name="Supervisor", badge=2, supervisor=True)
@@ -90,7 +90,7 @@ class Bench:
         self.give(inputs.Presence(part, present))
 
     def stir(self):
-        self.give(Stirred(self.now_s, round(self.now_s * 30)))
+        self.give(MotionStarted(self.now_s, round(self.now_s * 30)))
 
     def show(self, face, blind_s=0.0, same_face=None, **signs):
         """The camera alone reports a face: a card, UNKNOWN or EMPTY."""

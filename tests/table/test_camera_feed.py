@@ -11,9 +11,9 @@ from faro_hw.table import camera_feed
 from faro_hw.table.camera_feed import CameraFeed
 from faro_hw.table.inputs import Presence
 from tests.support import wait_for
-from vision.cameras import LiveCamera
+from vision.capture.cameras import LiveCamera
 from vision.errors import CameraLost, VisionError
-from vision.sightings import Stirred
+from vision.sightings import MotionStarted
 
 FOUND, LOST = Presence("camera", True), Presence("camera", False)
 
@@ -53,7 +53,7 @@ class Watcher:
 
     def see(self, frame):
         self.trouble()
-        return [Stirred(frame.time_s, frame.index)]
+        return [MotionStarted(frame.time_s, frame.index)]
 
 
 @pytest.fixture(autouse=True)
@@ -92,7 +92,7 @@ def test_a_camera_is_lost_once_and_says_nothing_until_it_really_works(fault, cap
         sensor.fault = None
         wait_for(lambda: feed.frame)
     assert since_lost(posted)[1] == FOUND
-    assert isinstance(since_lost(posted)[2], Stirred)
+    assert isinstance(since_lost(posted)[2], MotionStarted)
 
 
 def test_any_error_in_opening_is_waited_out():

@@ -3,7 +3,7 @@ import pytest
 
 from faro_hw.errors import InputError
 from faro_hw.table.packs import Packs
-from vision.deck import Deck
+from vision.enrollment.deck import Deck
 
 DECK = Deck.of({"AS": np.full((280, 200, 3), 200, np.uint8)})
 CORNERS = ((10.0, 10.0), (110.0, 10.0), (110.0, 150.0), (10.0, 150.0))

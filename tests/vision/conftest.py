@@ -1,8 +1,8 @@
 import pytest
 
 from tests.vision.filming import drawn_faces
-from vision.deck import Deck
-from vision.reader import EnrolledReader
+from vision.enrollment.deck import Deck
+from vision.recognition.reader import EnrolledReader
 
 
 @pytest.fixture(scope="session")

@@ -13,9 +13,9 @@ import pytest
 
 from faro_hw.cli.main import main
 from faro_hw.sim.scene import Look, Scene
-from vision.cameras import Frame
-from vision.drawing.pack import draw_pack
+from vision.capture.cameras import Frame
 from vision.pictures import FACE_SIZE, shrink
+from vision.synthetic.packs.pack import draw_pack
 
 SMALL = Look(size_px=(320, 240))
 

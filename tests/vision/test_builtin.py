@@ -7,12 +7,12 @@ import cv2
 import numpy as np
 import pytest
 
-from vision.builtin import SHIPPED_MODEL, BuiltinReader
-from vision.degrading import HARSH, degrade, with_finger
-from vision.drawing.pack import CARDS, DEFAULT, Borrowed, Style, draw_card, draw_pack
-from vision.drawing.style import DUTCH, FRENCH, GERMAN
 from vision.errors import VisionError
+from vision.recognition.network.reader import SHIPPED_MODEL, BuiltinReader
 from vision.stills import load_picture, read_picture
+from vision.synthetic.augmentation import HARSH, degrade, with_finger
+from vision.synthetic.packs.pack import CARDS, DEFAULT, Borrowed, Style, draw_card, draw_pack
+from vision.synthetic.packs.style import DUTCH, FRENCH, GERMAN
 
 PLAIN = replace(DEFAULT, size_px=(200, 280))
 JUMBO = replace(

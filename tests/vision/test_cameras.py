@@ -11,7 +11,7 @@ import pytest
 
 from faro_hw.sim.scene import write_video
 from tests.support import wait_for
-from vision.cameras import open_camera
+from vision.capture.cameras import open_camera
 from vision.errors import CameraLost, VisionError
 from vision.pictures import to_jpeg
 from vision.settings import CameraSettings

@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from vision.deck import Deck
+from vision.enrollment.deck import Deck
 from vision.errors import VisionError
 from vision.pictures import to_jpeg
-from vision.reader import EnrolledReader
+from vision.recognition.reader import EnrolledReader
 
 VERSION_1 = Path(__file__).with_name("data") / "version-1.deck"
 """Never write this file again: every later release must open it as it is."""

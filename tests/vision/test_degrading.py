@@ -3,8 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from vision.degrading import HARSH, ORDINARY, Conditions, degrade, with_finger
-from vision.drawing.pack import Style, draw_card
+from vision.synthetic.augmentation import HARSH, ORDINARY, Conditions, degrade, with_finger
+from vision.synthetic.packs.pack import Style, draw_card
 
 FACE = draw_card("8S", Style(size_px=(150, 210)))
 PERFECT = Conditions(

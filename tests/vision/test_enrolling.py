@@ -1,10 +1,10 @@
 import pytest
 
 from tests.vision.filming import dealing, scene_of, timed
-from vision.builtin import BuiltinReader
-from vision.enrolling import Enroller
+from vision.enrollment.passes import Enroller
 from vision.errors import VisionError
-from vision.reader import EnrolledReader
+from vision.recognition.network.reader import BuiltinReader
+from vision.recognition.reader import EnrolledReader
 from vision.settings import CameraSettings
 from vision.sightings import Reading
 

@@ -1,7 +1,7 @@
 import pytest
 
+from vision.enrollment.labels import read_labels
 from vision.errors import VisionError
-from vision.labels import read_labels
 from vision.names import SORTED_PACK, card_named, order_named
 
 

@@ -1,5 +1,5 @@
-from vision.cameras import Frame
-from vision.pace import Pace
+from vision.capture.cameras import Frame
+from vision.capture.frame_rate import Pace
 
 
 def test_a_camera_that_slows_down_is_warned_of_until_it_recovers():

@@ -6,12 +6,12 @@ from benchmarks.pulls import deals_for, outcomes
 from faro_hw.sim.scene import Look
 from tests.vision.filming import scene_of
 from vision.advice import advise
-from vision.deck import Deck
-from vision.degrading import HARSH, ORDINARY, degrade
-from vision.enrolling import Enroller
+from vision.enrollment.deck import Deck
+from vision.enrollment.passes import Enroller
 from vision.names import SORTED_PACK
-from vision.reader import EnrolledReader
+from vision.recognition.reader import EnrolledReader
 from vision.settings import CameraSettings
+from vision.synthetic.augmentation import HARSH, ORDINARY, degrade
 
 
 def test_every_card_reads_either_way_up_under_a_lip(reader, faces):

@@ -7,15 +7,15 @@ import pytest
 
 from faro_hw.sim.scene import Look, Scene
 from tests.vision.filming import SMALL, scene_of
-from vision.cameras import Frame
-from vision.deck import Deck
+from vision.capture.cameras import Frame
+from vision.enrollment.deck import Deck
+from vision.enrollment.folders import faces_in
+from vision.enrollment.labels import read_labels
 from vision.errors import VisionError
-from vision.folders import faces_in
-from vision.labels import read_labels
 from vision.pictures import face_in_evidence, portrait
-from vision.reader import EnrolledReader
+from vision.recognition.reader import EnrolledReader
 from vision.settings import CameraSettings
-from vision.sightings import Sighting, Stirred
+from vision.sightings import MotionStarted, Sighting
 from vision.watcher import Watcher
 
 PACK = ["5H", "4H", "KS", "9C", "AD"]
@@ -78,7 +78,7 @@ def test_a_card_at_rest_is_told_once(table):
 def test_a_pull_stirs_and_settles_within_three_frames(table):
     clear_from = table.frame + 5
     [sighting] = table.pull(5)
-    assert isinstance(table.events[0], Stirred)
+    assert isinstance(table.events[0], MotionStarted)
     assert (sighting.card, sighting.slid, sighting.same_face) == ("4H", True, False)
     assert clear_from <= sighting.frame <= clear_from + 3
     assert sighting.blind_s < 0.4

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from vision.builtin import THRESHOLD
-from vision.views import SIGNS
-from vision.weighing import weigh
+from vision.recognition.network.reader import THRESHOLD
+from vision.recognition.network.score_fusion import weigh
+from vision.recognition.network.views import SIGNS
 
 NOTHING = "-"
 

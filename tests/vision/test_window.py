@@ -8,13 +8,13 @@ import pytest
 from benchmarks.pulls import Deal, deals_for, faces_of
 from faro_hw.sim.scene import Look, Scene
 from tests.vision.filming import scene_of
-from vision.deck import Deck
-from vision.enrolling import Enroller
-from vision.folders import faces_in
-from vision.labels import read_labels
+from vision.enrollment.deck import Deck
+from vision.enrollment.folders import faces_in
+from vision.enrollment.labels import read_labels
+from vision.enrollment.passes import Enroller
 from vision.names import SORTED_PACK
 from vision.pictures import portrait
-from vision.reader import EnrolledReader
+from vision.recognition.reader import EnrolledReader
 from vision.settings import CameraSettings
 from vision.sightings import Sighting
 from vision.watcher import Watcher

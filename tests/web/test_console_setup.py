@@ -13,10 +13,10 @@ from faro_hw.sim.look import Look
 from faro_hw.sim.scene import Scene
 from faro_hw.table.packs import Packs
 from tests.web.console_rig import answer, client, do, hire, open_console, running, touch
-from vision.cameras import Frame
-from vision.deck import Deck
-from vision.drawing.pack import draw_card, draw_pack
+from vision.capture.cameras import Frame
+from vision.enrollment.deck import Deck
 from vision.names import SORTED_PACK
+from vision.synthetic.packs.pack import draw_card, draw_pack
 
 FPS = 30
 STILL_FRAMES = 9

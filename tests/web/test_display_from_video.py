@@ -12,7 +12,7 @@ from tests.brokers import Listener, Mosquitto
 from tests.browser import chromium, open_page  # noqa: F401
 from tests.support import faro_hw
 from tests.web.display_bench import DEAL, FOSTERS_TAB, following, serving, tab_of
-from vision.drawing.pack import draw_card
+from vision.synthetic.packs.pack import draw_card
 
 # Notes [turn, loser, winner] whenever a live page has drawn a whole turn.
 NOTE_TURNS = """() => {

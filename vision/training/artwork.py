@@ -10,9 +10,9 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from vision.drawing.style import ENGLISH, GERMAN
 from vision.errors import VisionError
-from vision.views import Picture
+from vision.recognition.network.views import Picture
+from vision.synthetic.packs.style import ENGLISH, GERMAN
 
 DRAWN_PX = (200, 280)
 

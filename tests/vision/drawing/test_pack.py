@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 import pytest
 
-from vision.drawing.pack import CARDS, DEFAULT, Borrowed, Style, draw_card, draw_pack
-from vision.drawing.style import DUTCH, ENGLISH, FRENCH, GERMAN
+from vision.synthetic.packs.pack import CARDS, DEFAULT, Borrowed, Style, draw_card, draw_pack
+from vision.synthetic.packs.style import DUTCH, ENGLISH, FRENCH, GERMAN
 
 BARE = replace(DEFAULT, corners=0)
 

@@ -4,15 +4,15 @@ import cv2
 import numpy as np
 import pytest
 
-from vision.builtin import THRESHOLD, BuiltinReader
-from vision.drawing.pack import CARDS, Style, draw_card
 from vision.errors import VisionError
+from vision.recognition.network.reader import THRESHOLD, BuiltinReader
+from vision.recognition.network.views import FACE_PX, SIGNS
+from vision.synthetic.packs.pack import CARDS, Style, draw_card
 from vision.training.artwork import FOLDERS, Artwork, load_artwork
-from vision.training.checking import Tally, check
-from vision.training.examples import examples
-from vision.training.faces import NO_CARD, Example
-from vision.training.typefaces import HELD_OUT, TRAINED_ON, find_typefaces
-from vision.views import FACE_PX, SIGNS
+from vision.training.reader.checking import Tally, check
+from vision.training.reader.examples import examples
+from vision.training.reader.faces import NO_CARD, Example
+from vision.training.reader.typefaces import HELD_OUT, TRAINED_ON, find_typefaces
 
 
 def first(count, seed=0, artwork=None, misprinted=0.0):

@@ -1,0 +1,1 @@
+"""Cameras and their controls, streams, files, and the health of a frame."""

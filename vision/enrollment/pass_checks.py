@@ -1,0 +1,96 @@
+"""Noticing that a pack which should be sorted is not: a card skipped, repeated or out of order."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from vision.pictures import Image, face_in_evidence
+from vision.recognition.templates.gallery import Gallery
+from vision.recognition.templates.ink import Ink
+from vision.recognition.templates.matching import Print, compare
+
+_SAME = 0.14
+_TRUSTED_SHARE = 0.6
+_LAYOUT_LEAD = 0.06
+
+
+@dataclass(frozen=True, eq=False)
+class Face:
+    picture: bytes
+    guess: str | None
+    """What the built-in reader made of it."""
+
+    @cached_property
+    def print(self) -> Print:
+        return Print(Ink.of(face_in_evidence(self.picture)))
+
+    @cached_property
+    def layout(self) -> Image:
+        """Where the pips lie, without their shapes or which way up they are."""
+        dark = cv2.morphologyEx(self.print.dark, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
+        spread = cv2.GaussianBlur(dark, (0, 0), 2.5)
+        spread = (spread + spread[::-1, ::-1]).ravel()
+        spread -= spread.mean()
+        unit: Image = spread / (np.linalg.norm(spread) + 1e-9)
+        return unit
+
+
+def repeat_of(face: Face, earlier: Sequence[Face]) -> int | None:
+    """The place of an earlier face that is this one again."""
+    if not earlier:
+        return None
+    gallery = Gallery({str(place): each.print for place, each in enumerate(earlier)})
+    for candidate, _ in zip(gallery.candidates(face.print), range(4), strict=False):
+        place = int(candidate.card)
+        if compare(face.print, earlier[place].print, candidate.warp).worst < _SAME:
+            return place
+    return None
+
+
+def can_be_trusted(guesses: Collection[str | None]) -> bool:
+    """The built-in reader is believed only about a pack of which it names most cards."""
+    return sum(guess is not None for guess in guesses) >= _TRUSTED_SHARE * len(guesses)
+
+
+def first_misplaced(faces: Sequence[Face], order: Sequence[str]) -> tuple[int, str] | None:
+    """The first face that is not the card for its place, and what it looks like."""
+    placed = dict(zip(order, faces, strict=False))
+    trusted = can_be_trusted([face.guess for face in faces])
+    for place, (card, face) in enumerate(placed.items()):
+        if face.guess == card:
+            continue
+        # A card that also reads rightly in its own place was misread here, and is no proof.
+        also_at_home = face.guess in placed and placed[face.guess].guess == face.guess
+        if face.guess and trusted and not also_at_home:
+            return place, f"the {face.guess}"
+        if look := _other_colour(card, placed) or _other_rank(card, placed):
+            return place, look
+    return None
+
+
+def _other_colour(card: str, placed: dict[str, Face]) -> str | None:
+    if card[0] in "JQK":
+        return None
+    redness = placed[card].print.redness
+    reddest = max(face.print.redness for c, face in placed.items() if c[0] not in "JQK")
+    if card[1] in "SC":
+        return "a red card" if redness > 0.3 and redness > 0.6 * reddest else None
+    return "a black card" if reddest > 0.3 and redness < 0.15 * reddest else None
+
+
+def _other_rank(card: str, placed: dict[str, Face]) -> str | None:
+    """Cards of one rank have their pips in the same places, in any pack and with no index."""
+    if card[0] in "AJQK":
+        return None
+    likeness: dict[str, list[float]] = {}
+    for other, face in placed.items():
+        if other[1] != card[1]:
+            likeness.setdefault(other[0], []).append(float(face.layout @ placed[card].layout))
+    if len(likeness.get(card[0], [])) < 2:
+        return None
+    rank = max(likeness, key=lambda each: np.median(likeness[each]))
+    lead = np.median(likeness[rank]) - max(likeness[card[0]])
+    return "a card of another rank" if lead > _LAYOUT_LEAD else None

@@ -1,0 +1,179 @@
+"""Enrolling a pack from one pass through the box, frame by frame."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from vision.capture.cameras import Frame
+from vision.enrollment.deck import Deck
+from vision.enrollment.pass_checks import Face, first_misplaced, repeat_of
+from vision.errors import VisionError
+from vision.names import SORTED_PACK
+from vision.pictures import Image, face_in_evidence
+from vision.recognition.network.reader import BuiltinReader
+from vision.recognition.reader import Reader
+from vision.settings import CameraSettings, Corners
+from vision.sightings import Reading, Sighting
+from vision.watcher import Watcher
+
+_STILL_S = 0.1
+_MOST_FACES = 120
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """A face of a shuffled pass that a person must name."""
+
+    place: int
+    """From 1."""
+    picture: bytes
+    guess: str | None
+
+
+class _KnowsNothing:
+    def read(self, face: Image) -> Reading:
+        return Reading(None, 0.0)
+
+
+class Enroller:
+    """`order` is the cards as they will show, or None for a shuffled pack."""
+
+    def __init__(
+        self,
+        settings: CameraSettings,
+        order: Sequence[str] | None = SORTED_PACK,
+        checker: Reader | None = None,
+    ) -> None:
+        quick = settings.model_copy(update={"unknown_s": min(settings.unknown_s, _STILL_S)})
+        self._watcher = Watcher(_KnowsNothing(), quick)
+        self._order = order
+        self._checker = checker or BuiltinReader()
+        self._faces: list[Face] = []
+        self._repeats: dict[int, int] = {}
+        self._answers: dict[int, str | None] = {}
+        self._emptied = False
+
+    @property
+    def corners(self) -> Corners | None:
+        return self._watcher.corners
+
+    @property
+    def total(self) -> int:
+        return len(self._order or SORTED_PACK)
+
+    @property
+    def done(self) -> int:
+        return len(self._faces)
+
+    @property
+    def wanted(self) -> str | None:
+        """The card that should show next in a sorted pass."""
+        return self._order[self.done] if self._order and self.done < self.total else None
+
+    @property
+    def finished(self) -> bool:
+        """No more faces are expected. A shuffled pack may hold jokers, so it must run out."""
+        if self._order:
+            return self._emptied or self.done >= self.total
+        return self._emptied or len(self._names()) == self.total
+
+    def see(self, frame: Frame) -> bool:
+        """Returns whether the frame changed anything."""
+        events = self._watcher.see(frame)
+        sightings = [event for event in events if isinstance(event, Sighting)]
+        for sighting in sightings:
+            self._meet(sighting)
+        return bool(sightings)
+
+    def take_back(self) -> None:
+        """Forgets the last face. The next one to show takes its place."""
+        if self._faces:
+            self._faces.pop()
+            self._repeats.pop(self.done, None)
+            self._answers.pop(self.done, None)
+            self._emptied = False
+
+    def _meet(self, sighting: Sighting) -> None:
+        # Until a card is pulled, the pack may still be cut, squared or lifted out.
+        if self.done == 1 and not sighting.slid:
+            self.take_back()
+        elif sighting.same_face and not sighting.left:
+            return
+        self._emptied = sighting.shows == "empty" and self.done > 0
+        if sighting.shows == "empty":
+            return
+        if self.done >= _MOST_FACES:
+            raise VisionError(f"Over {_MOST_FACES} faces have shown. Enroll one pack at a time.")
+        face = Face(sighting.picture, self._checker.read(face_in_evidence(sighting.picture)).card)
+        if (earlier := repeat_of(face, self._faces)) is not None:
+            self._repeats[self.done] = earlier
+        self._faces.append(face)
+
+    @property
+    def problem(self) -> str | None:
+        """What is wrong with a sorted pass so far."""
+        if self._order is None:
+            return None
+        misplaced = first_misplaced(self._faces, self._order)
+        repeated = min(self._repeats, default=None)
+        if repeated is not None and (misplaced is None or repeated <= misplaced[0]):
+            earlier = self._repeats[repeated]
+            return (
+                f"Face {repeated + 1} is a repeat of face {earlier + 1}, "
+                f"the {self._order[min(earlier, self.total - 1)]}."
+            )
+        if misplaced:
+            place, look = misplaced
+            return (
+                f"Face {place + 1} should be the {self._order[place]}, but it looks like {look}. "
+                "A card was skipped or is out of order."
+            )
+        if self.done > self.total:
+            return "The pack has too many cards. Take out any jokers."
+        return None
+
+    @property
+    def doubts(self) -> list[Doubt]:
+        """The faces of a shuffled pass that were refused, or that share a name with another."""
+        if self._order:
+            return []
+        named = self._names().values()
+        return [
+            Doubt(place + 1, face.picture, face.guess)
+            for place, face in enumerate(self._faces)
+            if face not in named and place not in self._answers and place not in self._repeats
+        ]
+
+    def name(self, place: int, card: str | None) -> None:
+        """Answers a doubt. None leaves the face out, as for a joker."""
+        if card and card in self._answers.values():
+            raise VisionError(f"Another face has been named the {card}. Look at this one again.")
+        self._answers[place - 1] = card
+
+    def _names(self) -> dict[str, Face]:
+        guessed: dict[str, list[Face]] = {}
+        for place, face in enumerate(self._faces):
+            if face.guess and place not in self._answers and place not in self._repeats:
+                guessed.setdefault(face.guess, []).append(face)
+        names = {card: faces[0] for card, faces in guessed.items() if len(faces) == 1}
+        return names | {card: self._faces[place] for place, card in self._answers.items() if card}
+
+    def deck(self) -> Deck:
+        """Raises VisionError unless a sorted pass is whole. Unanswered doubts are left out."""
+        if self.corners is None:
+            raise VisionError(
+                "No box's window was found in the picture. Aim the camera so that the whole "
+                "window shows, with some of the box around it."
+            )
+        names = self._names() if self._order is None else self._sorted_names(self._order)
+        if not names:
+            raise VisionError("No card was named. Deal the pack through the box, face up.")
+        return Deck.of({card: face_in_evidence(face.picture) for card, face in names.items()})
+
+    def _sorted_names(self, order: Sequence[str]) -> dict[str, Face]:
+        problem = self.problem
+        if self.done != self.total:
+            cause = problem or "A card was skipped, or the pass ended early."
+            problem = f"{self.done} faces showed, not {self.total}. {cause}"
+        if problem:
+            raise VisionError(f"{problem} Sort the pack and deal it again, one card at a time.")
+        return dict(zip(order, self._faces, strict=True))

@@ -1,0 +1,1 @@
+"""Finding the corners of the pack's top card."""

@@ -1,0 +1,1 @@
+"""Naming the card in a straightened picture of its face."""

@@ -1,0 +1,42 @@
+"""The reader for ordinary packs, which needs no enrolling."""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from vision.errors import VisionError
+from vision.recognition.network.score_fusion import weigh
+from vision.recognition.network.views import INPUT_MEAN, INPUT_SCALE, Picture, views
+from vision.sightings import Reading
+
+SHIPPED_MODEL = Path(__file__).with_name("reader.onnx")
+THRESHOLD = 0.95
+
+
+class BuiltinReader:
+    """One thread at a time may use a reader."""
+
+    def __init__(self, model: Path = SHIPPED_MODEL) -> None:
+        try:
+            self._network = cv2.dnn.readNetFromONNX(str(model))
+        except cv2.error as error:
+            raise VisionError(
+                f"The built-in reader's model {model} is missing or damaged. "
+                "Install faro-hw again, or enroll your pack and give --deck."
+            ) from error
+        # OpenCV lays the network out on first use, which should not delay the first card.
+        self.read(np.zeros((2, 2, 3), np.uint8))
+
+    def read(self, face: Picture) -> Reading:
+        """`face` is a straightened BGR card or window, of any size, either way up."""
+        card, confidence = weigh(*self.scores(face))
+        return Reading(card if confidence >= THRESHOLD else None, confidence)
+
+    def scores(self, face: Picture) -> tuple[Picture, Picture]:
+        corners, body = views(face)
+        for name, pictures in (("corners", list(corners)), ("body", [body])):
+            blob = cv2.dnn.blobFromImages(pictures, INPUT_SCALE, mean=(INPUT_MEAN,) * 3)
+            self._network.setInput(blob, name)
+        corner_scores, body_scores = self._network.forward(["corner_scores", "body_scores"])
+        return corner_scores, body_scores[0]

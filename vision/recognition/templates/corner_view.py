@@ -1,0 +1,131 @@
+"""Reading a fixed camera's view of a card's corner, as in a card feeder.
+
+The card lies a little differently each time, so the index is cut out of every enrolled picture.
+Rank and suit are then matched apart, each against all the cards that share it.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Self
+
+import cv2
+import numpy as np
+
+from vision.names import RANKS, SUITS
+from vision.pictures import Image
+from vision.recognition.templates.indices import Box, find_index, ink_in_view, upright_turns
+from vision.recognition.templates.ink import Ink
+from vision.recognition.templates.matching import Print, compare
+from vision.sightings import Reading
+
+_PAD_PX = 10
+_HALO_PX = 3
+_RANKS_TRIED = 3
+_SAMPLES_TRIED = 3
+_SURE = 0.12
+_MOST_UNLIKE = 0.3
+_LEAST_LEAD = 0.15
+_LEAST_RANK_SHOWN, _LEAST_SUIT_SHOWN = 0.8, 0.3
+
+Point = tuple[float, float]
+
+
+@dataclass(frozen=True, eq=False)
+class _Sign:
+    """One enrolled rank or suit sign, with some paper around it."""
+
+    name: str
+    print: Print
+    thumb: Image
+
+    @classmethod
+    def cut(cls, name: str, ink: Ink, box: Box) -> Self:
+        patch, hidden = _cut(ink, _middle(box), (box[2] + 2 * _PAD_PX, box[3] + 2 * _PAD_PX))
+        # Whatever is printed beside the sign differs from card to card.
+        own = np.s_[_PAD_PX - _HALO_PX : _HALO_PX - _PAD_PX]
+        beside = np.ones_like(hidden)
+        beside[own, own] = 0
+        return cls(name, Print(patch, hidden | beside), cv2.pyrDown(patch.dark[own, own]))
+
+    def unlike(self, ink: Ink, middle: Point, least_shown: float) -> float:
+        height, width = self.print.ink.dark.shape
+        seen = Print(*_cut(ink, middle, (width, height)))
+        match = compare(seen, self.print, np.eye(3))
+        shows = match.shown > least_shown * float(self.print.fine.seen.mean())
+        same_colour = self.name in RANKS or abs(seen.redness - self.print.redness) < 0.45
+        return match.worst if shows and same_colour else 1.0
+
+
+class CornerView:
+    def __init__(self, pictures: Mapping[str, Image]) -> None:
+        self._cards = set(pictures)
+        self._turns = upright_turns(list(pictures.values())) or 0
+        self._signs: dict[str, list[_Sign]] = {}
+        self._rank_to_suit: dict[str, Point] = {}
+        for (rank, suit), picture in ((tuple(card), each) for card, each in pictures.items()):
+            ink = ink_in_view(picture, self._turns)
+            if index := find_index(ink):
+                self._add(rank, ink, index[0])
+                self._add(suit, ink, index[1])
+                (x, y), (suit_x, suit_y) = map(_middle, index)
+                self._rank_to_suit[rank] = (suit_x - x, suit_y - y)
+
+    def _add(self, name: str, ink: Ink, box: Box) -> None:
+        samples = self._signs.setdefault(name, [])
+        cut_off = box[1] + box[3] >= len(ink.dark) - 1
+        if len(samples) < _SAMPLES_TRIED and not cut_off:
+            samples.append(_Sign.cut(name, ink, box))
+
+    def read(self, view: Image) -> Reading:
+        ink = ink_in_view(view, self._turns)
+        places = self._likely_ranks(ink)
+        rank, rank_unlike = _winner(self._tries(ink, places, _LEAST_RANK_SHOWN))
+        if rank is None:
+            return Reading(None, 0.0)
+        (x, y), (across, down) = places[rank], self._rank_to_suit[rank]
+        places = dict.fromkeys(SUITS, (x + across, y + down))
+        suit, suit_unlike = _winner(self._tries(ink, places, _LEAST_SUIT_SHOWN))
+        if suit is None or rank + suit not in self._cards:
+            return Reading(None, 0.0)
+        return Reading(rank + suit, 1 - max(rank_unlike, suit_unlike, 0) / 2)
+
+    def _likely_ranks(self, ink: Ink) -> dict[str, Point]:
+        small = cv2.pyrDown(ink.dark)
+        found = []
+        for sign in (sign for rank in RANKS for sign in self._signs.get(rank, [])[:1]):
+            height, width = sign.thumb.shape
+            if height < small.shape[0] and width < small.shape[1]:
+                scores = cv2.matchTemplate(small, sign.thumb, cv2.TM_CCOEFF_NORMED)
+                _, score, _, (left, top) = cv2.minMaxLoc(scores)
+                found.append((score, sign.name, (2 * left + width, 2 * top + height)))
+        return {name: middle for _, name, middle in sorted(found, reverse=True)[:_RANKS_TRIED]}
+
+    def _tries(
+        self, ink: Ink, places: dict[str, Point], least_shown: float
+    ) -> Iterator[tuple[float, str]]:
+        for name, middle in places.items():
+            best = 1.0
+            for sign in self._signs.get(name, []):
+                if best > _SURE:
+                    best = min(best, sign.unlike(ink, middle, least_shown))
+            yield best, name
+
+
+def _winner(tries: Iterator[tuple[float, str]]) -> tuple[str | None, float]:
+    (unlike, name), (rival, _) = sorted([*tries, (1.0, ""), (1.0, "")])[:2]
+    return (name if unlike < _MOST_UNLIKE and rival - unlike >= _LEAST_LEAD else None), unlike
+
+
+def _middle(box: Box) -> Point:
+    return box[0] + box[2] / 2, box[1] + box[3] / 2
+
+
+def _cut(ink: Ink, middle: Point, size: tuple[int, int]) -> tuple[Ink, Image]:
+    """The ink around a point, and a mask of the part that lies outside the picture."""
+    left, top = (round(at - length / 2) for at, length in zip(middle, size, strict=True))
+    shift = np.array([[1, 0, -left], [0, 1, -top]], np.float32)
+    dark, red = (
+        cv2.warpAffine(plane, shift, size, borderMode=cv2.BORDER_REPLICATE)
+        for plane in (ink.dark, ink.red)
+    )
+    return Ink(dark, red), 1 - cv2.warpAffine(np.ones(ink.dark.shape, np.uint8), shift, size)

@@ -1,0 +1,1 @@
+"""Drawn packs and rendered tables: for the demo, for tests and to train on."""

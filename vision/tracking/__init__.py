@@ -1,0 +1,1 @@
+"""Observations of the pack, and the state machine that follows them."""

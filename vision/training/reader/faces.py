@@ -1,0 +1,99 @@
+"""Clean, labelled faces: drawn in a given style, partly or wholly from borrowed artwork."""
+
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from vision.names import RANKS, SUITS
+from vision.recognition.network.views import SIGNS, Picture
+from vision.synthetic.packs.pack import Borrowed, Style, draw_card
+from vision.synthetic.rng import Rng
+from vision.training.artwork import Artwork
+from vision.training.reader.figures import faceless_figure, headed_figure
+
+NO_SIGN, NO_CARD = len(SIGNS), len(RANKS)
+UNJUDGED = -100
+"""The label that PyTorch's cross entropy leaves out."""
+
+# Courts are drawn more often: their letters are many, and little else tells their rank.
+_RANK_POOL = RANKS + "JQKJQKA"
+# Other languages' courts must be refused, not taken for the letter that they most resemble.
+_FOREIGN_SIGNS = "EFLMNPTUWXYДДЛ"
+
+
+@dataclass(frozen=True)
+class Example:
+    picture: Picture
+    sign: int = NO_SIGN
+    """What the indices say, as a place in SIGNS."""
+    rank: int = NO_CARD
+    """What the pips or the figure say, as a place in RANKS."""
+    suit: int = UNJUDGED
+    card: str | None = None
+    """The right reading, if there is one."""
+
+
+def drawn_face(style: Style, artwork: Artwork, rng: Rng, misprinted: float) -> Example:
+    """`misprinted` is the chance that the indices are of a rank drawn apart from the pips'."""
+    rank, suit = rng.pick(_RANK_POOL), rng.pick(SUITS)
+    index_rank = rng.pick(_RANK_POOL) if rng.chance(misprinted) else rank
+    if style.typeface and rng.chance(0.04):
+        index_rank = rng.pick(_FOREIGN_SIGNS)
+    borrowed = replace(_borrowed_for(rank + suit, style, artwork, rng), index_rank=index_rank)
+    picture = draw_card(rank + suit, style, borrowed)
+    if rng.chance(0.3 if rank == "A" else 0.06):
+        _add_makers_mark(picture, rng)
+    example = _labelled(picture, rank + suit, style.sign_of(index_rank))
+    return example if index_rank == rank else replace(example, card=None)
+
+
+def _borrowed_for(card: str, style: Style, artwork: Artwork, rng: Rng) -> Borrowed:
+    pips = rng.pick(artwork.pips) if artwork.pips and style.seed % 3 == 0 else {}
+    if card not in artwork.panels:
+        return Borrowed(pips)
+    if card[0] != "A" and rng.chance(0.1):
+        return Borrowed(pips, faceless_figure(style, artwork, rng), rng.chance(0.8))
+    if card[0] != "A" and rng.chance(0.45 if style.continental else 0.12):
+        return Borrowed(pips, headed_figure(card, style, artwork, rng), rng.chance(0.9))
+    if rng.chance(0.25 if card[0] == "A" else 0.7 if style.continental else 0.8):
+        return Borrowed(pips, borrowed_panel(card, artwork, rng))
+    return Borrowed(pips)
+
+
+def borrowed_face(artwork: Artwork, rng: Rng) -> Example:
+    face = rng.pick(artwork.faces)
+    return _labelled(face.picture, face.card, Style(letters=face.letters).sign_of(face.card[0]))
+
+
+def borrowed_panel(card: str, artwork: Artwork, rng: Rng) -> Image.Image:
+    """Bent and recoloured, so that a few packs stand for many."""
+    panel = rng.pick(artwork.panels[card])
+    height, width = panel.shape[:2]
+    bend = rng.normal(0, width * 0.018, (5, 4, 2)).astype(np.float32)
+    grid = np.dstack(np.meshgrid(np.arange(width), np.arange(height))).astype(np.float32)
+    grid += cv2.resize(bend, (width, height), interpolation=cv2.INTER_CUBIC)
+    panel = cv2.remap(
+        panel, grid[..., 0], grid[..., 1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
+    )
+    # Red pips must stay red. Black ones stay black under any exchange of channels.
+    red, others = (2, [1, 0]) if card[1] in "HD" or rng.chance(0.5) else (0, [1, 2])
+    panel = panel[:, :, [red, *(others[::-1] if rng.chance(0.3) else others)]]
+    return Image.fromarray(np.ascontiguousarray(panel[:, :: rng.pick([1, 1, -1])]))
+
+
+def scribble(picture: Picture, place: list[int], size: float, ink: list[float], rng: Rng) -> None:
+    words = "".join(rng.pick("ABCDEHJKQ aeinorst 2345789") for _ in range(rng.integers(4, 13)))
+    cv2.putText(picture, words, place, cv2.FONT_HERSHEY_SIMPLEX, size, ink, 1, cv2.LINE_AA)
+
+
+def _add_makers_mark(picture: Picture, rng: Rng) -> None:
+    height, width = picture.shape[:2]
+    place = [int(width * rng.uniform(0.25, 0.42)), int(height * rng.uniform(0.1, 0.92))]
+    scribble(picture, place, rng.uniform(0.25, 0.5), rng.colour(), rng)
+
+
+def _labelled(picture: Picture, card: str, sign: str) -> Example:
+    place = SIGNS.index(sign) if sign in SIGNS else NO_SIGN
+    return Example(picture, place, RANKS.index(card[0]), SUITS.index(card[1]), card)

@@ -1,0 +1,39 @@
+"""The whole of training. The same inputs, seed and steps make the same model."""
+
+from importlib.util import find_spec
+from itertools import islice
+from pathlib import Path
+
+import cv2
+
+from vision.errors import VisionError
+from vision.recognition.network.reader import THRESHOLD, BuiltinReader
+from vision.training.artwork import Artwork, load_artwork
+from vision.training.reader.checking import Tally, check
+from vision.training.reader.examples import examples
+from vision.training.reader.typefaces import HELD_OUT, TRAINED_ON, find_typefaces
+
+# Were index and pips always to agree, each network would learn to lean on the other's evidence.
+_MISPRINTED = 0.5
+
+
+def train(
+    out: Path, cards: Path | None, fonts: Path, steps: int, seed: int, checks: int
+) -> list[Tally]:
+    """Writes the model, then tries it on packs drawn from other seeds and in other typefaces."""
+    if out.is_dir() or not out.parent.is_dir():
+        raise VisionError(f"Cannot write the model {out}. Give a file in a folder that exists.")
+    artwork = load_artwork(cards) if cards else Artwork()
+    typefaces = find_typefaces(TRAINED_ON | HELD_OUT, fonts)
+    if not (find_spec("torch") and find_spec("onnx")):
+        raise VisionError(
+            'Training needs PyTorch and ONNX. In the source folder, run `pip install ".[train]"`.'
+        )
+    from vision.training.reader.fitting import fit
+
+    cv2.setNumThreads(1)
+    trained_on = [file for package in TRAINED_ON for file in typefaces[package]]
+    held_out = [file for package in HELD_OUT for file in typefaces[package]]
+    fit(examples(seed, artwork, trained_on, _MISPRINTED), steps, seed, out)
+    unseen = islice(examples(seed + 1, Artwork(), held_out), checks)
+    return check(BuiltinReader(out), unseen, sorted({0.5, 0.7, 0.8, 0.9, THRESHOLD, 0.98}))
