@@ -18,11 +18,12 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from vision.capture.picture_files import load_picture
 from vision.names import RANKS
 from vision.recognition.network.reader import BuiltinReader
 from vision.recognition.network.views import Picture
 from vision.sightings import Reading
-from vision.stills import find_faces, load_picture, read_picture
+from vision.stills import find_faces, read_picture
 from vision.synthetic.augmentation import HARSH, ORDINARY, degrade, with_finger
 
 Labelled = list[tuple[str | None, Picture]]

@@ -1,13 +1,8 @@
 """Finding and reading the card in a single picture."""
 
-from pathlib import Path
-
 import cv2
 import numpy as np
-import PIL.Image
-import PIL.ImageOps
 
-from vision.errors import VisionError
 from vision.outlines import Outline, find_outlines
 from vision.pictures import (
     EVIDENCE_SHAPE,
@@ -22,8 +17,6 @@ from vision.pictures import (
 from vision.recognition.reader import EnrolledReader, Reader
 from vision.sightings import Reading
 
-MOST_MEGAPIXELS = 64
-_WORKING_SIDE_PX = 1280
 _LEAST_SIDE_PX = 16
 _MOST_FACES = 4
 _LEAST_LIKENESS = 0.12
@@ -35,30 +28,6 @@ _DEPTH = np.minimum.outer(
     *(np.minimum(np.arange(n), np.arange(n)[::-1]) - _PROBE_MARGIN for n in (78, 58))
 )
 _OUTSIDE, _BORDER, _INSIDE = _DEPTH < -1, (_DEPTH >= 1) & (_DEPTH <= 2), _DEPTH >= 3
-
-
-def load_picture(path: Path) -> Image:
-    """A picture file as BGR, upright as its camera meant, and no larger than reading needs."""
-    try:
-        with PIL.Image.open(path) as file:
-            if file.width * file.height > MOST_MEGAPIXELS * 10**6:
-                raise PIL.Image.DecompressionBombError
-            file.thumbnail((_WORKING_SIDE_PX, _WORKING_SIDE_PX))
-            picture = PIL.ImageOps.exif_transpose(file)
-    except PIL.Image.DecompressionBombError:
-        raise VisionError(
-            f"The picture {path} has over {MOST_MEGAPIXELS} megapixels. Scale it down."
-        ) from None
-    except (OSError, ValueError, SyntaxError) as error:
-        cause = getattr(error, "strerror", None) or "it is damaged, or is not a picture"
-        raise VisionError(
-            f"The picture {path} cannot be read: {cause}. Give a JPEG or PNG file."
-        ) from None
-    if picture.mode.startswith("I;16"):
-        picture = PIL.Image.fromarray((np.asarray(picture) >> 8).astype(np.uint8))
-    white = PIL.Image.new("RGBA", picture.size, "white")
-    opaque = PIL.Image.alpha_composite(white, picture.convert("RGBA"))
-    return cv2.cvtColor(np.asarray(opaque), cv2.COLOR_RGBA2BGR)
 
 
 def read_picture(reader: Reader, image: Image) -> Reading:

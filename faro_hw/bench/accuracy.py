@@ -9,9 +9,10 @@ from typing import Literal
 from PIL import Image, ImageDraw, ImageOps
 
 from faro_hw.errors import InputError
+from vision.capture.picture_files import load_picture
 from vision.enrollment.labels import Labelled
 from vision.recognition.reader import Reader
-from vision.stills import load_picture, read_picture
+from vision.stills import read_picture
 
 Verdict = Literal["wrong", "refused", "right", "rightly_refused"]
 VERDICTS: tuple[Verdict, ...] = ("right", "refused", "wrong", "rightly_refused")

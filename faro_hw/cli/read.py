@@ -20,8 +20,9 @@ def read(
     as_json: Annotated[bool, typer.Option("--json", help="Print a JSON line a picture.")] = False,
 ) -> None:
     """Read the card in each picture, or refuse it."""
+    from vision.capture.picture_files import load_picture
     from vision.recognition.loading import load_reader
-    from vision.stills import load_picture, read_picture
+    from vision.stills import read_picture
 
     reader = load_reader(deck)
     failed = False

@@ -7,10 +7,10 @@ import pytest
 from faro_hw.sim.scene import write_video
 from tests.support import faro_hw
 from tests.vision.filming import command, complaint, dealing, drawn_faces
+from vision.capture.picture_files import load_picture
 from vision.enrollment.deck import Deck
 from vision.enrollment.labels import read_labels
 from vision.recognition.templates.matching import same_face
-from vision.stills import load_picture
 
 
 def test_a_video_is_enrolled_with_progress_and_a_warning_of_what_is_missing(tmp_path):

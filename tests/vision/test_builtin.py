@@ -7,9 +7,10 @@ import cv2
 import numpy as np
 import pytest
 
+from vision.capture.picture_files import load_picture
 from vision.errors import VisionError
 from vision.recognition.network.reader import SHIPPED_MODEL, BuiltinReader
-from vision.stills import load_picture, read_picture
+from vision.stills import read_picture
 from vision.synthetic.augmentation import HARSH, degrade, with_finger
 from vision.synthetic.packs.pack import CARDS, DEFAULT, Borrowed, Style, draw_card, draw_pack
 from vision.synthetic.packs.style import DUTCH, FRENCH, GERMAN

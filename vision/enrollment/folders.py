@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from vision.capture.picture_files import load_picture
 from vision.enrollment.deck import Deck
 from vision.enrollment.labels import read_labels
 from vision.enrollment.pass_checks import can_be_trusted
@@ -13,7 +14,7 @@ from vision.pictures import Image, shrink
 from vision.recognition.network.reader import BuiltinReader
 from vision.recognition.reader import EnrolledReader
 from vision.recognition.templates.indices import upright_turns
-from vision.stills import faces_with_shares, load_picture, shows_whole_card
+from vision.stills import faces_with_shares, shows_whole_card
 
 _CORNER_SIDE_PX = 320
 
