@@ -19,12 +19,13 @@ from random import Random
 import cv2
 import numpy as np
 
+from faro_hw.table.decide import FLAGS
 from vision.capture.cameras import Frame, VideoFile
 from vision.enrollment.passes import Enroller
 from vision.pictures import Image
 from vision.recognition.reader import EnrolledReader
 from vision.settings import CameraSettings
-from vision.sightings import Sighting
+from vision.sightings import Sighting, Transition
 from vision.watcher import Watcher
 
 VIDEOS = ("webcam-steady", "webcam-fast", "antique-steady")
@@ -121,15 +122,15 @@ def spoiled(seed: int, fault: Fault) -> tuple[str, Iterator[Frame]]:
     return video, iter([*frames[:start], *fault(frames[start:end], rng), *frames[end : end + 45]])
 
 
-def outcome(sightings: Sequence[Sighting], order: Sequence[str], blind_s: float) -> str:
+def outcome(sightings: Sequence[Sighting], order: Sequence[str]) -> str:
     """What a table with no box would make of them, up to its first alert."""
     counted: list[str] = []
     for seen in sightings:
-        blind, unknown = seen.may_have_missed_a_pull(blind_s), seen.shows == "unknown"
-        caught_the_light = unknown and seen.same_face and not (seen.slid or blind)
+        blind, unknown = FLAGS[seen.transition].blind, seen.shows == "unknown"
+        caught_the_light = unknown and seen.transition is Transition.UNMOVED
         if not counted:
             counted += [seen.card] if seen.card else []
-        elif caught_the_light or (seen.card == counted[-1] and not seen.left):
+        elif caught_the_light or (seen.card == counted[-1] and not FLAGS[seen.transition].left):
             continue
         elif blind or unknown or seen.card in counted:
             return "held"
@@ -148,7 +149,7 @@ def trial(seed: int, fault: Fault) -> str:
     watcher = Watcher(reader_of(video.split("-")[0]), settings)
     events = [event for frame in frames for event in watcher.see(frame)]
     sightings = [event for event in events if isinstance(event, Sighting)]
-    return outcome(sightings, [each["card"] for each in opening_of(video)[1]], settings.blind_s)
+    return outcome(sightings, [each["card"] for each in opening_of(video)[1]])
 
 
 def main() -> None:

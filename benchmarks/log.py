@@ -35,7 +35,7 @@ from faro_hw.table import inputs
 from faro_hw.table.recorder import Recorder
 from faro_hw.table.settings import TimingSettings
 from firmware_bridge.messages import Report
-from vision.sightings import MotionStarted, Sighting
+from vision.sightings import MotionStarted, Sighting, Transition
 
 FARO_HW = (sys.executable, "-m", "faro_hw")
 LARGEST_PICTURE_BYTES = 20_000
@@ -52,7 +52,7 @@ class Dealer:
 
     def __init__(self, data: Path, parts: tuple[str, ...] = ("camera",)) -> None:
         self.log = Log(data, "main")
-        self.recorder = Recorder(self.log, TimingSettings(), blind_s=0.4)
+        self.recorder = Recorder(self.log, TimingSettings())
         self._boxed, self._now_s, self._numbers = "box" in parts, 0.0, count(1)
         self._chance = random.Random(1)
         self._give(inputs.Started(Setup(parts=parts), None), inputs.Presence("camera", True))
@@ -70,7 +70,8 @@ class Dealer:
                 felt.append(Report(1, next(self._numbers), "pull", "one", 38, at_s - 0.1))
             picture = self._chance.randbytes(LARGEST_PICTURE_BYTES)
             shows = "card" if card else "empty"
-            seen = Sighting(shows, card, 0.99, at_s, frame, picture, float(not pulled), pulled)
+            transition = Transition.PULLED if pulled else Transition.LOADED
+            seen = Sighting(shows, card, 0.99, at_s, frame, picture, transition)
             entries = self._give(MotionStarted(at_s - 0.3, frame - 9), *felt, seen)
             self._now_s += 1
             yield entries + self._give(inputs.Tick())

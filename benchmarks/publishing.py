@@ -84,7 +84,7 @@ def main() -> None:
     options = parser.parse_args()
     with ExitStack() as running:
         data = Path(running.enter_context(tempfile.TemporaryDirectory()))
-        table = Table(TABLE, running.enter_context(closing(Log(data, TABLE))), TimingSettings(), 0)
+        table = Table(TABLE, running.enter_context(closing(Log(data, TABLE))), TimingSettings())
         table.start()
         running.callback(table.stop)
         table.submit(inputs.Started(Setup(), None))

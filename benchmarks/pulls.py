@@ -18,6 +18,7 @@ from pathlib import Path
 from random import Random
 
 from faro_hw.sim.scene import Frames, Look, Picture, Scene
+from faro_hw.table.decide import FLAGS
 from vision.capture.cameras import Frame
 from vision.enrollment.deck import Deck
 from vision.enrollment.folders import faces_in
@@ -27,7 +28,7 @@ from vision.errors import VisionError
 from vision.names import SORTED_PACK
 from vision.recognition.reader import EnrolledReader
 from vision.settings import CameraSettings
-from vision.sightings import Sighting
+from vision.sightings import Sighting, Transition
 from vision.watcher import Watcher
 
 PACKS = (
@@ -125,9 +126,9 @@ def outcomes(deal: Deal, deck: Deck) -> Iterator[tuple[str, str]]:
             yield "missed", where
         elif any(each.card is None for each in seen):
             yield "refused", where
-        elif any(each.left for each in seen[1:]):
+        elif any(each.transition is Transition.PULLED for each in seen[1:]):
             yield "counted twice", where
-        elif seen[0].may_have_missed_a_pull(settings.blind_s) and card != deal.order[0]:
+        elif FLAGS[seen[0].transition].blind and card != deal.order[0]:
             yield "after a gap", where
         else:
             yield "late" if seen[0].frame - start > MOST_FRAMES_LATE else "right", where

@@ -125,9 +125,7 @@ class Service:
         settings, running = self.settings, self._running
         self._log = running.enter_context(closing(Log(settings.data, settings.table)))
         self._reader = running.enter_context(closing(LogReader(settings.data)))
-        self.table = Table(
-            settings.table, self._log, settings.timing, settings.camera.blind_s, self._on_logged
-        )
+        self.table = Table(settings.table, self._log, settings.timing, self._on_logged)
         packs = Packs(settings.data)
         # Before the console and the buttons exist, so that no command can come ahead of it.
         self.table.post(self._open_camera(packs))

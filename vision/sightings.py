@@ -1,6 +1,7 @@
 """What the camera has to say. Plain values, so that importing them loads no OpenCV."""
 
 from dataclasses import dataclass
+from enum import Enum, auto
 from typing import Literal
 
 
@@ -20,6 +21,31 @@ class MotionStarted:
     frame: int
 
 
+class Transition(Enum):
+    """What happened in the window since the last sighting."""
+
+    FOUND = auto()
+    """The first sighting. The face, or the empty box, was there when watching began."""
+    LOADED = auto()
+    """A face came into an empty box or onto an empty table, with the camera working throughout."""
+    UNMOVED = auto()
+    """The same face, which never moved. It may now be read where it was refused."""
+    PUSHED_BACK = auto()
+    """The same face, which slid and came back."""
+    RETURNED = auto()
+    """The same face, or still the empty box, after a blind spell."""
+    PULLED = auto()
+    """One card was seen to leave, so even the same card is now another one."""
+    CHANGED = auto()
+    """Another face, or empty. No slide was seen, but there was no time for a second pull."""
+    COVERED = auto()
+    """Another face, or empty, after a hand hid the window with no sign of a pull, as in a cut."""
+    GAP = auto()
+    """The camera itself was blind, or another face may have lain there. It may come first."""
+    INTERRUPTED = auto()
+    """The last face was seen to start leaving, and then came a gap."""
+
+
 @dataclass(frozen=True)
 class Sighting:
     """The window has settled: for the first time, or after a stir or a blind stretch."""
@@ -31,16 +57,16 @@ class Sighting:
     frame: int
     picture: bytes
     """The straightened window with a margin, as a JPEG of at most 20 KB."""
-    blind_s: float = 0.0
-    """The longest stretch since the last sighting in which a pull could have passed unseen."""
-    slid: bool = False
-    """The face before this one was seen to slide out."""
-    same_face: bool = False
-    """It looks like the face of the last sighting, which tells one unknown face from the next."""
-    left: bool = False
-    """The face before was seen to go all the way, so even the same card is now another one."""
-    skipped: bool = False
-    """Another face seems to have lain there since the last sighting, and was never judged."""
+    transition: Transition
 
-    def may_have_missed_a_pull(self, most_blind_s: float) -> bool:
-        return self.skipped or self.blind_s > most_blind_s
+
+@dataclass(frozen=True)
+class Usability:
+    """Pictures come, but cards cannot be followed in them; or, with no cause, they can again."""
+
+    time_s: float
+    cause: str | None
+    """The whole message for the dealer. It is published."""
+
+
+CameraEvent = MotionStarted | Sighting | Usability

@@ -18,7 +18,7 @@ from vision.pictures import portrait
 from vision.recognition.reader import Reader
 from vision.repeats import Repeats
 from vision.settings import CameraSettings, Corners, encloses_window
-from vision.sightings import MotionStarted, Sighting
+from vision.sightings import MotionStarted, Sighting, Transition
 from vision.sliding import MOSTLY, Slide, in_place
 from vision.window import find_window
 
@@ -271,11 +271,25 @@ class Watcher:
             look.time_s,
             look.frame,
             look.picture,
-            blind_s=max(stir.blind_s, 0.0 if stir.slide.far_out else stir.frozen_s),
-            slid=stir.slide.began,
-            same_face=self._settled is not None and look.same_face_as(self._settled),
-            left=left,
-            skipped=self._lulls is not None and self._lulls.hid_a_face_before(look),
+            self._transition(look, stir, left=left),
         )
         self._events.append(sighting)
         self._settled, self._stir, self._lulls = look, None, None
+
+    def _transition(self, look: Look, stir: _Stir, *, left: bool) -> Transition:
+        before, slid = self._settled, stir.slide.began
+        if before is None:
+            return Transition.FOUND
+        skipped = self._lulls is not None and self._lulls.hid_a_face_before(look)
+        blind_s = max(stir.blind_s, 0.0 if stir.slide.far_out else stir.frozen_s)
+        blind = skipped or blind_s > self._settings.blind_s
+        if look.same_face_as(before) and not left:
+            unblind = Transition.PUSHED_BACK if slid else Transition.UNMOVED
+            return Transition.RETURNED if blind else unblind
+        if before.shows == "empty" and look.shows != "empty":
+            return Transition.LOADED
+        if slid:
+            return Transition.INTERRUPTED if blind else Transition.PULLED
+        if blind:
+            return Transition.GAP if skipped else Transition.COVERED
+        return Transition.CHANGED

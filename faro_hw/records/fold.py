@@ -197,6 +197,8 @@ def _keeping(state: TableState, record: facts.Record) -> Changes:
                 changes["doubled"] = (*state.doubled, record.pull)
             if record.code == "out_of_step":
                 changes["out_of_step_at"] = len(state.counted)
+            if record.code == "camera_unusable":
+                changes |= _camera_break(state)
             return changes
         case facts.AlertCleared():
             return {"alerts": tuple(a for a in state.alerts if a.seq != record.alert)}

@@ -24,6 +24,8 @@ class Sighted(Frozen):
     """The SHA-256 of the JPEG."""
     blind: bool = False
     """A pull could have passed unseen since the sighting before."""
+    gap: bool = False
+    """More than a hand was in the way: another face may have lain there, so this may be no soda."""
     slid: bool = False
     left: bool = False
     """The face before went all the way out, so even the same face is another card."""

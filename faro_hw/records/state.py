@@ -57,7 +57,7 @@ class Carried(Frozen):
     """When this run of the service first saw that face."""
     stirred: bool = False
     blind: bool = False
-    """The next sighting follows a restart or a lost camera."""
+    """The next sighting follows a restart, or a camera that was lost or unusable."""
     box_unbroken: bool = False
     box_last: tuple[int, int] | None = None
     """The boot id and number of the last report logged."""
@@ -76,7 +76,7 @@ class TableState(Carried):
     """Each turn as last published. None where a correction has since withdrawn it."""
     last_three_told: tuple[str, ...] = ()
     ready: Sighted | None = None
-    """The top of a freshly loaded pack."""
+    """The top of a freshly loaded pack. Its `gap` says that it may not be the soda."""
     spent: bool = False
     """What is left of an ended deal's pack may still be in the box."""
     moved: bool = False
@@ -110,8 +110,12 @@ class TableState(Carried):
         return any(alert.holds for alert in self.alerts)
 
     @property
+    def camera_works(self) -> bool:
+        return "camera" in self.present and self.alert("camera_unusable") is None
+
+    @property
     def camera_sees_window(self) -> bool:
-        return "camera" in self.present and not (self.blind or self.stirred)
+        return self.camera_works and not (self.blind or self.stirred)
 
     @property
     def takes_keys(self) -> bool:

@@ -19,6 +19,7 @@ AlertCode = Literal[
     "log_failed",
     "out_of_step",
     "camera_lost",
+    "camera_unusable",
     "box_lost",
     "broker_lost",
 ]
@@ -46,8 +47,9 @@ REMEDIES: dict[AlertCode, tuple[Remedy, ...]] = {
     "lid_opened": ("carry_on",),
     "log_failed": ("carry_on",),
     "out_of_step": ("carry_on",),
-    # These clear themselves when the part answers again.
+    # These clear themselves when the part works again.
     "camera_lost": (),
+    "camera_unusable": (),
     "box_lost": (),
     "broker_lost": (),
 }

@@ -38,7 +38,14 @@ def hold(draft: Draft, code: AlertCode, message: str, sighting: Sighted | None =
 
 
 def hold_gap(draft: Draft, sighting: Sighted) -> None:
-    hold(draft, "gap", _GAP_EMPTY if sighting.shows == "empty" else _GAP_CARD, sighting)
+    if sighting.shows == "empty":
+        message = _GAP_EMPTY
+    elif draft.state.counted:
+        message = _GAP_CARD
+    else:
+        card = f"the {spoken(sighting.card)}" if sighting.card else "the first card that it saw"
+        message = f"The camera may have missed the start of the deal. Is {card} the soda?"
+    hold(draft, "gap", message, sighting)
 
 
 def hold_duplicate(draft: Draft, sighting: Sighted, card: Card) -> None:

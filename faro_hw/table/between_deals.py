@@ -1,7 +1,8 @@
 """What a face in the window means when no deal is open.
 
 A freshly loaded pack is only ready. Whatever is done to it out of sight leaves it ready with
-another soda; only a pull starts the deal.
+another soda; only a pull starts the deal. A face that follows a gap is a doubtful soda: it is
+ready like any other, and the deal that it starts is held.
 """
 
 from faro_hw.game.cards import rank_of
@@ -31,7 +32,8 @@ def meet(draft: Draft, pairing: Pairing) -> None:
         if sighting.slid and state.ready and not state.moved:
             draft.add(facts.BettingClosed())
     elif not _is_run_out(state, pairing):
-        draft.add(facts.PackReady(top=sighting))
+        top = sighting.model_copy(update={"gap": _may_be_no_soda(state, sighting)})
+        draft.add(facts.PackReady(top=top))
 
 
 def soda_in_window(state: TableState) -> Sighted | None:
@@ -56,6 +58,14 @@ def _was_pulled(state: TableState, pairing: Pairing) -> bool:
     if state.face and state.face.shows == "unknown" and sighting.same_face and not sighting.left:
         return False
     return sighting.slid or not sighting.blind
+
+
+def _may_be_no_soda(state: TableState, sighting: Sighted) -> bool:
+    if state.ready is None:
+        # A face that a pull uncovered had another on top of it.
+        return sighting.gap or sighting.slid
+    # Any pull from a ready pack starts the deal, so a box that watched vouches that none was made.
+    return state.ready.gap or (sighting.gap and not sighting.box_watched)
 
 
 def _is_keyed_hock(state: TableState, sighting: Sighted) -> bool:

@@ -29,14 +29,14 @@ def _meet_lid_or_emptying(draft: Draft, report: Felt) -> None:
         return
     if report.kind == "lid_opened":
         alerts.hold(draft, "lid_opened", alerts.LID_OPENED)
-    elif "camera" not in state.present and state.ranks_wanted <= 1 and not report.late:
+    elif not state.camera_works and state.ranks_wanted <= 1 and not report.late:
         # The one rank that is wanted is of the pull that left the box empty.
         counting.end(draft, "short")
 
 
 def _meet_pull(draft: Draft, pull: Felt) -> None:
     state = draft.state
-    watching = "camera" in state.present
+    watching = state.camera_works
     if not state.dealing:
         _meet_pull_between_deals(draft, pull, watching)
     elif hold_if_double(draft, pull):
@@ -63,7 +63,10 @@ def _meet_pull_between_deals(draft: Draft, pull: Felt, watching: bool) -> None:
         counting.start(draft, state.ready)
         if state.ready is None:
             _want_rank(draft)
-    elif pull.late or not watching or _is_overdue(draft, pull):
+    elif pull.late or not watching:
+        draft.take(pull)
+    elif _is_overdue(draft, pull) and (state.spent or state.camera_sees_window):
+        # Out of the camera's sight it may be a new pack's soda, so it waits for the next face.
         draft.take(pull)
 
 

@@ -24,6 +24,13 @@ def start(draft: Draft, soda: Sighted | None) -> None:
     if moved:
         draft.add(facts.BettingClosed())
     if soda is not None:
+        accept_soda(draft, soda)
+
+
+def accept_soda(draft: Draft, soda: Sighted) -> None:
+    if soda.gap:
+        alerts.hold_gap(draft, soda)
+    else:
         accept(draft, soda)
 
 

@@ -1,23 +1,48 @@
 """Deciding what one input means. It reads no clock and does no I/O: it only adds to the draft."""
 
-from typing import assert_never
+from typing import NamedTuple, assert_never
 
 from faro_hw.errors import InputError
 from faro_hw.records import facts
 from faro_hw.records.commands import Command
 from faro_hw.records.observations import Felt, Sighted
+from faro_hw.records.state import TableState
 from faro_hw.table import alerts, between_deals, inputs
 from faro_hw.table.draft import Draft
 from faro_hw.table.operating import carry_out
 from faro_hw.table.reconcile import reconcile
 from firmware_bridge.messages import Report
-from vision.sightings import MotionStarted, Sighting
+from vision.sightings import MotionStarted, Sighting, Transition, Usability
 
 MOST_WAITING = 500
 """Three packs' worth, dealt on while the deal is held. Any more are logged but not applied."""
 
 
-def decide(draft: Draft, given: inputs.Input, blind_s: float) -> None:
+class Flags(NamedTuple):
+    """How a transition is stored. `Sighted` says what each flag means."""
+
+    blind: bool = False
+    gap: bool = False
+    slid: bool = False
+    left: bool = False
+    same_face: bool = False
+
+
+FLAGS = {
+    Transition.FOUND: Flags(blind=True),
+    Transition.LOADED: Flags(blind=True),
+    Transition.UNMOVED: Flags(same_face=True),
+    Transition.PUSHED_BACK: Flags(same_face=True, slid=True),
+    Transition.RETURNED: Flags(same_face=True, blind=True),
+    Transition.PULLED: Flags(slid=True, left=True),
+    Transition.CHANGED: Flags(),
+    Transition.COVERED: Flags(blind=True),
+    Transition.GAP: Flags(blind=True, gap=True),
+    Transition.INTERRUPTED: Flags(blind=True, gap=True, slid=True),
+}
+
+
+def decide(draft: Draft, given: inputs.Input) -> None:
     """Raises InputError for what is refused, and the draft is then to be dropped."""
     match given:
         case inputs.Tick():
@@ -26,7 +51,9 @@ def decide(draft: Draft, given: inputs.Input, blind_s: float) -> None:
             if not draft.state.stirred:
                 draft.add(facts.FaceStirred())
         case Sighting():
-            _note_sighting(draft, given, blind_s)
+            _note_sighting(draft, given)
+        case Usability():
+            _note_usability(draft, given.cause)
         case Report():
             _note_report(draft, given)
         case Command():
@@ -44,9 +71,9 @@ def decide(draft: Draft, given: inputs.Input, blind_s: float) -> None:
     reconcile(draft)
 
 
-def _note_sighting(draft: Draft, sighting: Sighting, blind_s: float) -> None:
+def _note_sighting(draft: Draft, sighting: Sighting) -> None:
     _make_room(draft)
-    state = draft.state
+    state, flags = draft.state, FLAGS[sighting.transition]
     draft.add(
         Sighted(
             id=state.observed + 1,
@@ -56,13 +83,32 @@ def _note_sighting(draft: Draft, sighting: Sighting, blind_s: float) -> None:
             confidence=round(sighting.confidence, 4),
             frame=sighting.frame,
             picture=draft.keep(sighting.picture),
-            blind=state.blind or sighting.may_have_missed_a_pull(blind_s),
-            slid=sighting.slid,
-            left=sighting.left,
-            same_face=sighting.same_face,
+            blind=flags.blind or state.blind,
+            gap=flags.gap or _follows_a_break(state, sighting.transition),
+            slid=flags.slid,
+            left=flags.left,
+            same_face=flags.same_face,
             box_watched=state.box_unbroken,
         )
     )
+
+
+def _follows_a_break(state: TableState, transition: Transition) -> bool:
+    """A restart or a lost camera lies between this face and what the log knew of the box."""
+    if not state.blind or FLAGS[transition].same_face:
+        return False
+    if transition is Transition.LOADED and state.face_since_s is None:
+        # Since the restart the camera has seen an empty table, which gives no sighting.
+        return False
+    return bool(state.face or state.deal or any(isinstance(s, Sighted) for s in state.waiting))
+
+
+def _note_usability(draft: Draft, cause: str | None) -> None:
+    alert = draft.state.alert("camera_unusable")
+    if alert and alert.message != cause:
+        alerts.clear(draft, alert)
+    if cause is not None:
+        alerts.warn(draft, "camera_unusable", cause)
 
 
 def _note_report(draft: Draft, report: Report) -> None:
@@ -98,8 +144,10 @@ def _note_presence(draft: Draft, presence: inputs.Presence) -> None:
     code, message = alerts.PART_LOST[presence.part]
     if presence.present:
         alerts.clear(draft, draft.state.alert(code))
-    else:
-        alerts.warn(draft, code, message)
+        return
+    if presence.part == "camera":
+        _note_usability(draft, None)
+    alerts.warn(draft, code, message)
 
 
 def _note_start(draft: Draft, started: inputs.Started) -> None:
@@ -110,6 +158,7 @@ def _note_start(draft: Draft, started: inputs.Started) -> None:
         alerts.clear(draft, draft.state.alert("box_lost"))
     if "camera" not in setup.parts:
         alerts.clear(draft, draft.state.alert("camera_lost"))
+        _note_usability(draft, None)
         if draft.state.ready:
             between_deals.clear_box(draft)
 

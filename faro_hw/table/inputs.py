@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from faro_hw.records.commands import Command
 from faro_hw.records.values import Part, Setup
 from firmware_bridge.messages import Report
-from vision.sightings import MotionStarted, Sighting
+from vision.sightings import CameraEvent
 
 
 @dataclass(frozen=True)
@@ -42,14 +42,4 @@ class LogRecovered:
     sightings_lost: bool
 
 
-Input = (
-    Started
-    | PackChosen
-    | Presence
-    | Tick
-    | LogRecovered
-    | MotionStarted
-    | Sighting
-    | Report
-    | Command
-)
+Input = Started | PackChosen | Presence | Tick | LogRecovered | CameraEvent | Report | Command

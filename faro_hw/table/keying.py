@@ -24,7 +24,10 @@ def key(draft: Draft, card: Card, operator: Operator) -> None:
     if not state.dealing:
         if state.outcome and not state.ready:
             raise InputError("The deal has ended. Press New Deal to start the next.")
-        counting.start(draft, state.ready if state.ready and state.ready.card else None)
+        soda = state.ready if state.ready and state.ready.card else None
+        if soda and soda.gap:
+            raise InputError("The soda is in doubt. Press New Deal, and answer that first.")
+        counting.start(draft, soda)
     # Cards that are dealt from the hand leave an empty box as it was.
     in_use = state.face.shows != "empty" if state.face else state.stirred
     if in_use and not state.camera_sees_window:

@@ -19,7 +19,7 @@ from faro_hw.records.state import TableState
 from faro_hw.table import alerts, inputs
 from faro_hw.table.recorder import Recorder
 from faro_hw.table.settings import TimingSettings
-from vision.sightings import MotionStarted, Sighting
+from vision.sightings import CameraEvent
 
 TICK_S = 0.1
 _QUEUE_LIMIT = 1024
@@ -37,11 +37,10 @@ class Table:
         name: str,
         log: Log,
         timing: TimingSettings,
-        blind_s: float,
         on_logged: Callable[[Sequence[Entry]], None] = lambda entries: None,
     ) -> None:
         self.name = name
-        self._recorder = Recorder(log, timing, blind_s)
+        self._recorder = Recorder(log, timing)
         self._on_logged = on_logged
         self._watchers: tuple[Watcher, ...] = ()
         self._jobs: queue.Queue[_Job | None] = queue.Queue(_QUEUE_LIMIT)
@@ -133,7 +132,7 @@ class Table:
     def _time_of(self, given: inputs.Input) -> float:
         if given == inputs.Presence("camera", False):
             self._camera_time_s = None
-        elif isinstance(given, Sighting | MotionStarted):
+        elif isinstance(given, CameraEvent):
             self._camera_time_s = given.time_s
         elif isinstance(given, inputs.Tick) and given.camera_time_s:
             self._camera_time_s = given.camera_time_s

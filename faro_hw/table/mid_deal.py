@@ -23,8 +23,7 @@ def meet(draft: Draft, pairing: Pairing) -> None:
     pulls = len(pairing.pulls) + state.ranks_wanted
     draft.take(*pairing.observations)
     if not state.counted and not pulls:
-        if sighting.shows != "empty" and not _was_dismissed(state, sighting):
-            counting.accept(draft, sighting)
+        _meet_first_face(draft, state, sighting)
     elif shows_no_change(state.face, sighting):
         _meet_same_face(draft, sighting, pulls)
     elif _is_counted_already(state, sighting, pulls):
@@ -34,8 +33,14 @@ def meet(draft: Draft, pairing: Pairing) -> None:
         _meet_new_face(draft, state, sighting, pulls)
 
 
-def _was_dismissed(state: TableState, sighting: Sighted) -> bool:
-    return sighting.shows == "unknown" and shows_no_change(state.face, sighting)
+def _meet_first_face(draft: Draft, before: TableState, sighting: Sighted) -> None:
+    if sighting.shows == "empty":
+        return
+    if not shows_no_change(before.face, sighting):
+        counting.accept_soda(draft, sighting)
+    elif sighting.card:
+        # It lay there uncounted: an operator dismissed it, or it is left from the last deal.
+        alerts.hold_gap(draft, sighting)
 
 
 def _meet_same_face(draft: Draft, sighting: Sighted, pulls: int) -> None:

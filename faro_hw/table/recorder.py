@@ -32,9 +32,9 @@ class _Timed:
 
 
 class Recorder:
-    def __init__(self, log: Log, timing: TimingSettings, blind_s: float) -> None:
+    def __init__(self, log: Log, timing: TimingSettings) -> None:
         self.state = log.resume()
-        self._log, self._timing, self._blind_s = log, timing, blind_s
+        self._log, self._timing = log, timing
         self._failed_at_s: float | None = None
         self._unlogged: list[_Timed] = []
         self._sightings_lost = False
@@ -63,7 +63,7 @@ class Recorder:
         draft = Draft(self.state, batch[0].now_s, self._timing, clock_trusted)
         for timed in batch:
             draft.now_s = timed.now_s
-            decide(draft, timed.given, self._blind_s)
+            decide(draft, timed.given)
         entries = self._log.append(draft.steps, draft.files)
         self.state = draft.state
         return entries

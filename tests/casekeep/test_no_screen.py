@@ -29,7 +29,7 @@ class RigAtTable(Rig):
 @contextmanager
 def rig_at_table(data):
     with closing(Log(data, "main")) as log:
-        table = Table("main", log, TimingSettings(), blind_s=0.4)
+        table = Table("main", log, TimingSettings())
         table.start()
         try:
             table.submit(inputs.Started(Setup(parts=("lamps", "buttons")), None))

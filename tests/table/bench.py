@@ -14,7 +14,7 @@ from faro_hw.table import inputs
 from faro_hw.table.recorder import Recorder
 from faro_hw.table.settings import TimingSettings
 from firmware_bridge.messages import Report
-from vision.sightings import MotionStarted, Sighting
+from vision.sightings import MotionStarted, Sighting, Transition, Usability
 
 DEALER = Operator(name="Dealer", badge=1)
 SUPERVISOR = Operator(name="Supervisor", badge=2, supervisor=True)
@@ -67,7 +67,7 @@ class Bench:
     def restart(self):
         self.close()
         self.log = self._open_log(self.data, "main")
-        self.recorder = Recorder(self.log, TimingSettings(), blind_s=0.4)
+        self.recorder = Recorder(self.log, TimingSettings())
         setup = Setup(software="bench", rules=self.rules, parts=tuple(self.parts))
         self.give(inputs.Started(setup, self.deck))
         for part in ("camera", "box"):
@@ -92,16 +92,20 @@ class Bench:
     def stir(self):
         self.give(MotionStarted(self.now_s, round(self.now_s * 30)))
 
-    def show(self, face, blind_s=0.0, same_face=None, **signs):
+    def show(self, face, transition=None):
         """The camera alone reports a face: a card, UNKNOWN or EMPTY."""
         self.now_s += 0.05
         frame = round(self.now_s * 30)
         shows, card = (face, None) if face in (UNKNOWN, EMPTY) else ("card", face)
-        same_face = face == self._face if same_face is None else same_face
+        transition = transition or (
+            Transition.UNMOVED if face == self._face else Transition.CHANGED
+        )
         self._face = face
         picture = self._picture(face, frame)
-        seen = (shows, card, 0.99, self.now_s, frame, picture)
-        self.give(Sighting(*seen, blind_s=blind_s, same_face=same_face, **signs))
+        self.give(Sighting(shows, card, 0.99, self.now_s, frame, picture, transition))
+
+    def unusable(self, cause):
+        self.give(Usability(self.now_s, cause))
 
     def feel(self, kind, thickness=None):
         """The box alone reports."""
@@ -117,7 +121,11 @@ class Bench:
         """A hand covers the window, and leaves this face."""
         self.stir()
         self.advance(seconds)
-        self.show(face, blind_s=seconds)
+        if face == self._face:
+            self.show(face, Transition.RETURNED)
+        else:
+            loaded = self._face in (None, EMPTY) and face != EMPTY
+            self.show(face, Transition.LOADED if loaded else Transition.COVERED)
         self.advance(0.5)
 
     load = cover
@@ -130,7 +138,7 @@ class Bench:
         if "box" in self.state.present:
             self.feel_pull(thickness)
         if watching:
-            self.show(face, slid=True)
+            self.show(face, Transition.PULLED)
         self.advance(0.5)
 
     def deal(self, cards):

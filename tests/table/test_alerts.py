@@ -6,6 +6,7 @@ from faro_hw.errors import InputError
 from faro_hw.records.commands import Correct, Key
 from faro_hw.table.decide import MOST_WAITING
 from tests.table.bench import EMPTY, SUPERVISOR, UNKNOWN, shuffled
+from vision.sightings import Transition
 
 PACK = shuffled()
 
@@ -33,21 +34,21 @@ def test_an_unread_card_is_named_and_keeps_its_picture(table):
         "operator",
     )
     table.cover(UNKNOWN)
-    table.show(PACK[2], same_face=True)
+    table.show(PACK[2], Transition.UNMOVED)
     assert (table.alerts, list(table.state.cards)) == ([], PACK[:3])
 
 
 def test_a_named_card_that_the_camera_then_reads_otherwise_is_not_counted_as_the_next(table):
     table.deal([*PACK[:2], UNKNOWN])
     table.resolve("name_card", PACK[2])
-    table.show(PACK[3], same_face=True)
+    table.show(PACK[3], Transition.UNMOVED)
     assert (table.alerts, len(table.state.cards)) == (["gap"], 3)
 
 
 def test_glare_on_a_counted_card_raises_nothing(table):
     table.deal(PACK[:3])
-    table.show(UNKNOWN, same_face=True)
-    table.show(PACK[2], same_face=True)
+    table.show(UNKNOWN, Transition.UNMOVED)
+    table.show(PACK[2], Transition.UNMOVED)
     table.pull(PACK[3])
     assert (table.told("alert"), list(table.state.cards)) == ([], PACK[:4])
 
@@ -70,9 +71,9 @@ def test_a_duplicate_may_be_the_earlier_reads_fault(table):
 
 def test_a_card_that_is_pulled_from_over_its_twin_is_no_push_back(table):
     table.deal(PACK[:3])
-    table.show(PACK[2], slid=True)
+    table.show(PACK[2], Transition.PUSHED_BACK)
     assert table.alerts == []
-    table.show(PACK[2], slid=True, left=True)
+    table.show(PACK[2], Transition.PULLED)
     assert table.alerts == ["duplicate_card"]
 
 
@@ -92,7 +93,7 @@ def test_a_fifth_of_a_rank_holds(table):
 
 def test_a_card_pushed_back_over_the_next_counts_neither_twice(table):
     table.deal(PACK[:4])
-    table.show(PACK[2], slid=True)
+    table.show(PACK[2], Transition.CHANGED)
     table.resolve("pushed_back")
     table.pull_each(PACK[3:5])
     assert (table.alerts, list(table.state.cards)) == ([], PACK[:5])
@@ -101,7 +102,7 @@ def test_a_card_pushed_back_over_the_next_counts_neither_twice(table):
 def test_a_short_cover_is_no_blind_spell_and_the_same_face_is_the_same_card(table):
     table.deal(PACK[:3])
     table.cover(PACK[2], seconds=5)
-    table.cover(PACK[3], seconds=0.4)
+    table.show(PACK[3], Transition.CHANGED)
     assert (table.told("alert"), list(table.state.cards)) == ([], PACK[:4])
 
 
@@ -125,7 +126,7 @@ def test_each_way_out_of_a_gap(table, remedy, cards, counted):
 
 def test_a_face_that_the_camera_passed_over_is_a_gap(table):
     table.deal(PACK[:3])
-    table.show(PACK[4], slid=True, skipped=True)
+    table.show(PACK[4], Transition.INTERRUPTED)
     assert (table.alerts, list(table.state.cards)) == (["gap"], PACK[:3])
 
 

@@ -4,6 +4,7 @@ import pytest
 
 from faro_hw.records.commands import Key
 from tests.table.bench import EMPTY, UNKNOWN, Bench, shuffled
+from vision.sightings import Transition
 
 PACK = shuffled()
 
@@ -21,17 +22,17 @@ def test_either_part_may_speak_first(boxed, order):
     boxed.load(PACK[0])
     for card in PACK[1:]:
         if order == "camera first":
-            boxed.show(card, slid=True)
+            boxed.show(card, Transition.PULLED)
             assert card not in boxed.state.cards
             boxed.feel_pull()
         elif order == "face between":
             boxed.feel("slit_entered")
-            boxed.show(card, slid=True)
+            boxed.show(card, Transition.PULLED)
             boxed.feel("pull", "one")
         else:
             boxed.feel_pull()
             boxed.advance(1.5 if order == "camera far behind" else 0)
-            boxed.show(card, slid=True)
+            boxed.show(card, Transition.PULLED)
         assert boxed.state.cards[-1] == card
     assert (boxed.told("alert"), boxed.state.outcome) == ([], "complete")
 
@@ -41,7 +42,7 @@ def test_two_cards_as_one_hold_on_that_pull(boxed, position):
     boxed.deal(PACK[:position])
     boxed.feel_pull("two")
     assert (boxed.alerts, len(boxed.state.cards)) == (["double_pull"], position)
-    boxed.show(PACK[position + 1], slid=True)
+    boxed.show(PACK[position + 1], Transition.PULLED)
     boxed.resolve("missed_cards", PACK[position])
     assert (boxed.alerts, list(boxed.state.cards)) == ([], PACK[: position + 2])
 
@@ -67,7 +68,8 @@ def test_a_face_that_changes_with_no_pull_holds_after_the_wait(boxed):
 def test_cutting_a_ready_pack_raises_nothing(boxed):
     boxed.load(PACK[0])
     boxed.feel("lid_opened")
-    boxed.cover(PACK[9], seconds=0.2)
+    boxed.show(PACK[9], Transition.CHANGED)
+    boxed.advance(0.5)
     boxed.feel("lid_closed")
     assert (boxed.events, boxed.public.cards) == ([], [PACK[9]])
 
@@ -95,7 +97,7 @@ def test_a_second_pull_still_in_the_slit_is_waited_for(boxed):
     boxed.deal(PACK[:3])
     boxed.feel_pull()
     boxed.feel("slit_entered")
-    boxed.show(PACK[4], blind_s=1)
+    boxed.show(PACK[4], Transition.COVERED)
     boxed.feel("pull", "one")
     assert (boxed.alerts, len(boxed.state.cards)) == (["gap"], 3)
 
@@ -119,7 +121,7 @@ def test_a_pull_that_shows_no_new_face_holds(boxed, what_follows):
 def test_a_box_in_trouble_vouches_for_nothing_and_accuses_nobody(boxed, trouble):
     boxed.deal(PACK[:3])
     boxed.presence("box", False) if trouble == "lost" else boxed.feel(trouble)
-    boxed.show(PACK[3], slid=True)
+    boxed.show(PACK[3], Transition.PULLED)
     boxed.advance(1)
     assert (boxed.state.held, len(boxed.state.cards)) == (False, 4)
     boxed.feel("overflow")
@@ -168,7 +170,7 @@ def test_the_last_card_pulled_ends_a_short_deal(boxed):
     boxed.deal(PACK[:51])
     boxed.feel_pull()
     boxed.feel("emptied")
-    boxed.show(EMPTY, slid=True)
+    boxed.show(EMPTY, Transition.PULLED)
     assert (boxed.alerts, boxed.state.outcome) == ([], "short")
 
 

@@ -11,6 +11,7 @@ from faro_hw.records.commands import Command, Correct, EndDeal, Key, NewDeal, Un
 from faro_hw.table.refusals import Stale
 from tests.support import FOSTER
 from tests.table.bench import DEALER, EMPTY, SUPERVISOR, shuffled
+from vision.sightings import Transition
 
 PACK = shuffled()
 
@@ -159,7 +160,8 @@ def test_no_bet_is_taken_on_a_card_that_may_have_been_seen(table, moment):
     table.deal(["AS", "2S", "3S"])
     table.stir()
     if moment != "stirring":
-        table.show({"pushed back": "3S", "loser shows": "4S", "held": "2S"}[moment], slid=True)
+        face = {"pushed back": "3S", "loser shows": "4S", "held": "2S"}[moment]
+        table.show(face, Transition.PUSHED_BACK if face == "3S" else Transition.PULLED)
     table.restart()
     with pytest.raises(InputError, match="Too late"):
         bet(table, "7")

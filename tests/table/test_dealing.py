@@ -5,6 +5,7 @@ import pytest
 from faro_hw.errors import InputError
 from faro_hw.records.commands import EndDeal, NewDeal, SetMode, Void
 from tests.table.bench import EMPTY, SUPERVISOR, UNKNOWN, shuffled
+from vision.sightings import Transition
 
 PACK = shuffled()
 
@@ -33,7 +34,7 @@ def test_a_loaded_pack_is_only_ready_whatever_is_done_to_it(table):
     table.load("7H")
     assert (table.public.phase, table.public.cards, table.public.tab["7"]) == ("ready", ["7H"], ".")
     table.stir()
-    table.show("7H", slid=True)
+    table.show("7H", Transition.PUSHED_BACK)
     table.cover(UNKNOWN)
     table.cover("2C")
     assert table.public.cards == ["2C"]
@@ -57,7 +58,7 @@ def test_an_unread_soda_is_asked_for_at_the_first_pull(table):
 
 def test_a_first_pull_that_ends_out_of_sight_holds(table):
     table.load("7H")
-    table.show("2C", blind_s=1, slid=True)
+    table.show("2C", Transition.INTERRUPTED)
     assert (table.alerts, table.state.cards) == (["gap"], ("7H",))
 
 

@@ -16,7 +16,7 @@ from faro_hw.table.settings import TimingSettings
 from firmware_bridge.messages import Report
 from tests.support import wait_for
 from tests.table.bench import DEALER, shuffled
-from vision.sightings import Sighting
+from vision.sightings import Sighting, Transition
 
 PACK = shuffled()
 
@@ -44,7 +44,7 @@ def logged():
 
 @pytest.fixture
 def table(log, logged):
-    running = Table("main", log, TimingSettings(), 0.4, logged.extend)
+    running = Table("main", log, TimingSettings(), logged.extend)
     running.start()
     running.submit(inputs.Started(Setup()))
     logged.clear()
@@ -119,7 +119,7 @@ def test_no_deadline_passes_over_frames_that_have_not_been_looked_at(table):
     long_ago_s = time.monotonic() - 1000
     table.post(inputs.Presence("camera", True))
     table.post(inputs.Presence("box", True))
-    table.post(Sighting("card", PACK[0], 0.99, long_ago_s, 0, b"picture"))
+    table.post(Sighting("card", PACK[0], 0.99, long_ago_s, 0, b"picture", Transition.FOUND))
     table.post(inputs.Tick(long_ago_s + 1))
     table.post(Report(7, 1, "pull", "one", 38, long_ago_s + 1))
     state = table.submit(inputs.Tick())

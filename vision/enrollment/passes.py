@@ -12,11 +12,13 @@ from vision.pictures import Image, face_in_evidence
 from vision.recognition.network.reader import BuiltinReader
 from vision.recognition.reader import Reader
 from vision.settings import CameraSettings, Corners
-from vision.sightings import Reading, Sighting
+from vision.sightings import Reading, Sighting, Transition
 from vision.watcher import Watcher
 
 _STILL_S = 0.1
 _MOST_FACES = 120
+_SLID = (Transition.PULLED, Transition.PUSHED_BACK, Transition.INTERRUPTED)
+_SAME_FACE = (Transition.UNMOVED, Transition.PUSHED_BACK, Transition.RETURNED)
 
 
 @dataclass(frozen=True)
@@ -94,9 +96,9 @@ class Enroller:
 
     def _meet(self, sighting: Sighting) -> None:
         # Until a card is pulled, the pack may still be cut, squared or lifted out.
-        if self.done == 1 and not sighting.slid:
+        if self.done == 1 and sighting.transition not in _SLID:
             self.take_back()
-        elif sighting.same_face and not sighting.left:
+        elif sighting.transition in _SAME_FACE:
             return
         self._emptied = sighting.shows == "empty" and self.done > 0
         if sighting.shows == "empty":
