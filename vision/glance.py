@@ -7,7 +7,7 @@ import numpy as np
 
 from vision.pictures import Image, Quad, resample
 from vision.recognition.templates.ink import paper_colour
-from vision.recognition.templates.matching import band
+from vision.recognition.templates.matching import band_pass
 
 WIDTH, HEIGHT, MARGIN = 40, 56, 16
 _POINTS = (26, 36)
@@ -76,7 +76,7 @@ class Glance:
     def marks(self) -> Image:
         """The print in the window, whatever the light."""
         level = max(float(self.paper[1]), _DIMMEST_PAPER)
-        return band(self._green.astype(np.float32) / level, 0.7, 7)
+        return band_pass(self._green.astype(np.float32) / level, 0.7, 7)
 
     @cached_property
     def border(self) -> Image:

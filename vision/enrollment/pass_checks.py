@@ -10,7 +10,7 @@ import numpy as np
 from vision.pictures import Image, face_in_evidence
 from vision.recognition.templates.gallery import Gallery
 from vision.recognition.templates.ink import Ink
-from vision.recognition.templates.matching import Print, compare
+from vision.recognition.templates.matching import Template, compare
 
 _SAME = 0.14
 _TRUSTED_SHARE = 0.6
@@ -24,13 +24,13 @@ class Face:
     """What the built-in reader made of it."""
 
     @cached_property
-    def print(self) -> Print:
-        return Print(Ink.of(face_in_evidence(self.picture)))
+    def template(self) -> Template:
+        return Template(Ink.of(face_in_evidence(self.picture)))
 
     @cached_property
     def layout(self) -> Image:
         """Where the pips lie, without their shapes or which way up they are."""
-        dark = cv2.morphologyEx(self.print.dark, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
+        dark = cv2.morphologyEx(self.template.dark, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
         spread = cv2.GaussianBlur(dark, (0, 0), 2.5)
         spread = (spread + spread[::-1, ::-1]).ravel()
         spread -= spread.mean()
@@ -42,10 +42,10 @@ def repeat_of(face: Face, earlier: Sequence[Face]) -> int | None:
     """The place of an earlier face that is this one again."""
     if not earlier:
         return None
-    gallery = Gallery({str(place): each.print for place, each in enumerate(earlier)})
-    for candidate, _ in zip(gallery.candidates(face.print), range(4), strict=False):
+    gallery = Gallery({str(place): each.template for place, each in enumerate(earlier)})
+    for candidate, _ in zip(gallery.candidates(face.template), range(4), strict=False):
         place = int(candidate.card)
-        if compare(face.print, earlier[place].print, candidate.warp).worst < _SAME:
+        if compare(face.template, earlier[place].template, candidate.warp).worst < _SAME:
             return place
     return None
 
@@ -74,8 +74,8 @@ def first_misplaced(faces: Sequence[Face], order: Sequence[str]) -> tuple[int, s
 def _other_colour(card: str, placed: dict[str, Face]) -> str | None:
     if card[0] in "JQK":
         return None
-    redness = placed[card].print.redness
-    reddest = max(face.print.redness for c, face in placed.items() if c[0] not in "JQK")
+    redness = placed[card].template.redness
+    reddest = max(face.template.redness for c, face in placed.items() if c[0] not in "JQK")
     if card[1] in "SC":
         return "a red card" if redness > 0.3 and redness > 0.6 * reddest else None
     return "a black card" if reddest > 0.3 and redness < 0.15 * reddest else None
@@ -85,12 +85,12 @@ def _other_rank(card: str, placed: dict[str, Face]) -> str | None:
     """Cards of one rank have their pips in the same places, in any pack and with no index."""
     if card[0] in "AJQK":
         return None
-    likeness: dict[str, list[float]] = {}
+    similarity: dict[str, list[float]] = {}
     for other, face in placed.items():
         if other[1] != card[1]:
-            likeness.setdefault(other[0], []).append(float(face.layout @ placed[card].layout))
-    if len(likeness.get(card[0], [])) < 2:
+            similarity.setdefault(other[0], []).append(float(face.layout @ placed[card].layout))
+    if len(similarity.get(card[0], [])) < 2:
         return None
-    rank = max(likeness, key=lambda each: np.median(likeness[each]))
-    lead = np.median(likeness[rank]) - max(likeness[card[0]])
+    rank = max(similarity, key=lambda each: np.median(similarity[each]))
+    lead = np.median(similarity[rank]) - max(similarity[card[0]])
     return "a card of another rank" if lead > _LAYOUT_LEAD else None

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from vision.errors import VisionError
-from vision.recognition.network.score_fusion import weigh
+from vision.recognition.network.score_fusion import fuse_scores
 from vision.recognition.network.views import INPUT_MEAN, INPUT_SCALE, Picture, views
 from vision.sightings import Reading
 
@@ -30,7 +30,7 @@ class BuiltinReader:
 
     def read(self, face: Picture) -> Reading:
         """`face` is a straightened BGR card or window, of any size, either way up."""
-        card, confidence = weigh(*self.scores(face))
+        card, confidence = fuse_scores(*self.scores(face))
         return Reading(card if confidence >= THRESHOLD else None, confidence)
 
     def scores(self, face: Picture) -> tuple[Picture, Picture]:

@@ -26,7 +26,7 @@ _FIGURE_WEIGHT = 0.5
 _CLEAR_LETTER = 0.95
 
 
-def weigh(corner_scores: Picture, body_scores: Picture) -> tuple[str, float]:
+def fuse_scores(corner_scores: Picture, body_scores: Picture) -> tuple[str, float]:
     """The likeliest card, however unlikely, and a confidence from 0 to 1."""
     signs, index_suits = _kinds_and_suits(corner_scores)
     ranks, body_suits = _kinds_and_suits(body_scores)

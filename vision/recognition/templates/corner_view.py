@@ -15,7 +15,7 @@ from vision.names import RANKS, SUITS
 from vision.pictures import Image
 from vision.recognition.templates.indices import Box, find_index, ink_in_view, upright_turns
 from vision.recognition.templates.ink import Ink
-from vision.recognition.templates.matching import Print, compare
+from vision.recognition.templates.matching import Template, compare
 from vision.sightings import Reading
 
 _PAD_PX = 10
@@ -23,9 +23,9 @@ _HALO_PX = 3
 _RANKS_TRIED = 3
 _SAMPLES_TRIED = 3
 _SURE = 0.12
-_MOST_UNLIKE = 0.3
-_LEAST_LEAD = 0.15
-_LEAST_RANK_SHOWN, _LEAST_SUIT_SHOWN = 0.8, 0.3
+_MAX_RESIDUAL = 0.3
+_MIN_MARGIN = 0.15
+_MIN_RANK_SHOWN, _MIN_SUIT_SHOWN = 0.8, 0.3
 
 Point = tuple[float, float]
 
@@ -35,7 +35,7 @@ class _Sign:
     """One enrolled rank or suit sign, with some paper around it."""
 
     name: str
-    print: Print
+    template: Template
     thumb: Image
 
     @classmethod
@@ -45,14 +45,14 @@ class _Sign:
         own = np.s_[_PAD_PX - _HALO_PX : _HALO_PX - _PAD_PX]
         beside = np.ones_like(hidden)
         beside[own, own] = 0
-        return cls(name, Print(patch, hidden | beside), cv2.pyrDown(patch.dark[own, own]))
+        return cls(name, Template(patch, hidden | beside), cv2.pyrDown(patch.dark[own, own]))
 
-    def unlike(self, ink: Ink, middle: Point, least_shown: float) -> float:
-        height, width = self.print.ink.dark.shape
-        seen = Print(*_cut(ink, middle, (width, height)))
-        match = compare(seen, self.print, np.eye(3))
-        shows = match.shown > least_shown * float(self.print.fine.seen.mean())
-        same_colour = self.name in RANKS or abs(seen.redness - self.print.redness) < 0.45
+    def residual(self, ink: Ink, middle: Point, least_shown: float) -> float:
+        height, width = self.template.ink.dark.shape
+        seen = Template(*_cut(ink, middle, (width, height)))
+        match = compare(seen, self.template, np.eye(3))
+        shows = match.shown > least_shown * float(self.template.fine.seen.mean())
+        same_colour = self.name in RANKS or abs(seen.redness - self.template.redness) < 0.45
         return match.worst if shows and same_colour else 1.0
 
 
@@ -79,15 +79,15 @@ class CornerView:
     def read(self, view: Image) -> Reading:
         ink = ink_in_view(view, self._turns)
         places = self._likely_ranks(ink)
-        rank, rank_unlike = _winner(self._tries(ink, places, _LEAST_RANK_SHOWN))
+        rank, rank_residual = _winner(self._tries(ink, places, _MIN_RANK_SHOWN))
         if rank is None:
             return Reading(None, 0.0)
         (x, y), (across, down) = places[rank], self._rank_to_suit[rank]
         places = dict.fromkeys(SUITS, (x + across, y + down))
-        suit, suit_unlike = _winner(self._tries(ink, places, _LEAST_SUIT_SHOWN))
+        suit, suit_residual = _winner(self._tries(ink, places, _MIN_SUIT_SHOWN))
         if suit is None or rank + suit not in self._cards:
             return Reading(None, 0.0)
-        return Reading(rank + suit, 1 - max(rank_unlike, suit_unlike, 0) / 2)
+        return Reading(rank + suit, 1 - max(rank_residual, suit_residual, 0) / 2)
 
     def _likely_ranks(self, ink: Ink) -> dict[str, Point]:
         small = cv2.pyrDown(ink.dark)
@@ -107,13 +107,15 @@ class CornerView:
             best = 1.0
             for sign in self._signs.get(name, []):
                 if best > _SURE:
-                    best = min(best, sign.unlike(ink, middle, least_shown))
+                    best = min(best, sign.residual(ink, middle, least_shown))
             yield best, name
 
 
 def _winner(tries: Iterator[tuple[float, str]]) -> tuple[str | None, float]:
-    (unlike, name), (rival, _) = sorted([*tries, (1.0, ""), (1.0, "")])[:2]
-    return (name if unlike < _MOST_UNLIKE and rival - unlike >= _LEAST_LEAD else None), unlike
+    (residual, name), (rival, _) = sorted([*tries, (1.0, ""), (1.0, "")])[:2]
+    return (
+        name if residual < _MAX_RESIDUAL and rival - residual >= _MIN_MARGIN else None
+    ), residual
 
 
 def _middle(box: Box) -> Point:

@@ -1,4 +1,4 @@
-"""Picking the few enrolled faces that are worth laying a seen one on."""
+"""Picking the few enrolled faces that are worth aligning a seen one with."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from vision.pictures import Image
-from vision.recognition.templates.matching import Print, Warp, from_unit, to_unit
+from vision.recognition.templates.matching import Template, Warp, from_unit, to_unit
 
 _THUMB = (20, 28)
 _HALF_TURN = np.diag([-1.0, -1.0, 1.0])
@@ -29,19 +29,19 @@ _POSES = [
 class Candidate:
     card: str
     warp: Warp
-    likeness: float
+    similarity: float
 
 
 class Gallery:
-    def __init__(self, prints: Mapping[str, Print]) -> None:
-        self._cards = list(prints)
+    def __init__(self, templates: Mapping[str, Template]) -> None:
+        self._cards = list(templates)
         self._thumbs = np.array(
-            [_thumb(face, pose) for face in prints.values() for pose in _POSES], np.float32
+            [_thumb(face, pose) for face in templates.values() for pose in _POSES], np.float32
         )
         self._powers = self._thumbs**2
         self._whole_norms: Image | None = None
 
-    def candidates(self, seen: Print) -> Iterator[Candidate]:
+    def candidates(self, seen: Template) -> Iterator[Candidate]:
         """Every card, each way up, the most alike first."""
         thumb = _thumb(seen, _POSES[0])
         products = np.array([self._thumbs @ thumb[::way].copy() for way in (1, -1)])
@@ -52,19 +52,19 @@ class Gallery:
             pose = _POSES[int(scores[row].argmax())]
             yield Candidate(self._cards[index], _HALF_TURN @ pose if turned else pose, best[row])
 
-    def _norms(self, seen: Print) -> Image:
+    def _norms(self, seen: Template) -> Image:
         """How much print each thumbnail has, each way up, in the part of the face that shows."""
         if seen.is_whole and self._whole_norms is not None:
             return self._whole_norms
-        shown = cv2.resize(seen.rough.seen, _THUMB).ravel()
+        shown = cv2.resize(seen.coarse.seen, _THUMB).ravel()
         norms: Image = np.sqrt([self._powers @ shown[::way].copy() + 1e-9 for way in (1, -1)])
         if seen.is_whole:
             self._whole_norms = norms
         return norms
 
 
-def _thumb(face: Print, pose: Warp) -> Image:
-    marks = face.rough.marks
+def _thumb(face: Template, pose: Warp) -> Image:
+    marks = face.coarse.marks
     matrix = from_unit(_THUMB[::-1]) @ pose @ to_unit(marks.shape)
     thumb = cv2.warpAffine(marks, matrix[:2], _THUMB).ravel()
     unit: Image = thumb / (np.linalg.norm(thumb) + 1e-9)

@@ -13,7 +13,7 @@ Box = tuple[int, int, int, int]
 
 _SIDE_PX = 224
 _WIDER_THAN_A_SIGN = np.ones((41, 41), np.uint8)
-_LEAST_RANK_HEIGHT_PX = 24
+_MIN_RANK_HEIGHT_PX = 24
 
 
 def ink_in_view(view: Image, turns: int) -> Ink:
@@ -41,7 +41,7 @@ def find_index(ink: Ink) -> tuple[Box, Box] | None:
             for mark in marks
             if 0 <= top - mark[1] - mark[3] < 0.6 * height
             and abs(mark[0] + mark[2] / 2 - left - width / 2) < 0.6 * width
-            and max(height, _LEAST_RANK_HEIGHT_PX) < mark[3] < 3 * height
+            and max(height, _MIN_RANK_HEIGHT_PX) < mark[3] < 3 * height
             and mark[2] < 2.2 * width
         ]
         if above:

@@ -1,4 +1,4 @@
-"""Laying one face over another, and finding where they differ.
+"""Aligning one face with another, and finding where they differ.
 
 A score for the whole face cannot tell a five from a four. So faces are compared a pip's width at a
 time, and the worst place counts.
@@ -20,11 +20,11 @@ Warp = NDArray[Any]
 
 _EDGE_PX = 4
 _PATCH = (11, 11)
-_BEND_PATCH = (21, 21)
-_MOST_BEND_PX = 1.5
-_MOST_GAIN = 2.0
+_FLOW_PATCH = (21, 21)
+_MAX_FLOW_PX = 1.5
+_MAX_GAIN = 2.0
 _FLOOR = 0.15
-BACKWARDS = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+INVERSE_MAP = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
 
 
 @cache
@@ -38,14 +38,14 @@ def from_unit(shape: tuple[int, ...]) -> Warp:
     return np.linalg.inv(to_unit(shape))
 
 
-def band(dark: Image, fine_px: float, broad_px: int) -> Image:
+def band_pass(dark: Image, fine_px: float, broad_px: int) -> Image:
     """Keeps the shapes of pips and letters, and drops both grain and shading."""
     side = 2 * round(2 * fine_px) + 1
     return cv2.GaussianBlur(dark, (side, side), fine_px) - cv2.blur(dark, (broad_px, broad_px))
 
 
-class Level:
-    """A face's print at one scale, on which another's can be laid by Lucas and Kanade's method."""
+class PyramidLevel:
+    """A face at one scale, to which another can be aligned by the Lucas-Kanade method."""
 
     def __init__(self, marks: Image, seen: Image) -> None:
         self.marks, self.seen = marks * seen, seen
@@ -53,7 +53,7 @@ class Level:
         self._from_unit = from_unit(marks.shape)
 
     @cached_property
-    def slopes(self) -> tuple[Image, Image]:
+    def gradients(self) -> tuple[Image, Image]:
         across = cv2.Sobel(self.marks, cv2.CV_32F, 1, 0, ksize=1, scale=0.5)
         return across, cv2.Sobel(self.marks, cv2.CV_32F, 0, 1, ksize=1, scale=0.5)
 
@@ -61,7 +61,7 @@ class Level:
     def _solver(self) -> Image:
         height, width = self.marks.shape
         x, y = np.meshgrid(np.linspace(-1, 1, width), np.linspace(-1, 1, height))
-        dx, dy = self.slopes[0] * width / 2, self.slopes[1] * height / 2
+        dx, dy = self.gradients[0] * width / 2, self.gradients[1] * height / 2
         out = -(dx * x + dy * y)
         terms = np.array([dx * x, dx * y, dx, dy * x, dy * y, dy, out * x, out * y]).reshape(8, -1)
         normal = terms @ terms.T
@@ -69,22 +69,22 @@ class Level:
         damping = (0.004 * np.trace(normal) / 8 + 1e-6) * np.eye(8)
         return np.linalg.solve(normal + damping, terms).astype(np.float32)
 
-    def mapping(self, other: "Level", warp: Warp) -> Warp:
+    def mapping(self, other: "PyramidLevel", warp: Warp) -> Warp:
         """From the other's pixels to this one's."""
         matrix: Warp = self._from_unit @ warp @ other._to_unit
         return matrix
 
-    def laid_on(self, other: "Level", warp: Warp) -> tuple[Image, Image]:
-        """This print as it falls on the other, and where both show."""
+    def warped_to(self, other: "PyramidLevel", warp: Warp) -> tuple[Image, Image]:
+        """This level in the other's pixels, and the mask of where both show."""
         matrix = self.mapping(other, warp)
         size = other.marks.shape[::-1]
-        marks = cv2.warpPerspective(self.marks, matrix, size, flags=BACKWARDS)
-        seen = cv2.warpPerspective(self.seen, matrix, size, flags=BACKWARDS)
+        marks = cv2.warpPerspective(self.marks, matrix, size, flags=INVERSE_MAP)
+        seen = cv2.warpPerspective(self.seen, matrix, size, flags=INVERSE_MAP)
         return marks * other.seen, seen * other.seen
 
-    def fitted_to(self, other: "Level", warp: Warp, rounds: int) -> Warp:
+    def aligned_to(self, other: "PyramidLevel", warp: Warp, rounds: int) -> Warp:
         for _ in range(rounds):
-            marks, seen = self.laid_on(other, warp)
+            marks, seen = self.warped_to(other, warp)
             theirs = (other.marks * seen).ravel()
             mine = marks.ravel()
             gain = np.sqrt((theirs @ theirs) / (mine @ mine + 1e-9))
@@ -95,7 +95,7 @@ class Level:
         return warp
 
 
-class Print:
+class Template:
     """A face made ready for comparing. `hidden` marks what is to be left out."""
 
     def __init__(self, ink: Ink, hidden: Image | None = None) -> None:
@@ -104,12 +104,12 @@ class Print:
         if hidden is not None:
             seen[hidden > 0] = 0
         self.ink, self.is_whole = ink, hidden is None
-        self.fine = Level(band(ink.dark, 0.8, 5), seen)
+        self.fine = PyramidLevel(band_pass(ink.dark, 0.8, 5), seen)
         half = (seen.shape[1] // 2, seen.shape[0] // 2)
         self.dark = cv2.resize(ink.dark * seen, half)
         half_seen = cv2.resize(seen, half)
-        self.rough = Level(band(self.dark, 1.2, 13), half_seen)
-        self.middle = Level(band(cv2.resize(ink.dark, half), 0.7, 5), half_seen)
+        self.coarse = PyramidLevel(band_pass(self.dark, 1.2, 13), half_seen)
+        self.medium = PyramidLevel(band_pass(cv2.resize(ink.dark, half), 0.7, 5), half_seen)
 
     @cached_property
     def redness(self) -> float:
@@ -118,10 +118,10 @@ class Print:
         return float(weights @ self.ink.red.ravel() / (weights @ self.ink.dark.ravel() + 1e-9))
 
     @cached_property
-    def bending(self) -> tuple[Image, Image, Image]:
+    def flow_solver(self) -> tuple[Image, Image, Image]:
         """The inverse of the local normal equations for a small shift."""
-        dx, dy = self.fine.slopes
-        xx, xy, yy = (cv2.blur(product, _BEND_PATCH) for product in (dx * dx, dx * dy, dy * dy))
+        dx, dy = self.fine.gradients
+        xx, xy, yy = (cv2.blur(product, _FLOW_PATCH) for product in (dx * dx, dx * dy, dy * dy))
         damping = 0.1 * float((xx + yy).mean()) + 1e-9
         xx, yy = xx + damping, yy + damping
         determinant = xx * yy - xy * xy
@@ -136,51 +136,51 @@ class Print:
 @dataclass(frozen=True, eq=False)
 class Match:
     warp: Warp
-    unlike: Image
+    residual: Image
     """Over the enrolled face: 0 where the two agree, and about 1 where they have nothing alike."""
     worst: float
     overall: float
-    grain: float
+    noise: float
     """The part of `overall` that is spread evenly, as a sensor's noise is over bare paper."""
     shown: float
     """The share of the enrolled face that was there to compare."""
 
 
-def compare(seen: Print, enrolled: Print, warp: Warp) -> Match:
-    warp = seen.rough.fitted_to(enrolled.rough, warp, 4)
-    warp = seen.middle.fitted_to(enrolled.middle, warp, 6)
-    mine, shown = seen.fine.laid_on(enrolled.fine, warp)
+def compare(seen: Template, enrolled: Template, warp: Warp) -> Match:
+    warp = seen.coarse.aligned_to(enrolled.coarse, warp, 4)
+    warp = seen.medium.aligned_to(enrolled.medium, warp, 6)
+    mine, shown = seen.fine.warped_to(enrolled.fine, warp)
     theirs = enrolled.fine.marks * shown
     mine *= np.sqrt((np.vdot(theirs, theirs) + 1e-9) / (np.vdot(mine, mine) + 1e-9))
-    mine = _bent(mine, theirs, enrolled)
+    mine = _flow_corrected(mine, theirs, enrolled)
 
     my_power, their_power, shared = (
         cv2.blur(product, _PATCH, borderType=cv2.BORDER_CONSTANT)
         for product in (mine * mine, theirs * theirs, mine * theirs)
     )
     # Glare and shadow change the contrast from place to place, but only so far.
-    gain = np.sqrt(np.clip((their_power + 1e-9) / (my_power + 1e-9), _MOST_GAIN**-2, _MOST_GAIN**2))
+    gain = np.sqrt(np.clip((their_power + 1e-9) / (my_power + 1e-9), _MAX_GAIN**-2, _MAX_GAIN**2))
     power = my_power * gain + their_power / gain
     apart, total = power - 2 * shared, float(power.sum()) + 1e-9
-    unlike = apart / (power + _FLOOR * float(their_power.max()) + 1e-9)
+    residual = apart / (power + _FLOOR * float(their_power.max()) + 1e-9)
     usual = np.sort(apart[8:-8:4, 8:-8:4], axis=None)
-    grain = float(usual[len(usual) // 2] * shown.sum()) / total
+    noise = float(usual[len(usual) // 2] * shown.sum()) / total
     overall = float(apart.sum()) / total
-    return Match(warp, unlike, float(unlike.max()), overall, grain, float(shown.mean()))
+    return Match(warp, residual, float(residual.max()), overall, noise, float(shown.mean()))
 
 
 def same_face(face: Image, other: Image) -> bool:
     """Whether two pictures of a window show one face, lying the same way up."""
-    match = compare(Print(Ink.of(face)), Print(Ink.of(other)), np.eye(3))
+    match = compare(Template(Ink.of(face)), Template(Ink.of(other)), np.eye(3))
     return match.worst < 0.25 and match.shown > 0.6
 
 
-def _bent(mine: Image, theirs: Image, enrolled: Print) -> Image:
+def _flow_corrected(mine: Image, theirs: Image, enrolled: Template) -> Image:
     """Takes out the pixel or so by which a lens or a bowed card moves each pip."""
     error = theirs - mine
-    x, y = (cv2.blur(slope * error, _BEND_PATCH) for slope in enrolled.fine.slopes)
-    xx, xy, yy = enrolled.bending
+    x, y = (cv2.blur(gradient * error, _FLOW_PATCH) for gradient in enrolled.fine.gradients)
+    xx, xy, yy = enrolled.flow_solver
     rows, columns = enrolled.grid
-    across = np.clip(xx * x + xy * y, -_MOST_BEND_PX, _MOST_BEND_PX)
-    down = np.clip(xy * x + yy * y, -_MOST_BEND_PX, _MOST_BEND_PX)
+    across = np.clip(xx * x + xy * y, -_MAX_FLOW_PX, _MAX_FLOW_PX)
+    down = np.clip(xy * x + yy * y, -_MAX_FLOW_PX, _MAX_FLOW_PX)
     return cv2.remap(mine, columns + across, rows + down, cv2.INTER_LINEAR)

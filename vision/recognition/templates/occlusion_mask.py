@@ -4,13 +4,13 @@ import cv2
 import numpy as np
 
 from vision.pictures import Image
-from vision.recognition.templates.matching import BACKWARDS, Match, Print
+from vision.recognition.templates.matching import INVERSE_MAP, Match, Template
 
-_MOST_HIDDEN = 0.34
-_UNLIKE = 0.2
+_MAX_OCCLUDED = 0.34
+_MISMATCH_RESIDUAL = 0.2
 _NEAR_EDGE_PX = 9
-_LEAST_MARK_PX = 10
-_MOST_TOUCH_PX = 7
+_MIN_MARK_PX = 10
+_MAX_TOUCH_PX = 7
 _SKIN_RED = 0.06
 
 
@@ -18,39 +18,39 @@ def _square(side: int) -> Image:
     return np.ones((side, side), np.uint8)
 
 
-def smudges(seen: Print, enrolled: Print, match: Match) -> Image:
+def faint_occlusions(seen: Template, enrolled: Template, match: Match) -> Image:
     """Where the enrolled face is bare paper and the seen one is not, however faintly.
 
     A pale finger, or a pip that glare has nearly washed out, shows in no other way.
     """
     size = enrolled.dark.shape[::-1]
-    mapping = seen.rough.mapping(enrolled.rough, match.warp)
-    dark = cv2.warpPerspective(seen.dark, mapping, size, flags=BACKWARDS)
+    mapping = seen.coarse.mapping(enrolled.coarse, match.warp)
+    dark = cv2.warpPerspective(seen.dark, mapping, size, flags=INVERSE_MAP)
     raised = cv2.morphologyEx(dark, cv2.MORPH_TOPHAT, _square(15))
     excess = cv2.max(raised, dark - 0.14) - 3 * cv2.dilate(enrolled.dark, _square(3))
     found = cv2.morphologyEx((excess > 0.07).astype(np.uint8), cv2.MORPH_OPEN, _square(3))
-    return cv2.resize(found * (enrolled.rough.seen > 0.5), match.unlike.shape[::-1])
+    return cv2.resize(found * (enrolled.coarse.seen > 0.5), match.residual.shape[::-1])
 
 
-def hidden_part(seen: Print, enrolled: Print, match: Match) -> Image | None:
+def occlusion_mask(seen: Template, enrolled: Template, match: Match) -> Image | None:
     """What must be left out for the two to agree, or None if no finger could account for it."""
-    smudged = smudges(seen, enrolled, match)
-    unlike = (match.unlike > _UNLIKE).astype(np.uint8)
-    joined = cv2.morphologyEx(unlike | smudged, cv2.MORPH_CLOSE, _square(11))
+    faint = faint_occlusions(seen, enrolled, match)
+    residual = (match.residual > _MISMATCH_RESIDUAL).astype(np.uint8)
+    joined = cv2.morphologyEx(residual | faint, cv2.MORPH_CLOSE, _square(11))
     patches = cv2.findContours(joined, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
     hidden = np.zeros_like(joined)
     # Another card differs in several places, or in the middle. A finger is one, from an edge.
     if fingers := [patch for patch in patches if _reaches_edge(patch, joined.shape)]:
         finger = max(fingers, key=lambda patch: _disagreement(patch, match))
         cv2.fillConvexPoly(hidden, cv2.convexHull(finger), [1])
-    hidden = cv2.max(cv2.dilate(hidden, _square(3)), cv2.dilate(smudged, _square(9)))
-    if not 0 < hidden.mean() <= _MOST_HIDDEN:
+    hidden = cv2.max(cv2.dilate(hidden, _square(3)), cv2.dilate(faint, _square(9)))
+    if not 0 < hidden.mean() <= _MAX_OCCLUDED:
         return None
     mapping = seen.fine.mapping(enrolled.fine, match.warp)
     return cv2.warpPerspective(hidden, mapping, hidden.shape[::-1], borderMode=cv2.BORDER_REPLICATE)
 
 
-def differs_in_print(seen: Print, enrolled: Print, match: Match) -> bool:
+def differs_in_print(seen: Template, enrolled: Template, match: Match) -> bool:
     """Whether print has come or gone in a way that no finger accounts for.
 
     A four that lies a third out of place is a two, but for what would be taken as hidden.
@@ -59,22 +59,22 @@ def differs_in_print(seen: Print, enrolled: Print, match: Match) -> bool:
     count, marks = cv2.connectedComponents((mine > 0.3).astype(np.uint8))
     # A finger crosses the edge with its whole width. A pip may just touch it.
     edge = np.concatenate([marks[0], marks[-1], marks[:, 0], marks[:, -1]])
-    touch_px = np.minimum(0.5 * np.sqrt(np.bincount(marks.ravel())), _MOST_TOUCH_PX)
+    touch_px = np.minimum(0.5 * np.sqrt(np.bincount(marks.ravel())), _MAX_TOUCH_PX)
     from_edge = np.bincount(edge, minlength=count) > touch_px
     islands = (mine > 0.65) & ~from_edge[np.asarray(marks, np.intp)]
     bare = (cv2.dilate(mine, _square(5)) < 0.2) & (cv2.blur(seen.ink.red, (3, 3)) < _SKIN_RED)
     mapping, size = seen.fine.mapping(enrolled.fine, match.warp), theirs.shape[::-1]
     on_islands, on_bare = (
-        cv2.warpPerspective(mask.astype(np.float32), mapping, size, flags=BACKWARDS)
+        cv2.warpPerspective(mask.astype(np.float32), mapping, size, flags=INVERSE_MAP)
         * enrolled.fine.seen
         for mask in (islands, bare)
     )
     come = on_islands[cv2.dilate(theirs, _square(5)) < 0.3].sum()
     gone = on_bare[theirs > 0.6].sum()
-    return bool(max(come, gone) > _LEAST_MARK_PX)
+    return bool(max(come, gone) > _MIN_MARK_PX)
 
 
-def _ink_level(face: Print) -> float:
+def _ink_level(face: Template) -> float:
     """How dark the middle of a pip is."""
     dark = face.ink.dark[face.fine.marks > 0.3 * face.fine.marks.max()]
     return max(float(dark.mean()), 0.05) if dark.size else 1.0
@@ -82,8 +82,8 @@ def _ink_level(face: Print) -> float:
 
 def _disagreement(patch: Image, match: Match) -> float:
     """A shadow may be the larger patch, but it changes no shapes."""
-    inside = cv2.fillPoly(np.zeros_like(match.unlike), [patch], [1])
-    return float(np.vdot(inside, match.unlike**2))
+    inside = cv2.fillPoly(np.zeros_like(match.residual), [patch], [1])
+    return float(np.vdot(inside, match.residual**2))
 
 
 def _reaches_edge(patch: Image, shape: tuple[int, ...]) -> bool:

@@ -14,22 +14,26 @@ from vision.names import SORTED_PACK
 from vision.pictures import Image
 from vision.recognition.templates.gallery import Candidate, Gallery
 from vision.recognition.templates.ink import Ink
-from vision.recognition.templates.matching import Match, Print, compare
-from vision.recognition.templates.occlusion_mask import differs_in_print, hidden_part, smudges
+from vision.recognition.templates.matching import Match, Template, compare
+from vision.recognition.templates.occlusion_mask import (
+    differs_in_print,
+    faint_occlusions,
+    occlusion_mask,
+)
 from vision.sightings import Reading
 
-_MOST_UNLIKE = 0.36
-_MOST_UNLIKE_OVERALL = 0.2
-_MOST_UNLIKE_COLUMN = 0.07
+_MAX_RESIDUAL = 0.36
+_MAX_RESIDUAL_OVERALL = 0.2
+_MAX_RESIDUAL_COLUMN = 0.07
 """The same for one column of pips and no index, which half of a larger card can pass for."""
-_ONLY_GRAIN = 0.015
+_NOISE_MARGIN = 0.015
 """In dim light, noise alone can pass that limit on a card with so little print."""
-_LEAST_LEAD = 0.12
-_LEAST_LIKENESS = 0.3
-_LEAST_SHOWN = 0.42
-_LEAST_INK = 0.06
-_TWINS = 0.1
-_MOST_TRIES = 8
+_MIN_MARGIN = 0.12
+_MIN_SIMILARITY = 0.3
+_MIN_SHOWN = 0.42
+_MIN_INK = 0.06
+_DUPLICATE_RESIDUAL = 0.1
+_MAX_TRIES = 8
 _WORTH_TRYING = 0.22
 """How far behind the first a candidate may be in the gallery."""
 _SURE_SHARE = 0.45
@@ -44,16 +48,16 @@ class _Try:
 
 class WholeFaces:
     def __init__(self, faces: Mapping[str, Image]) -> None:
-        self._prints = {card: Print(Ink.of(face)) for card, face in faces.items()}
-        self._gallery = Gallery(self._prints)
+        self._templates = {card: Template(Ink.of(face)) for card, face in faces.items()}
+        self._gallery = Gallery(self._templates)
         self.nearest = {card: self._nearest_to(card) for card in faces}
-        """For each card, how unlike it the most similar other card is, and which that is."""
-        self._columns = {card for card, face in self._prints.items() if _is_one_column(face)}
+        """For each card, the residual of the most similar other card, and which card that is."""
+        self._columns = {card for card, face in self._templates.items() if _is_one_column(face)}
         self._missing = [card for card in SORTED_PACK if card not in faces]
 
     def read(self, face: Image) -> Reading:
-        seen = Print(Ink.of(face))
-        if seen.ink.dark.max() < _LEAST_INK:
+        seen = Template(Ink.of(face))
+        if seen.ink.dark.max() < _MIN_INK:
             return Reading(None, 0.0)
         tries = []
         for attempt in self._tries(seen):
@@ -63,70 +67,74 @@ class WholeFaces:
         if not tries:
             return Reading(None, 0.0)
         best = min(tries, key=lambda attempt: attempt.match.overall)
-        enrolled = self._prints[best.card]
-        if not smudges(seen, enrolled, best.match).any():
+        enrolled = self._templates[best.card]
+        if not faint_occlusions(seen, enrolled, best.match).any():
             reading = self._verdict(seen, tries)
             if reading.card:
                 return reading
-        hidden = hidden_part(seen, enrolled, best.match)
-        if hidden is None or self._could_hide_a_stranger(best.card, hidden):
+        hidden = occlusion_mask(seen, enrolled, best.match)
+        if hidden is None or self._could_hide_missing_card(best.card, hidden):
             return Reading(None, 0.0)
-        rest = Print(seen.ink, hidden)
+        rest = Template(seen.ink, hidden)
         return self._verdict(rest, list(self._tries(rest)))
 
-    def _tries(self, seen: Print) -> Iterator[_Try]:
-        candidates = list(islice(self._gallery.candidates(seen), _MOST_TRIES))
-        least = max(_LEAST_LIKENESS, candidates[0].likeness - _WORTH_TRYING)
-        return (self._try(seen, each) for each in candidates if each.likeness >= least)
+    def _tries(self, seen: Template) -> Iterator[_Try]:
+        candidates = list(islice(self._gallery.candidates(seen), _MAX_TRIES))
+        least = max(_MIN_SIMILARITY, candidates[0].similarity - _WORTH_TRYING)
+        return (self._try(seen, each) for each in candidates if each.similarity >= least)
 
-    def _try(self, seen: Print, candidate: Candidate) -> _Try:
-        return _Try(candidate.card, compare(seen, self._prints[candidate.card], candidate.warp))
+    def _try(self, seen: Template, candidate: Candidate) -> _Try:
+        return _Try(candidate.card, compare(seen, self._templates[candidate.card], candidate.warp))
 
     def _nearest_to(self, card: str) -> tuple[float, str | None]:
-        own = self._prints[card]
+        own = self._templates[card]
         others = (each for each in self._gallery.candidates(own) if each.card != card)
         tries = [self._try(own, other) for other in islice(others, 4)]
         return min(((each.match.worst, each.card) for each in tries), default=(1.0, None))
 
-    def _is_sure(self, seen: Print, attempt: _Try) -> bool:
+    def _is_sure(self, seen: Template, attempt: _Try) -> bool:
         return (
             attempt.match.worst < _SURE_SHARE * min(self.nearest[attempt.card][0], 0.5)
             and self._fits(seen, attempt)
-            and not smudges(seen, self._prints[attempt.card], attempt.match).any()
+            and not faint_occlusions(seen, self._templates[attempt.card], attempt.match).any()
         )
 
-    def _verdict(self, seen: Print, tries: list[_Try]) -> Reading:
+    def _verdict(self, seen: Template, tries: list[_Try]) -> Reading:
         if not tries:
             return Reading(None, 0.0)
         best = min(tries, key=lambda attempt: attempt.match.worst)
         rivals = (attempt.match.worst for attempt in tries if attempt.card != best.card)
-        leads = min(rivals, default=1.0) - best.match.worst >= _LEAST_LEAD
+        leads = min(rivals, default=1.0) - best.match.worst >= _MIN_MARGIN
         fits = leads and self._fits(seen, best)
-        if fits and not differs_in_print(seen, self._prints[best.card], best.match):
+        if fits and not differs_in_print(seen, self._templates[best.card], best.match):
             return Reading(best.card, _confidence(best.match.worst))
         return Reading(None, 0.49 * max(0.0, 1 - best.match.worst))
 
-    def _fits(self, seen: Print, attempt: _Try) -> bool:
+    def _fits(self, seen: Template, attempt: _Try) -> bool:
         match = attempt.match
-        most = _MOST_UNLIKE_OVERALL
-        if attempt.card in self._columns and match.overall - match.grain > _ONLY_GRAIN:
-            most = _MOST_UNLIKE_COLUMN
+        most = _MAX_RESIDUAL_OVERALL
+        if attempt.card in self._columns and match.overall - match.noise > _NOISE_MARGIN:
+            most = _MAX_RESIDUAL_COLUMN
         return (
             match.worst < self._limit_for(attempt.card)
             and match.overall < most
-            and match.shown > _LEAST_SHOWN
-            and (_is_court(attempt.card) or _same_colour(seen, self._prints[attempt.card]))
+            and match.shown > _MIN_SHOWN
+            and (_is_court(attempt.card) or _same_colour(seen, self._templates[attempt.card]))
         )
 
     def _limit_for(self, card: str) -> float:
         if not any(_is_court(other) == _is_court(card) for other in self._missing):
-            return _MOST_UNLIKE
+            return _MAX_RESIDUAL
         # A card that was not enrolled may be as like this one as any two of their kind are.
         kind = [gap for c, (gap, _) in self.nearest.items() if _is_court(c) == _is_court(card)]
         # Two pictures of one card, under two names, say nothing of how alike cards are.
-        return min(0.55 * min((gap for gap in kind if gap > _TWINS), default=_TWINS), 0.3)
+        return min(
+            0.55
+            * min((gap for gap in kind if gap > _DUPLICATE_RESIDUAL), default=_DUPLICATE_RESIDUAL),
+            0.3,
+        )
 
-    def _could_hide_a_stranger(self, card: str, hidden: Image) -> bool:
+    def _could_hide_missing_card(self, card: str, hidden: Image) -> bool:
         """With no picture of a card, nothing shows that it differs from this one in plain sight."""
         height, width = hidden.shape
         middle = hidden[height // 6 : -height // 6, width // 3 : -width // 3]
@@ -137,18 +145,18 @@ def _is_court(card: str) -> bool:
     return card[0] in "JQK"
 
 
-def _is_one_column(face: Print) -> bool:
+def _is_one_column(face: Template) -> bool:
     inked = (face.dark > 0.5 * face.dark.max()).sum(axis=0)
     side = len(inked) // 4
     return bool(inked[side:-side].sum() > 0.97 * inked.sum())
 
 
-def _same_colour(seen: Print, enrolled: Print) -> bool:
+def _same_colour(seen: Template, enrolled: Template) -> bool:
     """Tells a heart from a spade upside down. A grey picture has only the shapes to go by."""
     less, more = sorted((seen.redness, enrolled.redness))
     alike = more < 0.3 or less > 0.15 * min(more, 0.7)
     return alike or seen.ink.is_grey or enrolled.ink.is_grey
 
 
-def _confidence(unlike: float) -> float:
-    return 1 - max(0.0, unlike) / 2
+def _confidence(residual: float) -> float:
+    return 1 - max(0.0, residual) / 2

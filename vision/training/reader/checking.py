@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from vision.recognition.network.reader import BuiltinReader
-from vision.recognition.network.score_fusion import weigh
+from vision.recognition.network.score_fusion import fuse_scores
 from vision.training.reader.faces import Example
 
 
@@ -21,7 +21,9 @@ class Tally:
 def check(
     reader: BuiltinReader, examples: Iterable[Example], thresholds: Iterable[float]
 ) -> list[Tally]:
-    answers = [(example.card, *weigh(*reader.scores(example.picture))) for example in examples]
+    answers = [
+        (example.card, *fuse_scores(*reader.scores(example.picture))) for example in examples
+    ]
     return [_tally(answers, threshold) for threshold in thresholds]
 
 

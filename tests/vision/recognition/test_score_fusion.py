@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from vision.recognition.network.reader import THRESHOLD
-from vision.recognition.network.score_fusion import weigh
+from vision.recognition.network.score_fusion import fuse_scores
 from vision.recognition.network.views import SIGNS
 
 NOTHING = "-"
@@ -25,7 +25,7 @@ COVERED = index()
 
 
 def verdict(first, second, middle):
-    card, confidence = weigh(np.array([first, second]), np.array(middle))
+    card, confidence = fuse_scores(np.array([first, second]), np.array(middle))
     assert 0 <= confidence <= 1
     return card if confidence >= THRESHOLD else None
 
