@@ -13,7 +13,7 @@ from vision.names import card_named
 MOST_PICTURES = 20_000
 _MOST_BYTES = 2_000_000
 _SEPARATORS = ",;\t|"
-_PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".webp", ".tif", ".tiff")
+_PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png", ".heic", ".heif", ".bmp", ".webp", ".tif", ".tiff")
 _NOT_A_CARD = ("none", "joker", "back", "empty")
 _COPY_NUMBER = re.compile(r"[\s_-]+\(?\d+\)?$")
 
