@@ -12,7 +12,7 @@ from vision.capture.cameras import Frame
 from vision.capture.frame_rate import LEAST_FPS, TOO_SLOW, fresh_fps
 from vision.enrollment.deck import Deck
 from vision.errors import VisionError
-from vision.recognition.loading import load_reader, reader_of
+from vision.recognition.loading import load_reader, table_reader_of
 from vision.recognition.reader import Reader
 from vision.sightings import Reading, Sighting
 from vision.watcher import Watcher
@@ -67,7 +67,7 @@ class CameraChecks:
             return Finding("skipped", "Not configured. It is needed only with a camera.")
         name = name or "The built-in reader"
         deck = Deck.load(deck_file) if deck_file else None
-        reader_of(deck)
+        table_reader_of(deck)
         if deck and (missing := deck.missing):
             return Finding(
                 "FAILED",

@@ -21,7 +21,7 @@ from vision.enrollment.passes import Doubt, Enroller
 from vision.errors import VisionError
 from vision.names import SORTED_PACK
 from vision.pictures import shrink, to_jpeg
-from vision.recognition.loading import reader_of
+from vision.recognition.loading import table_reader_of
 from vision.settings import CameraSettings, Corners, encloses_window
 
 _PICTURE_WIDTH_PX = 800
@@ -100,7 +100,7 @@ class Workbench:
         """None chooses the built-in reader. The log has the deck before it reads a card."""
         with self._changing():
             deck = None if name is None else Deck.load(self.packs.path(name))
-            reader = reader_of(deck)
+            reader = table_reader_of(deck)
             self._table.change_pack(name, deck.to_bytes() if deck else None)
             self._feed.between_frames(lambda watcher: setattr(watcher, "reader", reader))
             self.packs.choose(name)
