@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 from vision.capture.picture_files import load_picture
@@ -10,13 +11,17 @@ from vision.enrollment.deck import Deck
 from vision.enrollment.labels import read_labels
 from vision.enrollment.pass_checks import can_be_trusted
 from vision.errors import VisionError
-from vision.pictures import Image, shrink
+from vision.pictures import FACE_SIZE, Image, shrink
 from vision.recognition.network.reader import BuiltinReader
 from vision.recognition.reader import EnrolledReader
 from vision.recognition.templates.indices import upright_turns
+from vision.recognition.templates.ink import is_dark_stock
 from vision.stills import faces_with_shares, shows_whole_card
 
 _CORNER_SIDE_PX = 320
+
+Finder = Callable[[Image], list[tuple[float, Image]]]
+"""The faces in a picture, the likeliest first, each after its share of the picture."""
 
 
 def enroll_folder(
@@ -51,9 +56,15 @@ def _small(picture: Image) -> Image:
 def faces_in(
     paths: Mapping[str, Path], progress: Callable[[int, int], None] = lambda done, total: None
 ) -> dict[str, Image]:
+    find = _finder_for([load_picture(path) for path in list(paths.values())[::5]])
     found = {}
     for card, path in paths.items():
-        found[card] = _possible_faces(path)
+        found[card] = find(load_picture(path))
+        if not found[card]:
+            raise VisionError(
+                f"No card can be found in {path}. Photograph the whole card on a plain ground "
+                "that it stands out from, or crop the picture to the card."
+            )
         progress(len(found), len(paths))
     # A panel in a court's picture can pass for a small card, but not beside the rest of the pack.
     least_share = np.median([faces[0][0] for faces in found.values()]) / 4
@@ -63,14 +74,38 @@ def faces_in(
     }
 
 
-def _possible_faces(path: Path) -> list[tuple[float, Image]]:
-    faces = faces_with_shares(load_picture(path))
-    if not faces:
-        raise VisionError(
-            f"No card can be found in {path}. Photograph the whole card on a plain, darker "
-            "ground, or crop the picture to the card."
-        )
-    return faces
+def _finder_for(pictures: list[Image]) -> Finder:
+    """A black pack is told by its spot cards, since a court's bright panel passes for a card."""
+    for find in (_as_cropped, faces_with_shares, _in_negative):
+        black = [any(_is_black_spot_card(face) for _, face in find(p)[:1]) for p in pictures]
+        if np.mean(black) >= 0.5:
+            return find
+    return faces_with_shares
+
+
+def _as_cropped(picture: Image) -> list[tuple[float, Image]]:
+    if picture.shape[1] > picture.shape[0]:
+        picture = cv2.rotate(picture, cv2.ROTATE_90_CLOCKWISE)
+    return [(1.0, shrink(picture, FACE_SIZE))]
+
+
+def _in_negative(picture: Image) -> list[tuple[float, Image]]:
+    return [(share, 255 - face) for share, face in faces_with_shares(255 - picture)]
+
+
+def _is_black_spot_card(face: Image) -> bool:
+    """Small, distinct, light marks from end to end, which a white card on a dark table is not."""
+    grey = cv2.cvtColor(face, cv2.COLOR_BGR2GRAY)[6:-6, 6:-6]
+    marks = cv2.threshold(grey, 0, 1, cv2.THRESH_OTSU)[1]
+    areas = cv2.connectedComponentsWithStats(marks)[2][1:, cv2.CC_STAT_AREA]
+    height = cv2.boundingRect(marks)[3]
+    return bool(
+        is_dark_stock([face])
+        and len(areas) >= 2
+        and areas.max() < 0.04 * grey.size
+        and height > 0.6 * grey.shape[0]
+        and np.corrcoef(grey.ravel(), marks.ravel())[0, 1] > 0.85
+    )
 
 
 def _mislabelled(deck: Deck, paths: dict[str, Path]) -> list[str]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from vision.pictures import Image, face_in_evidence
 from vision.recognition.templates.gallery import Gallery
-from vision.recognition.templates.ink import Ink
+from vision.recognition.templates.ink import Ink, is_dark_stock
 from vision.recognition.templates.matching import Template, compare
 
 _SAME = 0.14
@@ -24,8 +24,13 @@ class Face:
     """What the built-in reader made of it."""
 
     @cached_property
+    def dark_stock(self) -> bool:
+        return is_dark_stock([face_in_evidence(self.picture)])
+
+    @cached_property
     def template(self) -> Template:
-        return Template(Ink.of(face_in_evidence(self.picture)))
+        face = face_in_evidence(self.picture)
+        return Template(Ink.on_dark_stock(face) if self.dark_stock else Ink.of(face))
 
     @cached_property
     def layout(self) -> Image:
@@ -72,7 +77,8 @@ def first_misplaced(faces: Sequence[Face], order: Sequence[str]) -> tuple[int, s
 
 
 def _other_colour(card: str, placed: dict[str, Face]) -> str | None:
-    if card[0] in "JQK":
+    # A black pack may print its suits in any colours, or all in one.
+    if card[0] in "JQK" or placed[card].dark_stock:
         return None
     redness = placed[card].template.redness
     reddest = max(face.template.redness for c, face in placed.items() if c[0] not in "JQK")

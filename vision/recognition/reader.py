@@ -5,6 +5,7 @@ from typing import Protocol
 from vision.enrollment.deck import Deck
 from vision.pictures import Image
 from vision.recognition.templates.corner_view import CornerView
+from vision.recognition.templates.ink import is_dark_stock
 from vision.recognition.templates.whole_faces import WholeFaces
 from vision.sightings import Reading
 
@@ -18,6 +19,7 @@ class EnrolledReader:
     def __init__(self, deck: Deck) -> None:
         self.deck = deck
         pictures = {card: deck.picture(card) for card in deck.cards}
+        self.dark_stock = deck.view == "face" and is_dark_stock(pictures.values())
         self._pack: Reader = (CornerView if deck.view == "corner" else WholeFaces)(pictures)
 
     def read(self, face: Image) -> Reading:

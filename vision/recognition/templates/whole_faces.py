@@ -13,7 +13,7 @@ import numpy as np
 from vision.names import SORTED_PACK
 from vision.pictures import Image
 from vision.recognition.templates.gallery import Candidate, Gallery
-from vision.recognition.templates.ink import Ink
+from vision.recognition.templates.ink import Ink, is_dark_stock
 from vision.recognition.templates.matching import Match, Template, compare
 from vision.recognition.templates.occlusion_mask import (
     differs_in_print,
@@ -48,7 +48,8 @@ class _Try:
 
 class WholeFaces:
     def __init__(self, faces: Mapping[str, Image]) -> None:
-        self._templates = {card: Template(Ink.of(face)) for card, face in faces.items()}
+        self._ink_of = Ink.on_dark_stock if is_dark_stock(faces.values()) else Ink.of
+        self._templates = {card: Template(self._ink_of(face)) for card, face in faces.items()}
         self._gallery = Gallery(self._templates)
         self.nearest = {card: self._nearest_to(card) for card in faces}
         """For each card, the residual of the most similar other card, and which card that is."""
@@ -56,7 +57,7 @@ class WholeFaces:
         self._missing = [card for card in SORTED_PACK if card not in faces]
 
     def read(self, face: Image) -> Reading:
-        seen = Template(Ink.of(face))
+        seen = Template(self._ink_of(face))
         if seen.ink.dark.max() < _MIN_INK:
             return Reading(None, 0.0)
         tries = []
