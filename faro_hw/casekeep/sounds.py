@@ -8,6 +8,7 @@ from faro_hw.records.public import PublicState
 ALARM_S = 0.25
 ALARM_EVERY_S = 2.0
 REFUSAL_S = 0.12
+CAMERA_BLIND_S = 0.8
 
 
 class Sounds:
@@ -25,6 +26,8 @@ class Sounds:
     def follow(self, state: PublicState) -> None:
         if self._last and self._tick_s:
             self._waiting_s.extend([self._tick_s] * _newly_counted(self._last, state))
+        if self._last and _is_blind(state) and not _is_blind(self._last):
+            self._waiting_s.append(CAMERA_BLIND_S)
         self._last = state
         self._holding = frozenset(alert.seq for alert in state.alerts if alert.holds)
         self._hushed &= self._holding
@@ -49,6 +52,14 @@ class Sounds:
             self._alarm_due_s = now_s + ALARM_EVERY_S
             return ALARM_S
         return 0
+
+
+def _is_blind(state: PublicState) -> bool:
+    """Cards must be keyed, and a table with no screen has only the buzzer to say so."""
+    codes = {alert.code for alert in state.alerts}
+    return state.phase not in ("setup", "closed") and bool(
+        codes & {"camera_lost", "camera_unusable"}
+    )
 
 
 def _newly_counted(before: PublicState, after: PublicState) -> int:

@@ -96,7 +96,10 @@ def _health(service: "Service") -> Text:
     health = Text()
     for part in (*state.setup.parts, "broker"):
         health.append(f"{part} ")
-        health.append(*(("ok  ", "green") if part in answering else ("LOST  ", "bold red")))
+        if part == "camera" and state.alert("camera_unusable"):
+            health.append("UNUSABLE  ", "bold red")
+        else:
+            health.append(*(("ok  ", "green") if part in answering else ("LOST  ", "bold red")))
     failed = any(
         alert.code == "log_failed" and not alert.seq for alert in service.table.public.alerts
     )

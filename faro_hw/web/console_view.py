@@ -18,6 +18,8 @@ from faro_hw.records.values import REMEDIES
 
 View = dict[str, Any]
 
+_ABOUT_THE_SODA = ("carry_on", "missed_cards", "name_card", "no_card")
+
 
 def footing(state: TableState) -> View:
     """What a command is based on. `basis` stays the same through events that change no card."""
@@ -32,6 +34,8 @@ def table_view(state: TableState, public: PublicState) -> View:
         "mode": state.mode,
         "dealing": state.dealing,
         "present": state.present,
+        "by_camera": state.camera_works,
+        "soda_in_doubt": bool(state.ready and state.ready.gap),
         "alerts": _alerts(state, public),
         "cards_waiting": _cards_waiting(state),
         "parts": _parts(state),
@@ -70,7 +74,7 @@ def _cards(state: TableState) -> list[View]:
 def _alerts(state: TableState, public: PublicState) -> list[View]:
     logged = {alert.seq: _answering(state, alert) for alert in state.alerts}
     # An alert that could not be logged cannot be answered.
-    unlogged: View = {"picture": None, "earlier": [], "remedies": []}
+    unlogged: View = {"picture": None, "earlier": [], "asks_soda": False, "remedies": []}
     return [a.model_dump() | (logged[a.seq] if a.seq else unlogged) for a in public.alerts]
 
 
@@ -82,10 +86,16 @@ def _cards_waiting(state: TableState) -> int:
 def _answering(state: TableState, alert: Alert) -> View:
     sighting = alert.sighting
     repeated = sighting.card if sighting and alert.code == "duplicate_card" else None
+    remedies: tuple[str, ...] = REMEDIES[alert.code]
+    asks_soda = False
+    if alert.code == "gap" and not state.counted and sighting and sighting.shows != "empty":
+        # To carry on with a face that was not read would only raise unreadable_card.
+        asks_soda, remedies = True, _ABOUT_THE_SODA[0 if sighting.card else 1 :]
     return {
         "picture": sighting and sighting.picture,
         "earlier": _earlier(state, repeated) if repeated else [],
-        "remedies": REMEDIES[alert.code],
+        "asks_soda": asks_soda,
+        "remedies": remedies,
     }
 
 
@@ -107,6 +117,8 @@ def _parts(state: TableState) -> list[View]:
         return {"name": name, "words": words, "well": well}
 
     def answering(name: str, well: bool) -> View:
+        if name == "Camera" and well and not state.camera_works:
+            return part(name, "Cannot follow the cards", False)
         return part(name, "Answering" if well else "Not answering", well)
 
     fitted = state.setup.parts

@@ -10,7 +10,9 @@ from faro_hw.sim.pins import MockCaseKeep
 def state_of(cards="", *, alerts=(), **fields):
     """The alerts are codes, and take the seqs 101, 102 and so on."""
     open_alerts = [
-        Alert(seq=seq, code=code, message="", holds=not code.endswith(("_lost", "_step")))
+        Alert(
+            seq=seq, code=code, message="", holds=not code.endswith(("_lost", "_step", "_unusable"))
+        )
         for seq, code in enumerate(alerts, start=101)
     ]
     counted = [Counted(card=card, source="operator") for card in cards]

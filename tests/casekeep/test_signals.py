@@ -1,6 +1,6 @@
 import pytest
 
-from faro_hw.casekeep.sounds import ALARM_S, Sounds
+from faro_hw.casekeep.sounds import ALARM_S, CAMERA_BLIND_S, Sounds
 from faro_hw.records.observations import Sighted
 from tests.casekeep.rig import Rig, state_of
 from tests.support import wait_for
@@ -33,6 +33,12 @@ def test_each_counted_card_ticks_once(states, ticks):
 
 def test_the_tick_can_be_turned_off():
     assert heard(state_of("7"), state_of("7K", alerts=["gap"]), tick_s=0) == [ALARM_S]
+
+
+@pytest.mark.parametrize(("mode", "sounds"), [("open", [CAMERA_BLIND_S]), ("setup", [])])
+def test_a_camera_that_goes_blind_sounds_once(mode, sounds):
+    alerts = ([], ["camera_unusable"], ["camera_unusable"], ["camera_lost"], [])
+    assert heard(*(state_of(alerts=codes, mode=mode) for codes in alerts)) == sounds
 
 
 def test_the_alarm_repeats_until_hushed_and_a_new_hold_sounds_again():

@@ -13,6 +13,7 @@ from faro_hw.game.deal import first_repeat
 from faro_hw.records import commands
 from faro_hw.records.values import REMEDIES
 from tests.table.bench import EMPTY, SUPERVISOR, UNKNOWN, Bench, shuffled
+from vision.sightings import Transition
 
 PARTS = [(), ("camera",), ("box",), ("camera", "box")]
 REPORTS = ["slit_entered", "pushed_back", "lid_opened", "emptied", "booted", "overflow"]
@@ -46,6 +47,8 @@ def do_anything(rng, bench):
     deeds += [lambda: bench.pull(face)] * 8 + [lambda: bench.advance(rng.choice([0.1, 3, 11]))]
     if "camera" in bench.state.present:
         deeds += [lambda: bench.cover(face), lambda: bench.show(face), bench.stir]
+        deeds += [lambda: bench.show(face, rng.choice(list(Transition)))]
+        deeds += [lambda: bench.unusable(rng.choice([None, None, "It is dark."]))]
     if "box" in bench.parts:
         deeds += [lambda: bench.feel(rng.choice(REPORTS))]
         deeds += [lambda: bench.feel_pull(rng.choice(["one", "two"]))]

@@ -11,6 +11,7 @@ from tests.browser import PHONE
 from tests.support import faro_hw, free_port
 from tests.table.bench import UNKNOWN, Bench
 from tests.web.console_rig import hire, open_console, running, sign_in, touch
+from vision.sightings import Transition
 
 
 @pytest.fixture(scope="module")
@@ -144,3 +145,16 @@ def test_a_double_touch_answers_one_alert_and_not_the_next_as_well(open_page, da
         touch(page, "Name the card")
         page.keyboard.type("4")
         expect(page.locator(".counted .card-label")).to_have_text(["Q", "10", "J", "4"])
+
+
+def test_a_doubtful_soda_is_asked_about_in_its_own_words(open_page, data):
+    with Bench(data) as table:
+        table.show("7H", Transition.GAP)
+        table.pull("2C")
+    with running(data) as service:
+        hold = open_console(open_page, service, "Dan").locator(".hold")
+        expect(hold).to_contain_text("The soda is in doubt")
+        expect(hold).to_contain_text("Is the seven of hearts the soda?")
+        touch(hold, "Yes, it is the soda")
+        expect(hold).to_have_count(0)
+        assert told(service, "card", "card") == ["7H", "2C"]

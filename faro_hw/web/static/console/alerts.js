@@ -6,7 +6,7 @@ import { el, fill, whenChanged } from "../common/dom.js";
 import { begin, voidDeal } from "./acting.js";
 import { ask, askCard, askCards } from "./dialogs.js";
 import { button, evidence, hint, row } from "./widgets.js";
-import { ALERTS, capital, placeInDeal, REMEDIES } from "./words.js";
+import { ALERTS, capital, placeInDeal, REMEDIES, SODA_QUESTION, SODA_REMEDIES } from "./words.js";
 
 export function createAlerts(operator) {
   const holding = el("div", { class: "holds" });
@@ -26,7 +26,7 @@ export function createAlerts(operator) {
     const words = el(
       "div",
       { class: "hold-words" },
-      el("h2", {}, `Stop dealing. ${ALERTS[alert.code]}`),
+      el("h2", {}, `Stop dealing. ${alert.asks_soda ? SODA_QUESTION : ALERTS[alert.code]}`),
       el("p", {}, alert.message),
       since > 0 && el("p", {}, `Cards shown since: ${since}. They are counted once you answer.`),
     );
@@ -50,7 +50,9 @@ export function createAlerts(operator) {
   }
 
   const remedies = (alert) =>
-    alert.remedies.map((remedy) => button(REMEDIES[remedy], () => resolve(alert, remedy)));
+    alert.remedies.map((remedy) =>
+      button((alert.asks_soda ? SODA_REMEDIES : REMEDIES)[remedy], () => resolve(alert, remedy)),
+    );
 
   async function resolve(alert, remedy) {
     const begun = begin(operator);
@@ -64,7 +66,7 @@ export function createAlerts(operator) {
     } else if (remedy === "missed_cards") {
       const cards = await askCards(
         "Which cards were missed?",
-        "Key them in the order they left the box.",
+        `Key them in the order they left the box${alert.asks_soda ? ", the soda first" : ""}.`,
       );
       if (cards) begun.act({ ...action, cards });
     } else if (remedy === "earlier_wrong") {

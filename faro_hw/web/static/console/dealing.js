@@ -65,7 +65,7 @@ export function createDealing(operator) {
     fill(next, whatNext(table, shown));
     keypad.element.classList.toggle(
       "resting",
-      table.present.includes("camera") || table.mode !== "open",
+      table.by_camera || table.mode !== "open",
     );
   }
 
@@ -89,11 +89,13 @@ function drawFaces(cards) {
 }
 
 function whatNext(table, shown) {
-  const byCamera = table.present.includes("camera");
+  const byCamera = table.by_camera;
   if (shown.phase === "held") return "Answer the alert to go on.";
   if (table.mode === "paused") return "Paused. Leave the pack as it is.";
   if (table.mode === "setup") return "No deal is made during set-up.";
   if (table.mode === "closed") return "The table is closed.";
+  if (shown.phase === "ready" && table.soda_in_doubt)
+    return "The camera may have missed the soda. Touch New deal, and say which card it is.";
   if (shown.phase === "ready") return "Pull the soda to start the deal.";
   if (!table.dealing) {
     const missing = shown.outcome === "short" && [

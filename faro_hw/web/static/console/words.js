@@ -28,6 +28,7 @@ export const ALERTS = {
   log_failed: "The log cannot be written",
   out_of_step: "The count may be out of step",
   camera_lost: "The camera is lost",
+  camera_unusable: "The camera cannot follow the cards",
   box_lost: "The box is lost",
   broker_lost: "The displays are cut off",
 };
@@ -39,6 +40,15 @@ export const REMEDIES = {
   earlier_wrong: "The earlier read was wrong",
   missed_cards: "Key in the missed cards",
   carry_on: "Checked, carry on",
+};
+
+// A gap before any card asks about the soda, and its answers mean this.
+export const SODA_QUESTION = "The soda is in doubt";
+export const SODA_REMEDIES = {
+  carry_on: "Yes, it is the soda",
+  missed_cards: "No, key in the cards before it",
+  name_card: "It is the soda: name it",
+  no_card: "It is no card of the deal",
 };
 
 export const REASONS = {
