@@ -22,6 +22,7 @@ from faro_hw.settings import Settings, names_a_file
 from faro_hw.table import inputs
 from faro_hw.table.camera_feed import CameraFeed
 from faro_hw.table.loop import Table
+from faro_hw.table.metered import Metered
 from faro_hw.table.packs import Packs
 from faro_hw.table.workbench import Workbench
 from faro_hw.tending import Part, Tended
@@ -76,6 +77,7 @@ class Service:
         self._devices = devices or Devices()
         self._on_event, self._paced, self._patient = on_event, paced, patient
         self._upkeep = Upkeep(settings)
+        self._metered = Metered(settings.data, settings.camera)
         self._box: Tended[BoxPort] | None = None
         self._tended: list[Tended[Part]] = []
         self._running = ExitStack()
@@ -153,7 +155,7 @@ class Service:
             corners = settings.camera.corners or packs.corners()
             camera = settings.camera.model_copy(update={"corners": corners})
             self.feed = CameraFeed(
-                lambda: self._devices.open_camera(source, camera),
+                lambda: self._devices.open_camera(source, self._metered.applied()),
                 Watcher(table_reader_of(deck), camera),
                 self.table.post,
                 paced=self._paced,
@@ -182,7 +184,7 @@ class Service:
 
     def _start_pages(self, packs: Packs) -> None:
         settings = self.settings
-        workbench = Workbench(self.table, self.feed, packs) if self.feed else None
+        workbench = Workbench(self.table, self.feed, packs, self._metered) if self.feed else None
         console = Console(
             self.table, self._reader, Operators(settings.data), self.warning, workbench
         )

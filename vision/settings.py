@@ -1,6 +1,6 @@
 """The camera's settings. Importing them loads no OpenCV."""
 
-from typing import Literal
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, field_validator
 
@@ -31,6 +31,28 @@ def kind_of_source(source: str) -> Literal["rpicam", "usb", "stream", "file"]:
     return "stream" if "://" in source else "file"
 
 
+class CameraControls(BaseModel):
+    """The settings that metering finds. One that is None is left to the camera."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    shutter_us: int | None = None
+    gain: float | None = None
+    awb_gains: tuple[float, float] | None = None
+    lens_position: float | None = None
+    usb_gain: int | None = None
+    usb_white_balance_k: int | None = None
+    usb_focus: int | None = None
+
+    def fixed(self) -> dict[str, Any]:
+        return self.model_dump(exclude_none=True)
+
+    def summary(self) -> str:
+        values = self.model_dump(mode="json", exclude_none=True)
+        listed = ", ".join(f"{name} = {value}" for name, value in values.items())
+        return f"Metered: {listed}." if listed else "Not metered."
+
+
 class CameraSettings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
@@ -41,8 +63,15 @@ class CameraSettings(BaseModel):
     width: int = Field(default=640, ge=160, le=4096, description="Picture width to ask for.")
     height: int = Field(default=480, ge=120, le=4096, description="Picture height to ask for.")
     fps: float = Field(default=30, ge=5, le=240, description="Frames a second to ask for.")
+    mirror: bool = Field(default=False, description="Swap the picture's left and right.")
+    rotate: Literal[0, 90, 180, 270] = Field(
+        default=0, description="Then turn it clockwise by 0, 90, 180 or 270 degrees."
+    )
+    mains_hz: Literal[50, 60] | None = Field(
+        default=None, description="The mains frequency, 50 or 60, against bands from lamps."
+    )
     shutter_us: int | None = Field(
-        default=None, gt=0, description="rpicam only: a fixed exposure, in microseconds."
+        default=None, gt=0, le=1_000_000, description="A fixed exposure, in microseconds."
     )
     gain: float | None = Field(default=None, gt=0, description="rpicam only: a fixed gain.")
     awb_gains: tuple[PositiveFloat, PositiveFloat] | None = Field(
@@ -50,6 +79,15 @@ class CameraSettings(BaseModel):
     )
     lens_position: float | None = Field(
         default=None, ge=0, description="rpicam only: a fixed focus, as 1 / distance in metres."
+    )
+    usb_gain: int | None = Field(
+        default=None, ge=0, le=65535, description="USB only: a fixed gain, in the camera's units."
+    )
+    usb_white_balance_k: int | None = Field(
+        default=None, ge=0, le=65535, description="USB only: a fixed white balance, in kelvin."
+    )
+    usb_focus: int | None = Field(
+        default=None, ge=0, le=65535, description="USB only: a fixed focus, in the camera's units."
     )
     stall_s: float = Field(
         default=2.0, gt=0, description="A live camera with no new picture for this long is lost."
@@ -64,6 +102,16 @@ class CameraSettings(BaseModel):
     unknown_s: float = Field(
         default=0.2, gt=0, description="How long an unread face or the empty box must lie clear."
     )
+
+    @property
+    def flicker_us(self) -> int | None:
+        """A lamp flickers twice in each cycle of the mains."""
+        return self.mains_hz and round(1e6 / (2 * self.mains_hz))
+
+    def with_controls(self, controls: CameraControls) -> Self:
+        """What is set here already wins."""
+        unset = {n: value for n, value in controls.fixed().items() if getattr(self, n) is None}
+        return self.model_copy(update=unset)
 
     @field_validator("source", mode="before")
     @classmethod

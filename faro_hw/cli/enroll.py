@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from faro_hw.cli import table_options as options
 from faro_hw.errors import InputError
 from vision.errors import VisionError
 from vision.names import card_named, order_named
@@ -36,9 +37,7 @@ def enroll(
     shuffled: Annotated[
         bool, typer.Option("--shuffled", help="Name the cards with the built-in reader.")
     ] = False,
-    config: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Settings to take the camera's from.")
-    ] = None,
+    config: options.Config = None,
 ) -> None:
     """Make a deck file from one pass of a pack through the box, or from pictures."""
     from vision.enrollment.folders import enroll_folder
@@ -57,7 +56,7 @@ def enroll(
         deck, warnings = enroll_folder(Path(source), _show_count)
     else:
         cards = None if shuffled else order_named(order or "SHDC")
-        deck, warnings = _enroll_pass(source, _camera_settings(config), cards), []
+        deck, warnings = _enroll_pass(source, _camera_settings(source, config), cards), []
     deck.save(out)
     if deck.missing:
         warnings.append(f"These cards are missing and will be refused: {' '.join(deck.missing)}.")
@@ -75,11 +74,12 @@ def _show_count(done: int, total: int) -> None:
         _say(f"{done}/{total}")
 
 
-def _camera_settings(config: Path | None) -> "CameraSettings":
+def _camera_settings(source: str, config: Path | None) -> "CameraSettings":
     from faro_hw.settings import load_settings
-    from vision.settings import CameraSettings
+    from faro_hw.table.metered import Metered
 
-    return load_settings(config).camera if config else CameraSettings()
+    settings = load_settings(config)
+    return Metered(settings.data, settings.camera.model_copy(update={"source": source})).applied()
 
 
 def _enroll_pass(source: str, settings: "CameraSettings", order: tuple[str, ...] | None) -> "Deck":

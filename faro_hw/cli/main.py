@@ -14,6 +14,7 @@ from faro_hw.cli.doctor import doctor
 from faro_hw.cli.enroll import enroll
 from faro_hw.cli.init import init
 from faro_hw.cli.install import install
+from faro_hw.cli.meter import meter
 from faro_hw.cli.read import read
 from faro_hw.cli.record import record
 from faro_hw.cli.run import run
@@ -40,6 +41,7 @@ app.command()(train)
 app.command()(init)
 app.command()(install)
 app.command()(doctor)
+app.command()(meter)
 app.command()(record)
 app.add_typer(audit.app, name="audit")
 app.add_typer(box.app, name="box")

@@ -6,10 +6,11 @@ from contextlib import closing
 from faro_hw.app import Devices
 from faro_hw.commissioning.findings import Finding
 from faro_hw.settings import Settings
+from faro_hw.table.metered import Metered
 from faro_hw.table.packs import Packs
 from vision.advice import advise
 from vision.capture.cameras import Frame
-from vision.capture.frame_rate import LEAST_FPS, TOO_SLOW, fresh_fps
+from vision.capture.frame_rate import FrameRate
 from vision.enrollment.deck import Deck
 from vision.errors import VisionError
 from vision.recognition.loading import load_reader, table_reader_of
@@ -36,19 +37,21 @@ class CameraChecks:
         self._sighting: Sighting | None = None
 
     def check_camera(self) -> Finding:
-        settings = self._settings.camera
+        settings = Metered(self._settings.data, self._settings.camera).applied()
         assert settings.source
         self._watcher = Watcher(self._reader_if_any(), settings)
         self._watcher.set_corners(settings.corners or Packs(self._settings.data).corners())
         with closing(self._devices.open_camera(settings.source, settings)) as camera:
-            first, last, frozen = self._watch(camera.frames())
+            last, rate = self._watch(camera.frames())
         self._last = last
         height, width = last.image.shape[:2]
-        fps = fresh_fps(first, last, frozen)
-        rate = f"{width} by {height}, {fps:.0f} new pictures a second."
-        if fps < LEAST_FPS:
-            return Finding("FAILED", f"{rate} {TOO_SLOW}")
-        return Finding("ok", rate)
+        size = f"{width} by {height}"
+        if rate.warning:
+            # These first seconds include the search for the pack, which costs the most.
+            return Finding(
+                "FAILED" if rate.camera_is_slow else "warning", f"{size}. {rate.warning}"
+            )
+        return Finding("ok", f"{size}, {rate.handled_fps:.0f} new pictures a second.")
 
     def check_window(self) -> Finding:
         if self._last is None:
@@ -90,15 +93,14 @@ class CameraChecks:
         except VisionError:
             return _NoReader()
 
-    def _watch(self, frames: Iterator[Frame]) -> tuple[Frame, Frame, int]:
-        """The first and last frames, and how many between them were repeats."""
-        first = last = next(frames)
-        frozen = 0
+    def _watch(self, frames: Iterator[Frame]) -> tuple[Frame, FrameRate]:
+        last = next(frames)
+        rate = FrameRate(last)
         for last in frames:
-            frozen += last.frozen
+            rate.add(last)
             for seen in self._watcher.see(last):
                 if isinstance(seen, Sighting):
                     self._sighting = seen
-            if last.time_s - first.time_s >= _LOOK_S:
+            if rate.elapsed_s >= _LOOK_S:
                 break
-        return first, last, frozen
+        return last, rate

@@ -23,14 +23,14 @@ def examine(
     settings: Settings, devices: Devices, person: Person | None
 ) -> Iterator[tuple[str, Finding]]:
     """Each part's name and finding, as it is reached."""
-    is_running = _is_running(settings.data)
+    running = is_running(settings.data)
     source, keep = settings.camera.source, settings.case_keep
     camera = CameraChecks(settings, devices)
 
     def device(is_set: object, setting: str, check: Callable[[], Finding]) -> Finding:
         if not is_set:
             return Finding("skipped", f"Not configured. To use it, set {setting}.")
-        return _IN_USE if is_running else _found(check)
+        return _IN_USE if running else _found(check)
 
     yield "camera", device(source, "source under [camera]", camera.check_camera)
     yield "window", device(source, "source under [camera]", camera.check_window)
@@ -39,7 +39,7 @@ def examine(
     for part, check in (("lamps", check_lamps), ("buttons", check_buttons)):
         checking = partial(check, keep, devices.pin_factory, person)
         yield part, device(part in keep.parts, f"{part} = true under [case_keep]", checking)
-    yield "broker", _found(lambda: check_broker(settings, is_running))
+    yield "broker", _found(lambda: check_broker(settings, running))
     yield "disk", _found(lambda: check_disk(settings))
     yield "clock", _found(lambda: check_clock(settings.data))
 
@@ -51,7 +51,7 @@ def _found(check: Callable[[], Finding]) -> Finding:
         return Finding("FAILED", str(refusal))
 
 
-def _is_running(data: Path) -> bool:
+def is_running(data: Path) -> bool:
     """Unlike taking the log's lock, this makes no file, which root would leave as its own."""
     try:
         with (data / LOCK_FILE).open("rb") as lock:

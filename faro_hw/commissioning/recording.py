@@ -24,6 +24,7 @@ from firmware_bridge.messages import Report
 from firmware_bridge.port import BoxPort
 from firmware_bridge.settings import BoxSettings
 from vision.capture.cameras import Camera, Frame
+from vision.capture.timestamps import on_grid
 from vision.enrollment.deck import Deck
 from vision.errors import CameraLost
 from vision.pictures import Image, to_jpeg
@@ -60,7 +61,7 @@ class Recorder:
         self.written_bytes = 0
         self.is_recording = True
         self._path, self._real, self._most_bytes = path, devices, most_bytes
-        self._started_s = time.monotonic()
+        self._started_s = on_grid(time.monotonic())
         self._is_empty = True
         self._unwritten: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         self._unwritten.put(OPENING + b"".join(e.to_bytes() for e in _first_entries(settings)))
@@ -144,7 +145,7 @@ class _RecordedCamera:
         return self._camera.dropped
 
     def frames(self) -> Iterator[Frame]:
-        zero_s = 0.0 if self.live else time.monotonic()
+        zero_s = 0.0 if self.live else on_grid(time.monotonic())
         try:
             for frame in self._camera.frames():
                 if self._recorder.is_recording:

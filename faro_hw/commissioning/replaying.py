@@ -7,7 +7,7 @@ import json
 import logging
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain, islice
@@ -25,7 +25,11 @@ from firmware_bridge.link import Link
 from firmware_bridge.port import BoxPort
 from firmware_bridge.settings import BoxSettings
 from vision.capture.cameras import Frame
+from vision.capture.orientation import orient, undo_orient
+from vision.capture.timestamps import on_grid
 from vision.errors import CameraLost, VisionError
+from vision.pictures import Image
+from vision.settings import CameraSettings
 
 _PARTS = ("camera.source", "box.port")
 _FREE_PORTS = {"mqtt.embedded_port": 0, "web.http": "127.0.0.1:0"}
@@ -51,7 +55,11 @@ def replay(
         if first[1].payload:
             values["deck"] = deck_file = Path(scratch, "recorded.deck")
             deck_file.write_bytes(first[1].payload)
-        values |= _deciding_values(config)
+        as_recorded = load_settings(None, values).camera
+        changes = _deciding_values(config)
+        if any(changes.get(name, was) != was for name, was in _orientation(as_recorded).items()):
+            values.pop("camera.corners", None)
+        values |= changes
         values |= {name: value for name, value in flags.items() if value is not None}
         settings = load_settings(None, values)
         if (settings.data / LOG_FILE).exists():
@@ -59,10 +67,14 @@ def replay(
                 f"{settings.data} holds a log, and a replay must not add deals to one. "
                 "Give --data a new folder, or leave it out."
             )
-        player = Player(entries, settings, paced=paced)
+        player = Player(entries, settings, as_recorded, paced=paced)
         yield settings, player
     if player.damage:
         raise player.damage
+
+
+def _orientation(camera: CameraSettings) -> dict[str, object]:
+    return {"camera.mirror": camera.mirror, "camera.rotate": camera.rotate}
 
 
 def _deciding_values(config: Path | None) -> dict[str, object]:
@@ -77,13 +89,21 @@ def _deciding_values(config: Path | None) -> dict[str, object]:
 class Player:
     """A Service that is given `devices` sees a live camera and a box."""
 
-    def __init__(self, entries: Iterator[Entry], settings: Settings, *, paced: bool) -> None:
+    def __init__(
+        self,
+        entries: Iterator[Entry],
+        settings: Settings,
+        as_recorded: CameraSettings,
+        *,
+        paced: bool,
+    ) -> None:
         self.devices = Devices(open_camera=self._open_camera, open_box=self._open_box)
         self.finished = False
         self.damage: InputError | None = None
         self.closed = threading.Event()
         self.has_camera = settings.camera.source is not None
         self._entries, self._paced = entries, paced
+        self._as_recorded, self._camera = as_recorded, settings.camera
         self._box: _PlayedBox | None = None
         self._zero_s: float | None = None
 
@@ -92,8 +112,8 @@ class Player:
         try:
             for recorded in self._entries:
                 if self._zero_s is None:
-                    self._zero_s = time.monotonic() - recorded.time_s
-                entry = replace(recorded, time_s=self._zero_s + recorded.time_s)
+                    self._zero_s = on_grid(time.monotonic() - recorded.time_s)
+                entry = replace(recorded, time_s=self._zero_s + on_grid(recorded.time_s))
                 if self.closed.wait(entry.time_s - time.monotonic() if paced else 0):
                     return
                 if entry.kind in (Kind.FRAME, Kind.CAMERA_LOST):
@@ -115,7 +135,11 @@ class Player:
             if first is None:
                 raise VisionError("The recording ends with the camera lost.")
             entries = chain([first], entries)
-        return _PlayedCamera(entries, self.closed)
+        return _PlayedCamera(entries, self.closed, self._picture)
+
+    def _picture(self, jpeg: bytes) -> Image:
+        """Pictures were saved already mirrored and turned, and a replay may try another way."""
+        return orient(undo_orient(decoded(jpeg), self._as_recorded), self._camera)
 
     def _open_box(self, *arguments: Any) -> BoxPort:
         self._box = _PlayedBox(self, *arguments)
@@ -125,9 +149,11 @@ class Player:
 class _PlayedCamera:
     live = True
 
-    def __init__(self, entries: Iterator[Entry], closed: threading.Event) -> None:
+    def __init__(
+        self, entries: Iterator[Entry], closed: threading.Event, picture: Callable[[bytes], Image]
+    ) -> None:
         self.dropped = 0
-        self._entries, self._closed = entries, closed
+        self._entries, self._closed, self._picture = entries, closed, picture
 
     def frames(self) -> Iterator[Frame]:
         for shown, entry in enumerate(self._entries):
@@ -135,7 +161,9 @@ class _PlayedCamera:
                 raise CameraLost(entry.payload.decode(errors="replace"))
             index, frozen = FRAME_HEAD.unpack_from(entry.payload)
             self.dropped = index - shown
-            yield Frame(decoded(entry.payload[FRAME_HEAD.size :]), index, entry.time_s, frozen)
+            yield Frame(
+                self._picture(entry.payload[FRAME_HEAD.size :]), index, entry.time_s, frozen
+            )
         # To return before the table stops would be taken for a lost camera.
         self._closed.wait()
 

@@ -3,7 +3,8 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -11,7 +12,9 @@ from faro_hw.table import inputs
 from faro_hw.table.loop import TICK_S
 from vision.capture.cameras import Camera, Frame
 from vision.capture.frame_rate import Pace
+from vision.capture.timestamps import on_grid
 from vision.errors import CameraLost, VisionError
+from vision.sightings import CameraEvent, Sighting, Usability
 from vision.watcher import Watcher
 
 REOPEN_S = 1.0
@@ -64,6 +67,12 @@ class CameraFeed:
         self._thread = threading.Thread(target=self._run, name="watcher", daemon=True)
         self._dropped_before = 0
         self._lost = False
+        self._turn_at_device = threading.Lock()
+        self._lent_for: str | None = None
+        self._cause: str | None = None
+        """Why cards cannot be followed, as the pictures last showed."""
+        self._cause_at_table: str | None = None
+        self._has_judged = False
         self._looking_since_s: float | None = None
         self.pace = Pace()
         self.frame: Frame | None = None
@@ -104,6 +113,14 @@ class CameraFeed:
         with self._turn_at_watcher:
             return work(self._watcher)
 
+    @contextmanager
+    def camera_lent(self, cause: str) -> Iterator[None]:
+        """The live camera is closed meanwhile, and unusable for `cause`. Then it is opened anew."""
+        with self._turn_at_device:
+            self._lent_for = cause
+            self._camera.close()
+            yield
+
     def _run(self) -> None:
         if not self._camera.live:
             self._play_file()
@@ -116,20 +133,23 @@ class CameraFeed:
             except Exception as error:
                 self._lose("A frame could not be read, so the camera is opened afresh.", error)
             else:
-                self._lose("The camera has stopped giving pictures.")
+                if self._lent_for is None:
+                    self._lose("The camera has stopped giving pictures.")
+                elif not self._lost:
+                    self._tell_cause(self.frame.time_s if self.frame else 0.0, self._lent_for)
             self._reopen()
 
     def _lose(self, cause: str, error: Exception | None = None) -> None:
-        self._looking_since_s, self.pace = None, Pace()
+        self._looking_since_s = None
         if not (self._lost or self._stopping.is_set()):
             _logger.warning("%s", cause, exc_info=error)
-            self._lost, self.frame = True, None
+            self._lost, self.frame, self._cause_at_table = True, None, None
             self._post(inputs.Presence("camera", False))
 
     def _play_file(self) -> None:
-        started_s = ticked_s = time.monotonic()
+        started_s = ticked_s = on_grid(time.monotonic())
         for frame in self._camera.frames():
-            due_s = started_s + frame.time_s
+            due_s = started_s + on_grid(frame.time_s)
             if self._paced and self._stopping.wait(due_s - time.monotonic()):
                 return
             ticked_s = self._see(replace(frame, time_s=due_s), ticked_s)
@@ -137,10 +157,10 @@ class CameraFeed:
 
     def _follow_live(self) -> None:
         ticked_s = 0.0
-        for frame in self._camera.frames():
+        for count, frame in enumerate(self._camera.frames()):
             self.pace.see(frame)
             # A camera that repeats one picture opens as well as ever, with that old picture.
-            if not (self._lost and (frame.index == 0 or frame.frozen)):
+            if not (self._lost and (count == 0 or frame.frozen)):
                 ticked_s = self._see(frame, ticked_s)
 
     def _see(self, frame: Frame, ticked_s: float) -> float:
@@ -151,8 +171,7 @@ class CameraFeed:
                 _logger.info("The camera answers again.")
                 self._lost = False
                 self._post(inputs.Presence("camera", True))
-            for seen in news:
-                self._post(seen)
+            self._tell(news, frame.time_s)
             self.frame = frame
             if tap := self.tap:
                 tap(frame)
@@ -162,16 +181,40 @@ class CameraFeed:
         self._post(inputs.Tick(frame.time_s))
         return frame.time_s
 
+    def _tell(self, news: Sequence[CameraEvent], time_s: float) -> None:
+        if self._cause_at_table != self._cause:
+            self._tell_cause(time_s, self._cause)
+        for seen in news:
+            if isinstance(seen, Usability):
+                self._cause = seen.cause
+                self._tell_cause(seen.time_s, seen.cause)
+                continue
+            if isinstance(seen, Sighting) and not self._has_judged:
+                # An alert from before a restart stands until the pictures show that it is over.
+                self._tell_cause(seen.time_s, None)
+            self._post(seen)
+
+    def _tell_cause(self, time_s: float, cause: str | None) -> None:
+        self._cause_at_table, self._has_judged = cause, True
+        self._post(Usability(time_s, cause))
+
     def _reopen(self) -> None:
         self._camera.close()
+        self.pace = Pace()
         while not self._stopping.wait(REOPEN_S):
+            if not self._turn_at_device.acquire(blocking=False):
+                continue
             try:
+                self._lent_for = None
                 camera = self._open_camera()
             except Exception as error:
-                _logger.debug("The camera is still lost: %s", error)
+                self._lose(str(error))
                 continue
-            self._dropped_before += self._camera.dropped
-            self._camera = camera
+            else:
+                self._dropped_before += self._camera.dropped
+                self._camera = camera
+            finally:
+                self._turn_at_device.release()
             if self._stopping.is_set():
                 camera.close()
             return

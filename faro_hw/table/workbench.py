@@ -1,4 +1,4 @@
-"""Setting up the camera on a running table: the window, enrolling, and the choice of pack.
+"""Setting up the camera on a running table: the window, metering, enrolling, and the packs.
 
 Whatever changes how cards are read needs the mode "setup", in which no deal is made. An enrolment
 belongs to the camera's thread, so it is touched only between frames.
@@ -13,20 +13,23 @@ from typing import TypeVar
 from faro_hw.errors import InputError
 from faro_hw.table.camera_feed import CameraFeed
 from faro_hw.table.loop import Table
+from faro_hw.table.metered import Metered
 from faro_hw.table.packs import Packs
 from vision.advice import advise
 from vision.capture.cameras import Frame
+from vision.capture.metering import can_meter, meter
 from vision.enrollment.deck import Deck
 from vision.enrollment.passes import Doubt, Enroller
 from vision.errors import VisionError
 from vision.names import SORTED_PACK
 from vision.pictures import shrink, to_jpeg
 from vision.recognition.loading import table_reader_of
-from vision.settings import CameraSettings, Corners, encloses_window
+from vision.settings import CameraControls, CameraSettings, Corners, encloses_window
 
 _PICTURE_WIDTH_PX = 800
 _PICTURE_QUALITY = 75
 _NO_PICTURE = "The camera gives no picture. Check its cable."
+_ADJUSTING = "The camera is being adjusted. Keep hands out of the picture."
 
 _Result = TypeVar("_Result")
 
@@ -60,8 +63,9 @@ class _Enrolment:
 
 
 class Workbench:
-    def __init__(self, table: Table, feed: CameraFeed, packs: Packs) -> None:
+    def __init__(self, table: Table, feed: CameraFeed, packs: Packs, metered: Metered) -> None:
         self.packs = packs
+        self._metered = metered
         self._table = table
         self._feed = feed
         self._enrolment: _Enrolment | None = None
@@ -95,6 +99,26 @@ class Workbench:
                 _require_window(corners, *_size(self._frame()))
             self.packs.set_corners(corners)
             self._feed.between_frames(lambda watcher: watcher.set_corners(corners))
+
+    def metered(self) -> CameraControls | None:
+        """None if the camera is of a kind that cannot be metered."""
+        return self._metered.controls() if can_meter(self._metered.settings.source or "") else None
+
+    def meter(self) -> None:
+        with self._changing():
+            self._require_controls()
+            self._frame()
+            corners, face = self._feed.between_frames(lambda w: w.corners), self._table.state.face
+            if corners is None or (face and face.shows == "empty"):
+                raise InputError("No card is in the window. Load a pack face up, and try again.")
+            with self._feed.camera_lent(_ADJUSTING):
+                self._metered.keep(meter(self._metered.settings, corners))
+
+    def forget_metering(self) -> None:
+        with self._changing():
+            self._require_controls()
+            with self._feed.camera_lent(_ADJUSTING):
+                self._metered.forget()
 
     def choose_pack(self, name: str | None) -> None:
         """None chooses the built-in reader. The log has the deck before it reads a card."""
@@ -175,6 +199,11 @@ class Workbench:
             if self._table.state.mode != "setup":
                 raise InputError("Enter set-up first. It is for between deals.")
             yield
+
+    def _require_controls(self) -> None:
+        self._require_no_enrolment()
+        if self.metered() is None:
+            raise InputError("Only a USB camera or rpicam can be metered.")
 
     def _require_no_enrolment(self) -> None:
         if enrolment := self._enrolment:

@@ -46,7 +46,7 @@ class _NameDoubt(Frozen):
 
 
 class _Step(Frozen):
-    do: Literal["take_back", "finish", "cancel"]
+    do: Literal["take_back", "finish", "cancel", "meter", "forget_metering"]
 
 
 _Change = _SetCorners | _ChoosePack | _RemovePack | _Enroll | _NameDoubt | _Step
@@ -75,9 +75,10 @@ class Setup:
         bench = self._workbench
         if bench is None:
             return {"camera": None}
-        progress = bench.progress()
+        progress, metered = bench.progress(), bench.metered()
         return {
             "camera": asdict(bench.sight()),
+            "metering": metered and {"fixed": bool(metered.fixed()), "words": metered.summary()},
             "packs": bench.packs.names(),
             "in_use": bench.pack_in_use,
             "enrolling": progress and _progress_view(progress),
@@ -114,6 +115,10 @@ def _make(bench: Workbench, change: _Change) -> View:
             bench.take_back()
         case _Step(do="cancel"):
             bench.cancel_enrolling()
+        case _Step(do="meter"):
+            bench.meter()
+        case _Step(do="forget_metering"):
+            bench.forget_metering()
         case _Step():
             return {"missing": bench.finish_enrolling().missing}
         case _:

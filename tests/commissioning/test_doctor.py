@@ -60,7 +60,7 @@ def test_a_failure_gives_status_1_and_the_other_parts_are_still_checked(tmp_path
 def test_a_slow_camera_in_the_dark(doctor, deck, tmp_path):
     write_video(file := tmp_path / "dark.avi", [np.full((240, 320, 3), 9, np.uint8)] * 12, fps=5)
     found = doctor({"camera.source": file, "deck": deck})
-    assert found["camera"].startswith("FAILED: 320 by 240, 5 new pictures")
+    assert found["camera"].startswith("FAILED: 320 by 240. The camera gives 5 new")
     assert found["window"].startswith("FAILED: The picture is dark")
     assert found["deck"].startswith("warning")
 

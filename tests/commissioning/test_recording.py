@@ -6,6 +6,7 @@ from contextlib import closing
 from itertools import islice
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from faro_hw.app import Devices, Service
@@ -16,7 +17,7 @@ from faro_hw.commissioning.replaying import replay
 from faro_hw.errors import InputError
 from faro_hw.settings import load_settings
 from faro_hw.sim.dealer import Dealer, PlayedCamera
-from faro_hw.sim.scene import Scene
+from faro_hw.sim.scene import Scene, write_video
 from firmware_bridge.emulator import BoxEmulator
 from tests.support import faro_hw, wait_for
 from vision.errors import CameraLost, VisionError
@@ -211,3 +212,18 @@ def test_what_is_no_recording_is_refused(tmp_path, content, error, words):
     (tmp_path / "r").write_bytes(content)
     with pytest.raises(error, match=words), replay(tmp_path / "r", None, {}, paced=False):
         pass
+
+
+@pytest.mark.parametrize(("changed", "mirrored"), [("", True), ("camera.mirror = false", False)])
+def test_a_replay_is_mirrored_once_and_can_be_tried_the_other_way(tmp_path, changed, mirrored):
+    picture = np.zeros((120, 160, 3), np.uint8)
+    picture[:, :80] = 255
+    write_video(video := tmp_path / "deal.avi", iter([picture] * 3), 10)
+    values = {"data": tmp_path, "camera.source": str(video), "camera.mirror": True}
+    settings = load_settings(None, values)
+    with Recorder(tmp_path / "r", settings, Devices()) as recorder:
+        list(recorder.devices.open_camera(str(video), settings.camera).frames())
+    (tmp_path / "table.toml").write_text(changed)
+    with replay(tmp_path / "r", tmp_path / "table.toml", {}, paced=False) as (_, player):
+        image = next(player.devices.open_camera().frames()).image
+    assert (image[60, -5, 0] > 200) == mirrored

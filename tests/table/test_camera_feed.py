@@ -3,17 +3,18 @@
 import threading
 from contextlib import contextmanager
 from itertools import count
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from faro_hw.table import camera_feed
 from faro_hw.table.camera_feed import CameraFeed
-from faro_hw.table.inputs import Presence
+from faro_hw.table.inputs import Presence, Tick
 from tests.support import wait_for
-from vision.capture.cameras import LiveCamera
+from vision.capture.cameras import Frame, LiveCamera
 from vision.errors import CameraLost, VisionError
-from vision.sightings import MotionStarted
+from vision.sightings import MotionStarted, Sighting, Transition, Usability
 
 FOUND, LOST = Presence("camera", True), Presence("camera", False)
 
@@ -50,10 +51,12 @@ class Watcher:
 
     def __init__(self):
         self.trouble = lambda: None
+        self.news = []
 
     def see(self, frame):
         self.trouble()
-        return [MotionStarted(frame.time_s, frame.index)]
+        news, self.news = self.news, []
+        return [*news, MotionStarted(frame.time_s, frame.index)]
 
 
 @pytest.fixture(autouse=True)
@@ -130,3 +133,57 @@ def test_stopping_is_not_a_lost_camera():
     with following(Sensor(), Watcher()) as (feed, posted):
         pass
     assert (feed.alive, LOST in posted) == (False, False)
+
+
+def causes(posted):
+    return [seen.cause for seen in posted if isinstance(seen, Usability)]
+
+
+def test_a_cause_that_stood_is_told_again_when_a_lost_camera_is_back():
+    sensor, watcher = Sensor(), Watcher()
+    watcher.news = [Usability(0, "It is dark.")]
+    with following(sensor, watcher) as (_, posted):
+        sensor.fault = "unplugged"
+        await_reopenings(sensor)
+        sensor.fault = None
+        wait_for(lambda: causes(since_lost(posted)))
+    assert causes(posted) == ["It is dark."] * 2
+
+
+@pytest.mark.parametrize("cause", [None, "It is dark."])
+def test_the_first_sighting_ends_an_alert_from_before_the_restart_unless_it_still_holds(cause):
+    watcher = Watcher()
+    found = Sighting("empty", None, 0, 0, 0, b"", Transition.FOUND)
+    watcher.news = [Usability(0, cause), found] if cause else [found]
+    with following(Sensor(), watcher) as (_, posted):
+        assert causes(posted) == [cause]
+
+
+@pytest.mark.parametrize("fault", [None, "unplugged"])
+def test_a_lent_camera_is_unusable_and_is_lost_only_if_it_does_not_come_back(fault):
+    sensor = Sensor()
+    with following(sensor, Watcher()) as (feed, posted):
+        with feed.camera_lent("It is being metered."):
+            wait_for(lambda: causes(posted))
+            threading.Event().wait(0.1)
+            assert sensor.openings == 1
+            sensor.fault = fault
+        wait_for(lambda: LOST in posted or causes(posted) == ["It is being metered.", None])
+    assert (LOST in posted) == bool(fault)
+
+
+def test_a_files_durations_are_the_same_whenever_it_starts(monkeypatch):
+    def play(uptime_s):
+        frames = (Frame(None, index, index / 30) for index in range(300))
+        file = SimpleNamespace(live=False, frames=lambda: frames, close=lambda: None)
+        monkeypatch.setattr(camera_feed, "time", SimpleNamespace(monotonic=lambda: uptime_s))
+        posted = []
+        feed = CameraFeed(lambda: file, Watcher(), posted.append, paced=False)
+        feed.start()
+        wait_for(lambda: feed.ended)
+        times_s = [p.camera_time_s if isinstance(p, Tick) else p.time_s for p in posted[1:]]
+        return [time_s - times_s[0] for time_s in times_s]
+
+    first, *others = map(play, (7.3, 4093.123456789, 31_536_000.1))
+    assert len(first) > 300
+    assert others == [first, first]

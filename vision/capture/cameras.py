@@ -7,14 +7,19 @@ gives only its newest frame, so that a slow reader never sees the past.
 import threading
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 from typing import Protocol
 
-import cv2
 import numpy as np
 
-from vision.capture.feeds import Feed, RpicamFeed, open_file, open_stream, open_usb
+from vision.capture.feeds import Feed, open_stream
+from vision.capture.orientation import orient
+from vision.capture.rpicam import RpicamFeed
+from vision.capture.timestamps import on_grid
+from vision.capture.usb import UsbFeed
+from vision.capture.video_files import decode
 from vision.errors import CameraLost, VisionError
 from vision.pictures import Image
 from vision.settings import CameraSettings, kind_of_source
@@ -30,7 +35,7 @@ class Frame:
     time_s: float
     """time.monotonic() at capture, or a file's own timestamp."""
     frozen: bool = False
-    """A live camera sent the same picture again, so it says nothing about the present."""
+    """A live camera repeats the last picture delivered, which says nothing about the present."""
 
 
 class Camera(Protocol):
@@ -47,15 +52,36 @@ class Camera(Protocol):
 
 
 def open_camera(source: str, settings: CameraSettings) -> Camera:
-    source = source.strip()
+    camera = _open(source.strip(), settings)
+    return _Oriented(camera, settings) if settings.mirror or settings.rotate else camera
+
+
+def _open(source: str, settings: CameraSettings) -> Camera:
     kind = kind_of_source(source)
     if kind == "rpicam":
         return LiveCamera(RpicamFeed(settings), settings.stall_s)
     if kind == "usb":
-        return LiveCamera(open_usb(source, settings), settings.stall_s)
+        return LiveCamera(UsbFeed(source, settings), settings.stall_s)
     if kind == "stream":
         return LiveCamera(open_stream(source, settings), settings.stall_s)
     return VideoFile(Path(source).expanduser())
+
+
+class _Oriented:
+    def __init__(self, camera: Camera, settings: CameraSettings) -> None:
+        self._camera, self._settings = camera, settings
+        self.live = camera.live
+
+    @property
+    def dropped(self) -> int:
+        return self._camera.dropped
+
+    def frames(self) -> Iterator[Frame]:
+        for frame in self._camera.frames():
+            yield replace(frame, image=orient(frame.image, self._settings))
+
+    def close(self) -> None:
+        self._camera.close()
 
 
 class VideoFile:
@@ -63,43 +89,29 @@ class VideoFile:
     dropped = 0
 
     def __init__(self, path: Path) -> None:
-        self._capture = open_file(path)
+        self._decoded = decode(path)
         self._lock = threading.Lock()
-        fps = self._capture.get(cv2.CAP_PROP_FPS)
-        self._period_s = 1 / fps if fps > 0 else 1 / 30
-        self._next = self._read(None)
-        self._after = self._next and self._read(self._next)
-        if self._after is None:
+        self._ahead = list(islice(self._decoded, 2))
+        if len(self._ahead) < 2:
             fault = (
                 "is one picture, not a video. Read a picture with `faro-hw read`."
-                if self._next
+                if self._ahead
                 else "holds no picture that can be decoded. Record it again."
             )
-            self.close()
             raise VisionError(f"{path} {fault}")
 
     def frames(self) -> Iterator[Frame]:
-        while (frame := self._next) is not None:
-            self._next, self._after = self._after or self._read(frame), None
-            yield frame
+        while True:
+            with self._lock:
+                decoded = self._ahead.pop(0) if self._ahead else next(self._decoded, None)
+            if decoded is None:
+                return
+            yield Frame(*decoded)
 
     def close(self) -> None:
         with self._lock:
-            self._capture.release()
-            self._next = self._after = None
-
-    def _read(self, before: Frame | None) -> Frame | None:
-        with self._lock:
-            found, image = self._capture.read()
-            time_s = self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
-        if not found:
-            return None
-        if before is None:
-            return Frame(image, 0, max(time_s, 0.0))
-        # A raw stream saved to a file has no timestamps.
-        if time_s <= before.time_s:
-            time_s = before.time_s + self._period_s
-        return Frame(image, before.index + 1, time_s)
+            self._ahead = []
+            self._decoded.close()
 
 
 class LiveCamera:
@@ -111,6 +123,8 @@ class LiveCamera:
         self._stall_s = stall_s
         self._changed = threading.Condition()
         self._newest: Frame | None = None
+        """Its time is when its picture first came, which for a repeat is before `_captured_s`."""
+        self._captured_s = 0.0
         self._failure: str | None = None
         self._closed = False
         self._thread = threading.Thread(target=self._drain, name="camera", daemon=True)
@@ -123,16 +137,21 @@ class LiveCamera:
             raise VisionError(failure or f"{feed.name} opened but gives no picture. {feed.remedy}")
 
     def frames(self) -> Iterator[Frame]:
+        delivered: Image | None = None
         while True:
             with self._changed:
                 self._changed.wait_for(self._has_news, self._stall_s)
-                frame, self._newest = self._newest, None
+                frame, self._newest, captured_s = self._newest, None, self._captured_s
             if self._closed:
                 return
             if frame is None:
                 stalled = f"{self._feed.name} has given no picture for {self._stall_s:g} s."
                 raise CameraLost(self._failure or f"{stalled} {self._feed.remedy}")
-            yield frame
+            if delivered is not None and _same(frame.image, delivered):
+                yield replace(frame, time_s=captured_s, frozen=True)
+            else:
+                delivered = frame.image
+                yield frame
 
     def close(self) -> None:
         with self._changed:
@@ -160,10 +179,9 @@ class LiveCamera:
         index = 0
         while not self._closed:
             image = self._feed.read()
-            now_s = time.monotonic()
-            frame = Frame(image, index, now_s, fresh is not None and _same(image, fresh.image))
-            if fresh is None or not frame.frozen:
-                fresh = frame
+            now_s = on_grid(time.monotonic())
+            if fresh is None or not _same(image, fresh.image):
+                fresh = Frame(image, index, now_s)
             elif now_s - fresh.time_s > self._stall_s:
                 raise CameraLost(
                     f"{self._feed.name} has repeated one picture for {self._stall_s:g} s. "
@@ -171,7 +189,7 @@ class LiveCamera:
                 )
             with self._changed:
                 self.dropped += self._newest is not None
-                self._newest = frame
+                self._newest, self._captured_s = replace(fresh, index=index), now_s
                 self._changed.notify_all()
             index += 1
 
@@ -179,7 +197,7 @@ class LiveCamera:
 def _same(image: Image, other: Image) -> bool:
     # Sensor noise nearly always shows in the middle row, which spares comparing the rest.
     middle = len(image) // 2
-    return (
+    return image is other or (
         image.shape == other.shape
         and np.array_equal(image[middle], other[middle])
         and np.array_equal(image, other)

@@ -1,33 +1,70 @@
-"""Whether a live camera keeps up. Many slow down by themselves as the room darkens."""
+"""Whether enough new pictures are looked at, and if not, which part is slow."""
 
 from vision.capture.cameras import Frame
 
 LEAST_FPS = 12
-TOO_SLOW = (
-    f"At under {LEAST_FPS}, a pull can pass unseen. Add light, since a camera slows down in the "
-    "dark, or set a smaller width and height under [camera]."
-)
 _OVER_S = 10.0
 
 
-def fresh_fps(first: Frame, last: Frame, frozen: int) -> float:
-    """New pictures a second, given how many frames after the first were repeats."""
-    fresh = last.index - first.index - frozen
-    return fresh / (last.time_s - first.time_s) if fresh else 0.0
+class FrameRate:
+    """Counts the frames that were handled after `first`."""
+
+    def __init__(self, first: Frame) -> None:
+        self._first = self._last = first
+        self._handled = self._fresh = 0
+
+    def add(self, frame: Frame) -> None:
+        self._last = frame
+        self._handled += 1
+        self._fresh += not frame.frozen
+
+    @property
+    def elapsed_s(self) -> float:
+        return self._last.time_s - self._first.time_s
+
+    @property
+    def handled_fps(self) -> float:
+        return self._fresh / self.elapsed_s if self._fresh else 0.0
+
+    @property
+    def camera_fps(self) -> float:
+        """Dropped frames are taken to be new as often as handled ones were."""
+        captured = self._last.index - self._first.index
+        return self.handled_fps * captured / self._handled if self._handled else 0.0
+
+    @property
+    def camera_is_slow(self) -> bool:
+        return self.camera_fps < LEAST_FPS
+
+    @property
+    def warning(self) -> str | None:
+        if self.handled_fps >= LEAST_FPS:
+            return None
+        risk = f"At under {LEAST_FPS}, a pull can pass unseen."
+        smaller = "set a smaller width and height under [camera]."
+        if self.camera_is_slow:
+            return (
+                f"The camera gives {int(self.camera_fps)} new pictures a second. {risk} "
+                f"Add light, since a camera slows down in the dark, or {smaller}"
+            )
+        return (
+            f"This computer looks at {int(self.handled_fps)} of the camera's "
+            f"{self.camera_fps:.0f} pictures a second. {risk} "
+            f"Stop other programs, check that it is not overheating, or {smaller}"
+        )
 
 
 class Pace:
+    """The warning of the last ten seconds."""
+
     def __init__(self) -> None:
         self.warning: str | None = None
-        self._first: Frame | None = None
-        self._frozen = 0
+        self._rate: FrameRate | None = None
 
     def see(self, frame: Frame) -> None:
-        first = self._first = self._first or frame
-        self._frozen += frame.frozen
-        if frame.time_s - first.time_s < _OVER_S:
+        if self._rate is None:
+            self._rate = FrameRate(frame)
             return
-        fps = fresh_fps(first, frame, self._frozen)
-        rate = f"The camera gives {int(fps)} new pictures a second."
-        self.warning = f"{rate} {TOO_SLOW}" if fps < LEAST_FPS else None
-        self._first, self._frozen = frame, 0
+        self._rate.add(frame)
+        if self._rate.elapsed_s >= _OVER_S:
+            self.warning, self._rate = self._rate.warning, FrameRate(frame)

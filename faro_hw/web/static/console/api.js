@@ -15,16 +15,16 @@ export const address = (path, query) =>
 
 export const get = (path, query) => request(address(path, query), {});
 
-export function post(path, body = {}) {
+export function post(path, body = {}, patienceMs = PATIENCE_MS) {
   const headers = { "Content-Type": "application/json" };
-  return request(address(path), { method: "POST", headers, body: JSON.stringify(body) });
+  return request(address(path), { method: "POST", headers, body: JSON.stringify(body) }, patienceMs);
 }
 
-async function request(url, options) {
+async function request(url, options, patienceMs = PATIENCE_MS) {
   let response;
   let text;
   try {
-    response = await fetch(url, { ...options, signal: AbortSignal.timeout(PATIENCE_MS) });
+    response = await fetch(url, { ...options, signal: AbortSignal.timeout(patienceMs) });
     text = await response.text();
   } catch {
     throw new Refusal(0, {

@@ -1,4 +1,4 @@
-// Set-up: the live picture and advice on it, practice reads, and the named packs.
+// Set-up: the live picture and advice on it, practice reads, metering, and the named packs.
 
 import { drawCard, spoken } from "../common/card.js";
 import { el, fill, whenChanged } from "../common/dom.js";
@@ -11,12 +11,14 @@ import { button, choice, hint, panel, row, tell } from "./widgets.js";
 import { capital } from "./words.js";
 
 const BETWEEN_PICTURES_MS = 300;
+const METERING_MS = 120000;
 const NO_CARD = { unknown: "A face that it cannot read.", empty: "The box is empty." };
 
 export function createSetup() {
   const camera = createCamera((corners) => change({ do: "set_corners", corners }));
-  const [advice, entry, work, packs] = [
+  const [advice, entry, work, exposure, packs] = [
     el("div", { class: "stack" }),
+    el("div"),
     el("div"),
     el("div"),
     el("div"),
@@ -26,17 +28,20 @@ export function createSetup() {
     "div",
     { class: "columns wide-first" },
     left,
-    el("div", { class: "stack" }, entry, work, packs),
+    el("div", { class: "stack" }, entry, work, exposure, packs),
   );
   const element = el("div");
   let table;
   let status;
   let newestRequest;
   let visit = null;
+  let metering = false;
 
   // Resolves to the table's answer, or to undefined after a refusal.
-  async function change(body) {
-    const answer = await post("setup/changes", body).catch((refusal) => tell(refusal.message));
+  async function change(body, patienceMs) {
+    const answer = await post("setup/changes", body, patienceMs).catch((refusal) =>
+      tell(refusal.message),
+    );
     await update();
     return answer;
   }
@@ -91,6 +96,29 @@ export function createSetup() {
       enrolling ? drawEnrolling(enrolling, change) : practice && drawPractice(practice.window),
     ),
   );
+
+  const showExposure = whenChanged((metered, changeable, busy) => {
+    const disabled = !changeable || busy;
+    const offer = "With a card in the window, metering fixes the exposure, focus and colour on it.";
+    const words = busy ? "Metering. Keep hands out of the picture." : metered?.words;
+    const buttons = row(
+      button("Meter on this card", meter, { disabled }),
+      metered?.fixed &&
+        button("Back to automatic", () => change({ do: "forget_metering" }), { disabled }),
+    );
+    fill(
+      exposure,
+      metered && panel("Exposure and focus", el("p", {}, words), hint(offer), buttons),
+    );
+  });
+
+  async function meter() {
+    metering = true;
+    draw();
+    await change({ do: "meter" }, METERING_MS);
+    metering = false;
+    draw();
+  }
 
   const showPacks = whenChanged((names, inUse, changeable) => {
     const disabled = !changeable;
@@ -147,6 +175,8 @@ export function createSetup() {
     fill(dropped, `Frames dropped since the start: ${sight.dropped}`);
     showEntry(settingUp, table.dealing, Boolean(enrolling));
     showWork(enrolling, changeable && { window: table.window });
+    exposure.hidden = Boolean(enrolling) || !status.metering;
+    showExposure(status.metering, changeable, metering);
     packs.hidden = Boolean(enrolling);
     showPacks(status.packs, status.in_use, changeable);
   }

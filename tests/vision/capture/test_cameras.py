@@ -1,5 +1,6 @@
 import json
 import os
+import queue
 import sys
 import threading
 from contextlib import closing, contextmanager, suppress
@@ -11,14 +12,15 @@ import pytest
 
 from faro_hw.sim.scene import write_video
 from tests.support import wait_for
-from vision.capture.cameras import open_camera
+from vision.capture.cameras import LiveCamera, open_camera
+from vision.capture.orientation import undo_orient
 from vision.errors import CameraLost, VisionError
 from vision.pictures import to_jpeg
 from vision.settings import CameraSettings
 
 PATIENT = CameraSettings(width=256, height=120, stall_s=30)
-RED = (81, 90, 240)
-"""As Y, U and V."""
+RED = (76, 85, 255)
+"""As full-range Y, U and V."""
 
 
 def grey(level):
@@ -32,7 +34,9 @@ def test_a_file_gives_every_frame_at_its_own_time(tmp_path, name, fps):
         frames = list(camera.frames())
     assert not camera.live
     assert [round(frame.image.mean() / 40) for frame in frames] == list(range(6))
-    assert [frame.time_s for frame in frames] == pytest.approx([step / fps for step in range(6)])
+    assert [frame.time_s for frame in frames] == pytest.approx(
+        [step / fps for step in range(6)], abs=1e-6
+    )
 
 
 def test_a_missing_file_and_one_that_is_no_video_are_told_apart(tmp_path):
@@ -127,13 +131,21 @@ def rpicam(tmp_path, monkeypatch):
 
 def test_the_pi_camera_gets_its_settings_and_is_stopped_afterwards(rpicam, tmp_path):
     rpicam(f"while True: send(*{RED})")
-    settings = PATIENT.model_copy(update={"shutter_us": 4000, "awb_gains": (1.5, 2.0)})
+    settings = PATIENT.model_copy(
+        update={"shutter_us": 4000, "awb_gains": (1.5, 2.0), "mains_hz": 60}
+    )
     with closing(open_camera("rpicam", settings)) as camera:
         _, second = islice(camera.frames(), 2)
     assert np.allclose(second.image, (0, 0, 255), atol=3)
     assert second.frozen
     pid, *flags = json.loads((tmp_path / "call").read_text())
-    for wanted in ("--codec yuv420", "--width 256", "--shutter 4000", "--awbgains 1.5,2"):
+    for wanted in (
+        "--codec yuv420",
+        "--width 256",
+        "--shutter 4000",
+        "--awbgains 1.5,2",
+        "--flicker-period 8333us",
+    ):
         assert wanted in " ".join(flags)
     assert wait_for(lambda: not os.path.exists(f"/proc/{pid}"))  # noqa: PTH110
 
@@ -163,3 +175,61 @@ def test_a_missing_rpicam_vid_and_a_padded_width_are_refused(rpicam):
         open_camera("rpicam", PATIENT)
     with pytest.raises(VisionError, match="multiple of 128"):
         open_camera("rpicam", CameraSettings(width=800, height=600))
+
+
+@pytest.mark.parametrize("level", [8, 231])
+def test_the_pi_cameras_levels_are_full_range(rpicam, level):
+    rpicam(f"while True: send({level}, 128, 128)")
+    with closing(open_camera("rpicam", PATIENT)) as camera:
+        assert np.all(next(camera.frames()).image == level)
+
+
+class Script:
+    """A feed whose pictures the test sends."""
+
+    name = remedy = ""
+
+    def __init__(self):
+        self.levels = queue.Queue()
+
+    def read(self):
+        if (level := self.levels.get()) is None:
+            raise CameraLost("It was closed.")
+        return grey(level)
+
+    def interrupt(self):
+        self.levels.put(None)
+
+    release = interrupt
+
+
+def test_a_repeat_of_a_picture_that_was_never_delivered_is_fresh():
+    feed = Script()
+    feed.levels.put(1)
+    with closing(LiveCamera(feed, stall_s=30)) as camera:
+        frames = camera.frames()
+        next(frames)
+        feed.levels.put(2)
+        feed.levels.put(2)
+        wait_for(lambda: camera.dropped == 1)
+        fresh = next(frames)
+        feed.levels.put(2)
+        repeat = next(frames)
+    assert [(f.index, f.frozen) for f in (fresh, repeat)] == [(2, False), (3, True)]
+    assert fresh.time_s < repeat.time_s
+
+
+@pytest.mark.parametrize(
+    ("mirror", "rotate", "corner"),
+    [(True, 0, (0, -1)), (False, 90, (0, -1)), (False, 180, (-1, -1)), (True, 90, (-1, -1))],
+)
+def test_the_picture_is_mirrored_and_then_turned_clockwise(tmp_path, mirror, rotate, corner):
+    marked = grey(0)
+    marked[:40, :40] = 255
+    write_video(tmp_path / "deal.avi", iter([marked] * 3), 10)
+    settings = CameraSettings(mirror=mirror, rotate=rotate)
+    with closing(open_camera(str(tmp_path / "deal.avi"), settings)) as camera:
+        image = next(camera.frames()).image
+    assert image.shape[:2] == ((160, 120) if rotate == 90 else (120, 160))
+    assert image[corner].min() > 200
+    assert undo_orient(image, settings)[0, 0].min() > 200

@@ -11,3 +11,10 @@ def test_a_camera_that_slows_down_is_warned_of_until_it_recovers():
         warnings.append(pace.warning)
     assert [warning is not None for warning in warnings] == [False, True, False, True, False]
     assert warnings[1].startswith("The camera gives 7 new pictures a second. At under 12")
+
+
+def test_frames_that_the_computer_drops_do_not_count():
+    pace = Pace()
+    for index in range(0, 330, 6):
+        pace.see(Frame(None, index, index / 30))
+    assert pace.warning.startswith("This computer looks at 5 of the camera's 30 pictures a second.")

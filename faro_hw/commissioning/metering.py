@@ -1,0 +1,44 @@
+"""Metering the camera of a table that is not running."""
+
+from contextlib import closing
+
+from faro_hw.commissioning.doctor import is_running
+from faro_hw.errors import InputError
+from faro_hw.settings import Settings
+from faro_hw.table.metered import Metered
+from faro_hw.table.packs import Packs
+from vision.capture.cameras import open_camera
+from vision.capture.metering import can_meter, meter
+from vision.recognition.loading import load_reader
+from vision.settings import CameraControls, Corners
+from vision.sightings import Sighting
+from vision.watcher import Watcher
+
+_LOOK_S = 5.0
+
+
+def meter_and_keep(settings: Settings) -> CameraControls:
+    source = settings.camera.source
+    if not (source and can_meter(source)):
+        raise InputError("Only a USB camera or rpicam can be metered. Give --camera or --config.")
+    if is_running(settings.data):
+        raise InputError("The table is running. Meter from the console's Set-up view, or stop it.")
+    controls = meter(settings.camera, _find_card(source, settings))
+    Metered(settings.data, settings.camera).keep(controls)
+    return controls
+
+
+def _find_card(source: str, settings: Settings) -> Corners:
+    """With automatic exposure, since an earlier metering may not suit today's light."""
+    watcher = Watcher(load_reader(settings.pack_in_use()[1]), settings.camera)
+    watcher.set_corners(settings.camera.corners or Packs(settings.data).corners())
+    with closing(open_camera(source, settings.camera)) as camera:
+        for frame in camera.frames():
+            faces = [
+                s for s in watcher.see(frame) if isinstance(s, Sighting) and s.shows != "empty"
+            ]
+            if faces and watcher.corners:
+                return watcher.corners
+            if frame.index > _LOOK_S * settings.camera.fps:
+                break
+    raise InputError("No card was found. Load a pack face up, take your hand away, and try again.")
