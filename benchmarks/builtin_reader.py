@@ -20,17 +20,27 @@ import numpy as np
 
 from vision.capture.picture_files import load_picture
 from vision.names import RANKS
+from vision.pictures import shrink
 from vision.recognition.network.reader import BuiltinReader
 from vision.recognition.network.views import Picture
 from vision.sightings import Reading
-from vision.stills import find_faces, read_picture
+from vision.stills import faces_with_shares, read_picture
 from vision.synthetic.augmentation import HARSH, ORDINARY, degrade, with_finger
+from vision.synthetic.occluders import with_corner_cut, with_hand, with_lips
+from vision.synthetic.rng import Rng
 
 Labelled = list[tuple[str | None, Picture]]
 
 UPRIGHT_PACKS = ("two-cameras-phone", "two-cameras-pi", "deck-dim", "deck-yellow", "deck-small")
-OTHER_FOLDERS = ("deck-french-grey", "webcam-enroll", "webcam-test", "clutter")
-OUT_OF_SCOPE = ("backs", "deck-antique", "feeder-test")
+OTHER_FOLDERS = (
+    "deck-french-grey",
+    "webcam-enroll",
+    "deck-kn",
+    "webcam-test",
+    "clutter",
+    "fingers",
+)
+OUT_OF_SCOPE = ("backs", "deck-antique", "deck-black", "feeder-test")
 AISLERIOT_PACKS = (
     "anglo anglo_modern anglo_modern_4_color anglo_poker atlasnye atlasnye_skat bellot berlin "
     "dondorf gnomangelo lattmann neoclassical orell ornamental paris plastic rheinland "
@@ -53,7 +63,7 @@ def aisleriot_pack(drawing: Path) -> Labelled:
     return list(zip([*cards, None, None, None], faces, strict=False))
 
 
-def spoiled(faces: Labelled, rng: np.random.Generator) -> dict[str, Labelled]:
+def spoiled(faces: Labelled, rng: Rng) -> dict[str, Labelled]:
     """Each face as a box may show it: still to be read, or to be refused."""
 
     def slid(face: Picture, below: Picture) -> Picture:
@@ -71,6 +81,12 @@ def spoiled(faces: Labelled, rng: np.random.Generator) -> dict[str, Labelled]:
         "a palm": [(None, with_finger(face, rng, 1.3, 1.1)) for face in pictures],
         "smeared": [(None, cv2.blur(face, (41, 1))) for face in pictures],
         "turned a quarter": [(None, cv2.rotate(f, cv2.ROTATE_90_CLOCKWISE)) for f in pictures],
+        "fingers over 5% to 20%": [(card, with_hand(f, rng, 0.05, 0.2)[0]) for card, f in faces],
+        "fingers over 20% to 40%": [(card, with_hand(f, rng, 0.2, 0.4)[0]) for card, f in faces],
+        "a corner cut off": [(card, with_corner_cut(face, rng)[0]) for card, face in faces],
+        "metal lips": [(card, with_lips(face, rng)[0]) for card, face in faces],
+        "60 pixels wide": [(card, degrade(shrink(f, (60, 84)), rng)) for card, f in faces],
+        "mirrored": [(card, cv2.flip(face, 1)) for card, face in faces],
     }
 
 
@@ -101,9 +117,9 @@ def main() -> None:
         (card, face)
         for folder in UPRIGHT_PACKS
         for card, picture in photographs(cards / folder)
-        for face in find_faces(picture)[:1]
+        for _, face in faces_with_shares(picture)[:1]
     ]
-    groups = spoiled(faces, np.random.default_rng(7))
+    groups = spoiled(faces, Rng(7))
     for folder in sys.argv[1:]:
         packs = [aisleriot_pack(Path(folder) / f"{name}.svgz") for name in AISLERIOT_PACKS.split()]
         groups["Aisleriot faces"] = [face for pack in packs for face in pack[:52]]

@@ -15,7 +15,7 @@ def train(
     fonts: Annotated[Path, typer.Option(help="Where the typefaces are.")] = Path(
         "/usr/share/fonts"
     ),
-    steps: Annotated[int, typer.Option(min=1, help="Batches of 32 pictures.")] = 17_000,
+    steps: Annotated[int, typer.Option(min=1, help="Batches of 32 pictures.")] = 36_000,
     seed: Annotated[int, typer.Option(min=0, max=2**32, help="Fixes every random choice.")] = 1,
     checks: Annotated[int, typer.Option(min=1, help="Unseen pictures to try it on.")] = 5000,
 ) -> None:

@@ -12,8 +12,18 @@ from vision.errors import VisionError
 from vision.recognition.network.reader import SHIPPED_MODEL, BuiltinReader
 from vision.stills import read_picture
 from vision.synthetic.augmentation import HARSH, degrade, with_finger
-from vision.synthetic.packs.pack import CARDS, DEFAULT, Borrowed, Style, draw_card, draw_pack
-from vision.synthetic.packs.style import DUTCH, FRENCH, GERMAN
+from vision.synthetic.occluders import with_corner_cut, with_hand, with_lips
+from vision.synthetic.packs.pack import (
+    CARDS,
+    DEFAULT,
+    Borrowed,
+    Style,
+    draw_card,
+    draw_pack,
+    letter_index,
+)
+from vision.synthetic.packs.style import DANISH, DUTCH, FRENCH, GERMAN, RUSSIAN, SWEDISH
+from vision.synthetic.rng import Rng
 
 PLAIN = replace(DEFAULT, size_px=(200, 280))
 JUMBO = replace(
@@ -27,6 +37,15 @@ JUMBO = replace(
     panel=(0.27, 0.3),
 )
 CONTINENTAL = replace(PLAIN, corners=4, continental=True, index_height=0.085)
+LETTERS = {
+    "French": FRENCH,
+    "German": GERMAN,
+    "Dutch": DUTCH,
+    "Swedish": SWEDISH,
+    "Danish": DANISH,
+    "Russian": RUSSIAN,
+}
+UNKNOWN = "Kx Ko Qu Da Ac Re Jo As KK C F L M N P U W X Z"
 SKIN = (110, 140, 200)
 
 
@@ -57,14 +76,14 @@ def covered(face, rows, columns):
     return face
 
 
-def test_the_model_is_under_two_megabytes():
-    assert SHIPPED_MODEL.stat().st_size < 2_000_000
+def test_the_model_is_small():
+    assert SHIPPED_MODEL.stat().st_size < 1_800_000
 
 
 @pytest.mark.parametrize(
     "style",
-    [PLAIN, JUMBO, *(replace(CONTINENTAL, letters=letters) for letters in (FRENCH, GERMAN, DUTCH))],
-    ids=["standard", "jumbo", "French", "German", "Dutch"],
+    [PLAIN, JUMBO, *(replace(CONTINENTAL, letters=letters) for letters in LETTERS.values())],
+    ids=["standard", "jumbo", *LETTERS],
 )
 def test_every_card_of_an_ordinary_pack_is_read(reader, style):
     assert read_all(reader, draw_pack(style).items()) == []
@@ -74,7 +93,7 @@ def test_every_card_of_an_ordinary_pack_is_read(reader, style):
     "change",
     [
         lambda face: face[::-1, ::-1],
-        lambda face: cv2.resize(face, (100, 140), interpolation=cv2.INTER_AREA),
+        lambda face: cv2.resize(face, (70, 98), interpolation=cv2.INTER_AREA),
         lambda face: cv2.resize(face, (900, 1260)),
         lambda face: (face * (0.45, 0.3, 0.2)).astype(np.uint8),
         lambda face: face[12:-12, 12:-12],
@@ -110,8 +129,44 @@ def test_bad_pictures_of_many_packs_are_mostly_read_and_never_misread(reader):
 
 def test_a_card_whose_indices_deny_its_pips_is_refused(reader):
     misprints = [("3S", "9"), ("TD", "4"), ("KH", "2"), ("6C", "Q")]
-    faces = [draw_card(card, PLAIN, Borrowed(index_rank=rank)) for card, rank in misprints]
+    faces = [
+        draw_card(card, PLAIN, Borrowed(index=letter_index(rank, PLAIN)))
+        for card, rank in misprints
+    ]
     assert named(reader, faces) == []
+
+
+@pytest.mark.parametrize("text", UNKNOWN.split())
+def test_an_unknown_index_is_refused_whatever_it_resembles(reader, text):
+    index = Borrowed(index=letter_index(text, PLAIN))
+    assert named(reader, (draw_card(card, PLAIN, index) for card in ("AS", "JH", "QC", "KD"))) == []
+
+
+def test_courts_that_are_numbered_as_in_finland_are_refused(reader):
+    pack = draw_pack(replace(PLAIN, letters=("1", "11", "12", "13")))
+    assert read_all(reader, pack.items()) == [card for card in CARDS if card[0] in "JQK"]
+
+
+@pytest.mark.parametrize("style", [PLAIN, CONTINENTAL], ids=["two indices", "four indices"])
+def test_a_mirrored_card_is_refused_unless_its_sign_is_symmetric(reader, style):
+    mirrored = (draw_card(card, style)[:, ::-1] for card in CARDS if card[0] not in "A8Q")
+    assert named(reader, mirrored) == []
+
+
+@pytest.mark.parametrize(
+    ("cover", "most_refused"),
+    [
+        (lambda face, rng: with_hand(face, rng, 0.05, 0.2), 8),
+        (lambda face, rng: with_hand(face, rng, 0.2, 0.4), 26),
+        (with_corner_cut, 8),
+        (with_lips, 8),
+    ],
+    ids=["fingers", "a hand", "the picture's edge", "lips"],
+)
+def test_a_partly_covered_card_is_mostly_read_and_never_misread(reader, pack, cover, most_refused):
+    rng = Rng(0)
+    faces = [(card, cover(face, rng)[0]) for card, face in [*pack.items()] * 2]
+    assert len(read_all(reader, faces)) <= most_refused
 
 
 def test_a_pack_without_indices_is_refused(reader):
@@ -149,7 +204,8 @@ def test_a_missing_or_damaged_model_is_explained(tmp_path, content):
 
 
 @pytest.mark.parametrize(
-    ("folder", "least_right"), [("deck-small", 50), ("deck-french-grey", 47), ("backs", 0)]
+    ("folder", "least_right"),
+    [("deck-small", 50), ("deck-french-grey", 47), ("deck-kn", 48), ("backs", 0)],
 )
 def test_photographs_of_packs_that_were_not_trained_on(reader, samples, folder, least_right):
     folder = samples / "cards" / folder

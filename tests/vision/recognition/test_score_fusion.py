@@ -5,7 +5,7 @@ from vision.recognition.network.reader import THRESHOLD
 from vision.recognition.network.score_fusion import fuse_scores
 from vision.recognition.network.views import SIGNS
 
-NOTHING = "-"
+NOTHING, UNKNOWN = "-", "?"
 
 
 def scores(classes, believed):
@@ -14,7 +14,7 @@ def scores(classes, believed):
 
 
 def index(sign="", suit=""):
-    return scores([*SIGNS, NOTHING], sign) + scores("SHDC", suit)
+    return scores([*SIGNS, NOTHING, UNKNOWN], sign) + scores("SHDC", suit)
 
 
 def body(rank="", suit=""):
@@ -31,7 +31,8 @@ def verdict(first, second, middle):
 
 
 @pytest.mark.parametrize(
-    ("sign", "rank"), [*zip("A17JBQDKRH", "AA7JJQQKKK", strict=True), ("10", "T")]
+    ("sign", "rank"),
+    [*zip("A1ET7JBQDДKRH", "AAAA7JJQQQKKK", strict=True), ("10", "T"), ("Kn", "J"), ("Es", "A")],
 )
 def test_three_witnesses_that_agree_name_the_card(sign, rank):
     assert verdict(index(sign, "H"), index(sign, "H"), body(rank, "H")) == rank + "H"
@@ -47,6 +48,21 @@ def test_the_indices_decide_when_a_pip_is_covered():
 
 def test_the_pips_decide_when_a_lip_halves_the_indices():
     assert verdict(index("3 8", "S"), index("3 8", "S"), body("8", "S")) == "8S"
+
+
+@pytest.mark.parametrize("rank", "AK")
+def test_an_unknown_index_is_refused_whatever_the_rest_says(rank):
+    assert verdict(index(UNKNOWN, "S"), index(rank, "S"), body(rank, "S")) is None
+    assert verdict(*[index(f"{rank} {UNKNOWN}", "S")] * 2, body(rank, "S")) is None
+
+
+def test_pips_confirm_an_oddly_cut_number_but_not_an_unknown_one():
+    assert verdict(*[index(f"2 {UNKNOWN}", "S")] * 2, body("2", "S")) == "2S"
+    assert verdict(*[index(UNKNOWN, "S")] * 2, body("2", "S")) is None
+
+
+def test_a_covered_index_takes_nothing_from_a_court():
+    assert verdict(index(NOTHING), index("Q", "S"), body("Q", "S")) == "QS"
 
 
 def test_pips_alone_name_nothing():

@@ -4,8 +4,16 @@ import cv2
 import numpy as np
 import pytest
 
-from vision.synthetic.packs.pack import CARDS, DEFAULT, Borrowed, Style, draw_card, draw_pack
-from vision.synthetic.packs.style import DUTCH, ENGLISH, FRENCH, GERMAN
+from vision.synthetic.packs.pack import (
+    CARDS,
+    DEFAULT,
+    Borrowed,
+    Style,
+    draw_card,
+    draw_pack,
+    letter_index,
+)
+from vision.synthetic.packs.style import DUTCH, ENGLISH, FRENCH, GERMAN, RUSSIAN, SWEDISH
 
 BARE = replace(DEFAULT, corners=0)
 
@@ -44,16 +52,23 @@ def test_indices_stand_in_the_corners_that_the_style_gives(corners, inked):
     assert inked_corners(draw_card("2S", replace(DEFAULT, corners=corners))) == inked
 
 
-def test_courts_are_lettered_in_four_languages():
+def test_courts_are_lettered_in_the_styles_language():
     signs = [
         " ".join(Style(letters=letters).sign_of(rank) for rank in "A7TJQK")
-        for letters in (ENGLISH, FRENCH, GERMAN, DUTCH)
+        for letters in (ENGLISH, FRENCH, GERMAN, DUTCH, SWEDISH, RUSSIAN)
     ]
-    assert signs == ["A 7 10 J Q K", "1 7 10 V D R", "A 7 10 B D K", "A 7 10 B V H"]
+    assert signs == [
+        "A 7 10 J Q K",
+        "1 7 10 V D R",
+        "A 7 10 B D K",
+        "A 7 10 B V H",
+        "E 7 10 Kn D K",
+        "T 7 10 B Д K",
+    ]
 
 
 def test_a_misprint_has_one_ranks_indices_and_anothers_pips():
-    misprint = draw_card("3H", borrowed=Borrowed(index_rank="9"))
+    misprint = draw_card("3H", borrowed=Borrowed(index=letter_index("9", DEFAULT)))
     assert np.array_equal(misprint[:, :55], draw_card("9H")[:, :55])
     assert np.array_equal(misprint[:, 60:-60], draw_card("3H")[:, 60:-60])
 

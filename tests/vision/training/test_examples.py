@@ -6,12 +6,14 @@ import pytest
 
 from vision.errors import VisionError
 from vision.recognition.network.reader import THRESHOLD, BuiltinReader
-from vision.recognition.network.views import FACE_PX, SIGNS
+from vision.recognition.network.views import FACE_PX, NO_SIGN, SIGNS, UNKNOWN_SIGN
 from vision.synthetic.packs.pack import CARDS, Style, draw_card
+from vision.synthetic.rng import Rng
 from vision.training.artwork import FOLDERS, Artwork, load_artwork
 from vision.training.reader.checking import Tally, check
 from vision.training.reader.examples import examples
 from vision.training.reader.faces import NO_CARD, Example
+from vision.training.reader.photographing import framed
 from vision.training.reader.typefaces import HELD_OUT, TRAINED_ON, find_typefaces
 
 
@@ -31,19 +33,41 @@ def test_a_seed_fixes_the_stream():
 def test_the_labels_of_a_card_agree_and_what_is_none_has_no_reading():
     stream = first(105)
     cards = [example for example in stream if example.card]
-    assert 0.6 < len(cards) / len(stream) < 0.9
+    assert 0.5 < len(cards) / len(stream) < 0.9
     for example in cards:
         assert example.card == "A23456789TJQK"[example.rank] + "SHDC"[example.suit]
-        assert example.card[0] in "ATJQK" or SIGNS[example.sign] == example.card[0]
+        assert example.card[0] in "ATJQK" or set(example.signs) <= {
+            SIGNS.index(example.card[0]),
+            NO_SIGN,
+        }
     assert any(example.rank == NO_CARD for example in stream)
     assert {example.picture.shape for example in stream} == {(*FACE_PX[::-1], 3)}
 
 
 def test_a_misprinted_card_has_no_right_reading():
     faces = [e for e in first(63, misprinted=1) if 1 <= e.rank <= 8]
-    misprints = [e for e in faces if SIGNS[e.sign] != str(e.rank + 1)]
+    misprints = [e for e in faces if not set(e.signs) <= {SIGNS.index(str(e.rank + 1)), NO_SIGN}]
     assert misprints
     assert {example.card for example in misprints} == {None}
+
+
+def test_a_card_with_an_unknown_index_has_no_right_reading():
+    assert {example.card for example in first(210) if UNKNOWN_SIGN in example.signs} == {None}
+
+
+def test_an_index_is_labelled_as_none_at_the_end_that_is_covered():
+    face = np.full((280, 200, 3), 255, np.uint8)
+    face[11:42, 6:30] = face[-42:-11, -30:-6] = (255, 0, 255)
+    rng, shown = Rng(0), {0: [], NO_SIGN: []}
+    for _ in range(300):
+        example = framed(Example(face, (0, 0)), rng)
+        blue, green, red = np.moveaxis(example.picture.astype(int), -1, 0)
+        ink = np.minimum(blue, red) - green > 60
+        if len(set(example.signs)) == 2:
+            for sign, half in zip(example.signs, np.vsplit(ink, 2), strict=True):
+                shown[sign].append(half.sum())
+    assert len(shown[0]) > 20
+    assert np.mean(shown[NO_SIGN]) < 0.5 * np.mean(shown[0])
 
 
 def test_only_freely_licensed_folders_are_learnt_from(samples, tmp_path):

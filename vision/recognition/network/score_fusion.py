@@ -1,48 +1,63 @@
-"""From three witnesses, the two indices and the body of the card, to a card and a confidence.
+"""Fusing the scores of the two indices and of the card's body into a card and a confidence.
 
-The confidence is the product of three things that must all hold: the witnesses agree on one card,
-an index names it and none names another, and what they saw is one whole face.
+The confidence is the product of things that must all hold: the three agree on one card, an index
+names it and none names another, this is one whole face, and a letter is clearly a known one.
 """
 
 import numpy as np
 
 from vision.names import RANKS, SORTED_PACK, SUITS
-from vision.recognition.network.views import SIGNS, Picture
+from vision.recognition.network.views import NO_SIGN, SIGNS, UNKNOWN_SIGN, Picture
 
 # V is the French valet and the Dutch vrouw, so only the figure can tell which it is.
-_RANKS_OF_SIGN = {"1": "A", "10": "T", "B": "J", "D": "Q", "R": "K", "H": "K", "V": "JQ"}
+_RANKS_OF_SIGN = {
+    **dict.fromkeys(["1", "E", "Es", "T"], "A"),
+    **dict.fromkeys(["B", "Kn"], "J"),
+    **dict.fromkeys(["D", "Д"], "Q"),
+    **dict.fromkeys(["R", "H"], "K"),
+    "10": "T",
+    "V": "JQ",
+}
 _MEANINGS = np.array([[rank in _RANKS_OF_SIGN.get(s, s) for rank in RANKS] for s in SIGNS], float)
 _V = SIGNS.index("V")
 _JACK_AND_QUEEN = slice(RANKS.index("J"), RANKS.index("K"))
 _COURTS = slice(RANKS.index("J"), None)
 
-# A witness is never believed beyond these odds, so that two can outvote a third that is unsure.
+# No view is believed beyond these odds, so that two can outvote a third that is unsure.
 _INDEX_DOUBT, _BODY_DOUBT = 0.005, 0.002
 # Both indices are cut from one die, so a misreading of one tends to be repeated in the other.
 _INDEX_WEIGHT = 0.75
 # On an unfamiliar pattern the network is far surer of a figure than it has a right to be.
 _FIGURE_WEIGHT = 0.5
-# No pips stand behind a court's letter, and half a Q under a lip can pass for a J.
-_CLEAR_LETTER = 0.95
+# Half a Q under a lip can pass for a J, or half a 10 for a 1.
+_CLEAR_LETTER, _CLEAR_CONFIRMED_LETTER = 0.95, 0.9
 
 
 def fuse_scores(corner_scores: Picture, body_scores: Picture) -> tuple[str, float]:
     """The likeliest card, however unlikely, and a confidence from 0 to 1."""
     signs, index_suits = _kinds_and_suits(corner_scores)
     ranks, body_suits = _kinds_and_suits(body_scores)
-    index_ranks = signs[:, :-1] @ _MEANINGS
+    index_ranks = signs[:, :NO_SIGN] @ _MEANINGS
     indices = (index_suits[:, :, None] * index_ranks[:, None]).reshape(2, -1)
     body = np.outer(body_suits, _body_ranks(ranks)).ravel()
 
-    votes = (indices + _INDEX_DOUBT).prod(axis=0) ** _INDEX_WEIGHT * (body + _BODY_DOUBT)
+    one_hidden = float(signs[:, NO_SIGN].max())
+    weight = _INDEX_WEIGHT + (1 - _INDEX_WEIGHT) * one_hidden
+    votes = (indices + _INDEX_DOUBT).prod(axis=0) ** weight * (body + _BODY_DOUBT)
     votes *= np.tile(_figure_votes(ranks, signs[:, _V].max()), len(SUITS))
     best = int(votes.argmax())
-    agreed = votes[best] / votes.sum()
-    confidence = agreed * _named(indices, best) * _whole(ranks[-1], indices[:, best].prod())
-    card = SORTED_PACK[best]
-    if card[0] in RANKS[_COURTS]:
-        confidence *= min(1, index_ranks[:, RANKS.index(card[0])].max() / _CLEAR_LETTER)
-    return card, float(confidence)
+    rank = best % len(RANKS)
+    confidence = (
+        votes[best]
+        / votes.sum()
+        * _named(indices, best)
+        * _whole(ranks[-1], indices[:, best], one_hidden)
+    )
+    # A number is checked by counting the pips. A letter has no such check, so it must be clear.
+    if RANKS[rank] in "AJQK":
+        confidence *= _known(signs[:, UNKNOWN_SIGN], ranks[rank])
+        confidence *= _legible(RANKS[rank], index_ranks[:, rank].max(), ranks[rank])
+    return SORTED_PACK[best], float(confidence)
 
 
 def _kinds_and_suits(scores: Picture) -> tuple[Picture, Picture]:
@@ -66,12 +81,25 @@ def _figure_votes(ranks: Picture, chance_of_v: float) -> Picture:
 
 def _named(indices: Picture, card: int) -> float:
     """Pips alone are not enough: a five with its middle covered is a four."""
-    support = indices[:, card].max() / 0.4
+    support = indices[:, card].max() / 0.3
     dissent = (indices.max(axis=1) - indices[:, card]).max()
     return float(min(1, support, (1 - dissent) / 0.2))
 
 
-def _whole(no_card: float, both_indices: float) -> float:
-    """A sliding card shows one true index, but never two that agree."""
-    odds = (1 - no_card) * (0.3 + 30 * both_indices**2)
-    return odds / (odds + no_card)
+def _known(unknown: Picture, body_agrees: float) -> float:
+    """One index that is plainly unknown refuses the card, and so do two that may be."""
+    allowed = 0.1 * body_agrees
+    return float(min(1, (1 - unknown.max()) / 0.2, (1 - unknown.min()) / (1 - allowed)))
+
+
+def _whole(no_card: float, indices: Picture, one_hidden: float) -> float:
+    """A sliding card shows one true index, but never two that agree, and seldom a covered one."""
+    prior = 0.3 + 1.7 * one_hidden * indices.max() ** 2 + 60 * indices.prod() ** 2
+    odds = (1 - no_card) * prior
+    return float(odds / (odds + no_card))
+
+
+def _legible(rank: str, letter: float, body_agrees: float) -> float:
+    """An ace's one pip can stand in for its letter. A figure only lowers the bar a little."""
+    clear = np.interp(body_agrees, (0, 1), (_CLEAR_LETTER, _CLEAR_CONFIRMED_LETTER))
+    return float(min(1, max(letter / clear, body_agrees / 0.9 if rank == "A" else 0)))

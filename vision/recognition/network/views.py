@@ -8,8 +8,10 @@ from numpy.typing import NDArray
 
 Picture = NDArray[Any]
 
-SIGNS = (*"A123456789", "10", *"JQKVDRBH")
-"""What an index may say. The corner network has one more class after these, for no index."""
+SIGNS = (*"A123456789", "10", *"JQKVDRBHETД", "Es", "Kn")
+"""What an index may say. The Cyrillic Te, Ve and Ka have the shapes of T, B and K."""
+NO_SIGN, UNKNOWN_SIGN = len(SIGNS), len(SIGNS) + 1
+"""The corner network's other two classes: no index in sight, and an index that is none of these."""
 
 FACE_PX = (160, 224)
 CORNER_PX = (48, 96)

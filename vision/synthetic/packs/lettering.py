@@ -1,7 +1,7 @@
 """Index lettering as masks: from a font file, or in the even strokes that card makers use."""
 
 import random
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import cv2
@@ -13,6 +13,7 @@ from vision.synthetic.packs.pips import Point, curve
 Strokes = list[list[Point]]
 
 _HEIGHT_PX = 96
+STROKED_LETTERS = "ABCDEFHJKLMNOPQRSTUVWXYZДcnosuvxz"
 
 
 def _bowl(top: float, bottom: float, round_: float, inset: float = 0.0) -> list[Point]:
@@ -71,6 +72,10 @@ def _letter(sign: str, rng: random.Random, round_: float, serif: float) -> Strok
             (0, bottom),
         ]
 
+    def arm(y: float, inward: int) -> list[Point]:
+        return [(-serif, y), (0.95, y), (0.95, y + inward * tick)]
+
+    tick = serif * 0.7
     post: list[Point] = [(0, 0), (0, 1)]
     tail = rng.choice(
         [
@@ -79,6 +84,7 @@ def _letter(sign: str, rng: random.Random, round_: float, serif: float) -> Strok
             curve((0.45, 0.8), (0.6, 1.1), (0.8, 1.15), (1.1, 1.1)),
         ]
     )
+    roofs: Strokes = [[(0.5, 0)], [(0.3, 0.5), (0.32, 0), (0.9, 0)]]
     hook = _bowl(0.4, 1, round_)[14:28]
     letters: dict[str, Strokes] = {
         "A": [[(0, 1), (0.5, 0), (1, 1)], [(0.17, 0.7), (0.83, 0.7)], *feet((0, 1), (1, 1))],
@@ -90,7 +96,40 @@ def _letter(sign: str, rng: random.Random, round_: float, serif: float) -> Strok
         "Q": [_bowl(0, 1, round_), tail],
         "R": [post, lobe(0, 0.52, 0.9), [(0.45, 0.52), (1, 1)], *feet((0, 1), (1, 1))],
         "V": [[(0, 0), (0.5, 1), (1, 0)], *feet((0, 0), (1, 0))],
+        "E": [post, arm(0, 1), arm(1, -1), [(0, 0.48), (0.7, 0.48)]],
+        "T": [[(0, tick), (0, 0), (1, 0), (1, tick)], [(0.5, 0), (0.5, 1)], *feet((0.5, 1))],
+        "Д": [
+            [
+                (0.1, 0.85),
+                *rng.choice(roofs),
+                (0.9, 0.85),
+            ],
+            [(-0.1, 1.05), (-0.1, 0.85), (1.1, 0.85), (1.1, 1.05)],
+        ],
+        "C": [
+            curve((1, 0.2), (0.8, -0.1), (0, -0.15), (0, 0.5)),
+            curve((0, 0.5), (0, 1.15), (0.8, 1.1), (1, 0.8)),
+        ],
+        "F": [post, arm(0, 1), [(0, 0.48), (0.7, 0.48)], *feet((0, 1))],
+        "L": [post, arm(1, -1), *feet((0, 0))],
+        "M": [[(0, 1), (0, 0), (0.6, 0.8), (1.2, 0), (1.2, 1)], *feet((0, 1), (1.2, 1))],
+        "N": [[(0, 1), (0, 0), (1, 1), (1, 0)], *feet((0, 1), (1, 0))],
+        "O": [_bowl(0, 1, round_)],
+        "P": [post, lobe(0, 0.55), *feet((0, 1))],
+        "S": [
+            curve((1, 0.2), (0.6, -0.2), (-0.6, 0.15), (0.5, 0.5)),
+            curve((0.5, 0.5), (1.6, 0.85), (0.4, 1.2), (0, 0.8)),
+        ],
+        "U": [[(1, 0), *hook, (0, 0)], *feet((0, 0), (1, 0))],
+        "W": [[(0, 0), (0.3, 1), (0.65, 0.1), (1, 1), (1.3, 0)], *feet((0, 0), (1.3, 0))],
+        "X": [[(0, 0), (1, 1)], [(1, 0), (0, 1)], *feet(*post, (1, 0), (1, 1))],
+        "Y": [[(0, 0), (0.5, 0.55), (1, 0)], [(0.5, 0.55), (0.5, 1)], *feet((0.5, 1))],
+        "Z": [[(0, tick), (0, 0), (1, 0), (0, 1), (1, 1), (1, 1 - tick)]],
+        "n": [post, [(0, 1), *_bowl(0, 1, round_)[:14], (1, 1)], *feet((0, 1), (1, 1))],
     }
+    if sign.islower():
+        shape = letters.get(sign) or letters[sign.upper()]
+        return [[(x * 0.75, 0.36 + y * 0.64) for x, y in stroke] for stroke in shape]
     return letters[sign]
 
 
@@ -99,11 +138,14 @@ def stroked(text: str, seed: int, weight: float) -> Image.Image:
     """A rank in even strokes. `weight` runs from 0 (light) to 1 (heavy)."""
     rng = random.Random(seed)
     round_, serif = rng.uniform(0.17, 0.34), rng.choice([0, 0.18, 0.22, 0.28])
-    strokes = (_figure if text.isdigit() else _letter)(text[-1], rng, round_, serif)
+    strokes: Strokes = []
+    for place, sign in enumerate(text[-1] if text == "10" else text):
+        shape = (_figure if sign.isdigit() else _letter)(sign, rng, round_, serif)
+        strokes += [[(x + place * (1.4 + serif), y) for x, y in stroke] for stroke in shape]
     if text == "10":
         flag = [(-0.2, 0.12)] if rng.random() < 0.3 else []
         strokes = [[*flag, (0, 0), (0, 1)], [(0.48 + x * 0.75, y) for x, y in strokes[0]]]
-    mask = Image.new("L", (_HEIGHT_PX * 2, _HEIGHT_PX * 2))
+    mask = Image.new("L", (_HEIGHT_PX * (len(text) + 1), _HEIGHT_PX * 2))
     pen = ImageDraw.Draw(mask)
     for stroke in strokes:
         path = [(40 + x * _HEIGHT_PX * 0.54, 30 + y * _HEIGHT_PX) for x, y in stroke]
@@ -118,12 +160,28 @@ def with_heavy_uprights(mask: Image.Image, share: float) -> Image.Image:
     return Image.fromarray(cv2.dilate(padded, np.ones((1, gain_px + 1), np.uint8), anchor=(0, 0)))
 
 
+@cache
+def _font(typeface: Path | None) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
+    if typeface is None:
+        return ImageFont.load_default(_HEIGHT_PX)
+    return ImageFont.truetype(typeface, _HEIGHT_PX)
+
+
+def has_glyphs(text: str, typeface: Path | None) -> bool:
+    return typeface is not None and all(_has_glyph(sign, typeface) for sign in text)
+
+
+@cache
+def _has_glyph(sign: str, typeface: Path) -> bool:
+    # A font draws the same placeholder for every character that it lacks.
+    drawn, lacking = (typeset(text, typeface) for text in (sign, "\U0010fffd"))
+    return drawn.getbbox() is not None and drawn != lacking
+
+
 @lru_cache(maxsize=32)
 def typeset(text: str, typeface: Path | None, weight: float = 0.0) -> Image.Image:
     """Text in a font file, or in Pillow's own font."""
-    font = (
-        ImageFont.truetype(typeface, _HEIGHT_PX) if typeface else ImageFont.load_default(_HEIGHT_PX)
-    )
+    font = _font(typeface)
     mask = Image.new("L", (_HEIGHT_PX * (len(text) + 1), _HEIGHT_PX * 2))
     ImageDraw.Draw(mask).text((24, 16), text, 255, font, stroke_width=round(3.4 * weight**2))
     return mask.crop(mask.getbbox())

@@ -10,13 +10,43 @@ from PIL import Image, ImageDraw
 
 from vision.names import RANKS, SORTED_PACK
 from vision.synthetic.packs.courts import draw_back_pattern, draw_court, draw_jester
-from vision.synthetic.packs.lettering import stroked, typeset, with_heavy_uprights
+from vision.synthetic.packs.lettering import has_glyphs, stroked, typeset, with_heavy_uprights
 from vision.synthetic.packs.pips import pip_mask, pip_places
 from vision.synthetic.packs.style import DEFAULT, Rgb, Style
 
-__all__ = ["CARDS", "DEFAULT", "Borrowed", "Style", "draw_card", "draw_pack"]
+__all__ = [
+    "CARDS",
+    "DEFAULT",
+    "Borrowed",
+    "Lettering",
+    "Style",
+    "draw_card",
+    "draw_pack",
+    "letter_index",
+]
 
 CARDS = SORTED_PACK
+
+
+@dataclass(frozen=True)
+class Lettering:
+    mask: Image.Image
+    width: float
+    """As a multiple of the style's index width."""
+
+
+def letter_index(text: str, style: Style) -> Lettering:
+    """In the style's typeface, or in strokes if it has none or the typeface lacks a letter."""
+    if has_glyphs(text, style.typeface):
+        mask = typeset(text, style.typeface, style.weight)
+    else:
+        mask = stroked(text, style.seed, style.weight)
+    mask = with_heavy_uprights(mask, style.upright_gain)
+    if len(text) > 1 and not text.isdigit():
+        squeezed = random.Random(style.seed).uniform(1.2, 1.9)
+        return Lettering(mask, min(squeezed, 0.24 / style.index_width))
+    widths = {"1": 0.55, "J": 0.8, "Q": 1.1}
+    return Lettering(mask, widths.get(text, 1.25 if len(text) > 1 else 1))
 
 
 @dataclass(frozen=True)
@@ -28,8 +58,8 @@ class Borrowed:
     picture: Image.Image | None = None
     """Fills the panel of a court, an ace or a joker."""
     picture_lacks_pips: bool = False
-    index_rank: str | None = None
-    """Another card's rank for the indices, so that neither they nor the pips betray the other."""
+    index: Lettering | None = None
+    """Stands in the indices in place of the card's own rank."""
 
 
 class _Sheet:
@@ -91,15 +121,12 @@ class _Sheet:
 
     def indices(self, rank: str, suit: str, clear_ground: bool) -> None:
         style = self.style
-        text = style.sign_of(rank)
-        if style.typeface:
-            mask = typeset(text, style.typeface, style.weight)
-        else:
-            mask = stroked(text, style.seed, style.weight)
-        mask = with_heavy_uprights(mask, style.upright_gain)
-        width = style.index_width * {"10": 1.25, "1": 0.55, "J": 0.8, "Q": 1.1}.get(text, 1)
+        lettering = self.borrowed.index or letter_index(style.sign_of(rank), style)
+        mask, width = lettering.mask, style.index_width * lettering.width
+        # Two letters grow inwards, so that they stay on the card.
+        inset = style.index_x + style.index_width * max(0, lettering.width - 1.25) / 2
         pip_y = style.index_top + style.index_height + style.index_gap + style.index_pip_height / 2
-        for x in (style.index_x, 1 - style.index_x)[: style.corners // 2]:
+        for x in (inset, 1 - inset)[: style.corners // 2]:
             if clear_ground:
                 depth = pip_y + style.index_pip_height / 2 + 0.012
                 self.stamp(
@@ -113,7 +140,8 @@ class _Sheet:
                 )
             y = style.index_top + style.index_height / 2
             self.stamp(mask, self.ink(suit), x, y, width, style.index_height, twice=True)
-            self.pip(suit, x, pip_y, style.index_pip_height, twice=True)
+            outward = (inset - style.index_x) * (style.seed % 2) * (1 if x > 0.5 else -1)
+            self.pip(suit, x + outward, pip_y, style.index_pip_height, twice=True)
 
     def spots(self, count: int, suit: str) -> None:
         style = self.style
@@ -215,7 +243,7 @@ def draw_card(
             sheet.ace(suit)
         else:
             sheet.spots(RANKS.index(rank) + 1, suit)
-        sheet.indices(sheet.borrowed.index_rank or rank, suit, clear_ground=rank in "JQK")
+        sheet.indices(rank, suit, clear_ground=rank in "JQK")
         if rank in "JQK" and style.indices_in_frame:
             sheet.frame()
     else:

@@ -1,6 +1,6 @@
 """What tells one maker's pack from another's. Lengths are fractions of the card's sides."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
@@ -9,6 +9,25 @@ Rgb = tuple[int, int, int]
 
 # The signs for ace, jack, queen and king.
 ENGLISH, FRENCH, GERMAN, DUTCH = "AJQK", "1VDR", "ABDK", "ABVH"
+SWEDISH, DANISH = ("E", "Kn", "D", "K"), ("Es", "B", "D", "K")
+RUSSIAN = "TBДK"
+"""Three of its letters have the shapes of Latin ones, which every typeface has."""
+
+
+@dataclass(frozen=True)
+class LetterMix:
+    """Which letters a random pack has."""
+
+    weights: Mapping[Sequence[str], float]
+    four_corners: float
+    """The chance that a pack which is not English has four indices."""
+
+
+COMMON_LETTERS = LetterMix({ENGLISH: 10, FRENCH: 4, GERMAN: 4, DUTCH: 2}, 0.8)
+ALL_LETTERS = LetterMix(
+    {ENGLISH: 10, FRENCH: 3.2, GERMAN: 1.6, DUTCH: 1.8, SWEDISH: 1.6, DANISH: 0.5, RUSSIAN: 1.3},
+    0.6,
+)
 
 
 @dataclass(frozen=True)
@@ -20,7 +39,7 @@ class Style:
     red: Rgb = (200, 24, 38)
     black: Rgb = (22, 22, 28)
 
-    letters: str = ENGLISH
+    letters: Sequence[str] = ENGLISH
     typeface: Path | None = None
     """A font file for the indices. Without one they are drawn in strokes."""
     weight: float = 0.5
@@ -62,11 +81,13 @@ class Style:
         return dict(zip("AJQKT", [*self.letters, "10"], strict=True)).get(rank, rank)
 
     @classmethod
-    def random(cls, seed: int, typefaces: Sequence[Path] = ()) -> "Style":
+    def random(
+        cls, seed: int, typefaces: Sequence[Path] = (), mix: LetterMix = COMMON_LETTERS
+    ) -> "Style":
         rng = Random(seed)
         between = rng.uniform
-        letters = rng.choices([ENGLISH, FRENCH, GERMAN, DUTCH], [10, 4, 4, 2])[0]
-        four_corners = rng.random() < (0.2 if letters == ENGLISH else 0.8)
+        letters = rng.choices(list(mix.weights), list(mix.weights.values()))[0]
+        four_corners = rng.random() < (0.2 if letters == ENGLISH else mix.four_corners)
         height = between(0.055, 0.1) if four_corners else between(0.07, 0.135)
         width = min(0.135, height * between(0.52, 1.3))
         grey = rng.randint(5, 55)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from vision.synthetic.packs.pack import Style
+from vision.synthetic.packs.style import ALL_LETTERS
 from vision.synthetic.rng import Rng
 from vision.training.artwork import DRAWN_PX, Artwork
 from vision.training.reader.faces import Example, borrowed_face, drawn_face
@@ -20,11 +21,14 @@ def examples(
     """With `misprinted`, that share of the drawn cards has indices that ignore its pips."""
     rng = Rng(seed)
     while True:
-        style = replace(Style.random(int(rng.integers(2**62)), typefaces), size_px=DRAWN_PX)
-        faces = [drawn_face(style, artwork, rng, misprinted) for _ in range(_FACES_A_STYLE)]
+        style = Style.random(int(rng.integers(2**62)), typefaces, ALL_LETTERS)
+        style = replace(style, size_px=DRAWN_PX)
+        faces = [
+            drawn_face(style, artwork, typefaces, rng, misprinted) for _ in range(_FACES_A_STYLE)
+        ]
         no_cards = NoCards(style, [face.picture for face in faces], artwork, rng)
         if artwork.faces:
             faces.append(borrowed_face(artwork, rng))
-        shots = [replace(face, picture=framed(face.picture, rng)) for face in faces * _SHOTS_A_FACE]
+        shots = [framed(face, rng) for face in faces * _SHOTS_A_FACE]
         for example in shots + [no_cards.any() for _ in range(_NO_CARDS_A_STYLE)]:
             yield replace(example, picture=photographed(example.picture, rng))

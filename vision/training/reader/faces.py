@@ -1,52 +1,64 @@
 """Clean, labelled faces: drawn in a given style, partly or wholly from borrowed artwork."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import cv2
 import numpy as np
 from PIL import Image
 
 from vision.names import RANKS, SUITS
-from vision.recognition.network.views import SIGNS, Picture
-from vision.synthetic.packs.pack import Borrowed, Style, draw_card
+from vision.recognition.network.views import NO_SIGN, SIGNS, UNKNOWN_SIGN, Picture
+from vision.synthetic.packs.pack import Borrowed, Style, draw_card, letter_index
 from vision.synthetic.rng import Rng
 from vision.training.artwork import Artwork
 from vision.training.reader.figures import faceless_figure, headed_figure
+from vision.training.reader.unknown_signs import unknown_index
 
-NO_SIGN, NO_CARD = len(SIGNS), len(RANKS)
+NO_CARD = len(RANKS)
 UNJUDGED = -100
 """The label that PyTorch's cross entropy leaves out."""
 
 # Courts are drawn more often: their letters are many, and little else tells their rank.
 _RANK_POOL = RANKS + "JQKJQKA"
-# Other languages' courts must be refused, not taken for the letter that they most resemble.
-_FOREIGN_SIGNS = "EFLMNPTUWXYДДЛ"
+_MISPRINT_POOL = (*SIGNS, *"JQKDBE", "Kn", "Kn")
+_UNKNOWN_SHARE = 0.15
 
 
 @dataclass(frozen=True)
 class Example:
     picture: Picture
-    sign: int = NO_SIGN
-    """What the indices say, as a place in SIGNS."""
+    signs: tuple[int, int] = (NO_SIGN, NO_SIGN)
+    """What the upper and the lower index say, as places in SIGNS."""
     rank: int = NO_CARD
     """What the pips or the figure say, as a place in RANKS."""
     suit: int = UNJUDGED
     card: str | None = None
     """The right reading, if there is one."""
+    sign_box: tuple[float, float, float, float] = (0.03, 0.04, 0.15, 0.15)
+    """Left, top, right and bottom of the upper index's sign, as fractions of the clean face."""
 
 
-def drawn_face(style: Style, artwork: Artwork, rng: Rng, misprinted: float) -> Example:
-    """`misprinted` is the chance that the indices are of a rank drawn apart from the pips'."""
+def drawn_face(
+    style: Style, artwork: Artwork, typefaces: Sequence[Path], rng: Rng, misprinted: float
+) -> Example:
+    """`misprinted` is the chance that the indices' sign is drawn apart from the pips."""
     rank, suit = rng.pick(_RANK_POOL), rng.pick(SUITS)
-    index_rank = rng.pick(_RANK_POOL) if rng.chance(misprinted) else rank
-    if style.typeface and rng.chance(0.04):
-        index_rank = rng.pick(_FOREIGN_SIGNS)
-    borrowed = replace(_borrowed_for(rank + suit, style, artwork, rng), index_rank=index_rank)
+    text = rng.pick(_MISPRINT_POOL) if rng.chance(misprinted) else style.sign_of(rank)
+    if rng.chance(_UNKNOWN_SHARE):
+        sign, index = UNKNOWN_SIGN, unknown_index(style, typefaces, rng)
+    else:
+        capitals = len(text) > 1 and rng.chance(0.12)
+        sign, index = SIGNS.index(text), letter_index(text.upper() if capitals else text, style)
+    borrowed = replace(_borrowed_for(rank + suit, style, artwork, rng), index=index)
     picture = draw_card(rank + suit, style, borrowed)
     if rng.chance(0.3 if rank == "A" else 0.06):
         _add_makers_mark(picture, rng)
-    example = _labelled(picture, rank + suit, style.sign_of(index_rank))
-    return example if index_rank == rank else replace(example, card=None)
+    left, top = style.index_x - style.index_width / 2, style.index_top
+    box = (left, top, left + style.index_width * max(1, index.width), top + style.index_height)
+    card = rank + suit if sign == SIGNS.index(style.sign_of(rank)) else None
+    return Example(picture, (sign, sign), RANKS.index(rank), SUITS.index(suit), card, box)
 
 
 def _borrowed_for(card: str, style: Style, artwork: Artwork, rng: Rng) -> Borrowed:
@@ -64,7 +76,9 @@ def _borrowed_for(card: str, style: Style, artwork: Artwork, rng: Rng) -> Borrow
 
 def borrowed_face(artwork: Artwork, rng: Rng) -> Example:
     face = rng.pick(artwork.faces)
-    return _labelled(face.picture, face.card, Style(letters=face.letters).sign_of(face.card[0]))
+    rank, suit = face.card[0], face.card[1]
+    sign = SIGNS.index(Style(letters=face.letters).sign_of(rank))
+    return Example(face.picture, (sign, sign), RANKS.index(rank), SUITS.index(suit), face.card)
 
 
 def borrowed_panel(card: str, artwork: Artwork, rng: Rng) -> Image.Image:
@@ -92,8 +106,3 @@ def _add_makers_mark(picture: Picture, rng: Rng) -> None:
     height, width = picture.shape[:2]
     place = [int(width * rng.uniform(0.25, 0.42)), int(height * rng.uniform(0.1, 0.92))]
     scribble(picture, place, rng.uniform(0.25, 0.5), rng.colour(), rng)
-
-
-def _labelled(picture: Picture, card: str, sign: str) -> Example:
-    place = SIGNS.index(sign) if sign in SIGNS else NO_SIGN
-    return Example(picture, place, RANKS.index(card[0]), SUITS.index(card[1]), card)

@@ -24,32 +24,34 @@ from vision.training.reader.network import Networks
 
 log = logging.getLogger(__name__)
 
-_BATCH, _FRESH_A_STEP, _KEPT = 32, 7, 24_000
+_BATCH, _FRESH_A_STEP, _KEPT = 32, 7, 40_000
 _WARMING_STEPS, _STEPS_A_CHECKPOINT = 300, 500
 
 
-class _Shelf:
+class _ReplayBuffer:
     """The latest examples, as the networks see them."""
 
     def __init__(self) -> None:
         self.corners = np.empty((_KEPT, 2, *CORNER_PX[::-1], 3), np.uint8)
         self.bodies = np.empty((_KEPT, *BODY_PX[::-1], 3), np.uint8)
-        self.labels = np.empty((_KEPT, 3), np.int64)
+        self.labels = np.empty((_KEPT, 4), np.int64)
         self.count = 0
 
     def add(self, examples: Iterable[Example]) -> None:
         for example in examples:
             place = self.count % _KEPT
             self.corners[place], self.bodies[place] = views(example.picture)
-            self.labels[place] = example.sign, example.rank, example.suit
+            self.labels[place] = *example.signs, example.rank, example.suit
             self.count += 1
 
     def batch(self, rng: np.random.Generator) -> tuple[Tensor, Tensor, Tensor]:
         chosen = rng.integers(min(self.count, _KEPT), size=_BATCH)
-        corners = self.corners[chosen, rng.integers(2, size=_BATCH)]
+        ends = rng.integers(2, size=_BATCH)
+        corners = self.corners[chosen, ends]
+        labels = np.column_stack([self.labels[chosen, ends], self.labels[chosen, 2:]])
         # Pips count the same in a mirror and upside down.
         body = _tensor(self.bodies[chosen], [axis for axis in (1, 2) if rng.random() < 0.5])
-        return _tensor(corners, []), body, torch.from_numpy(self.labels[chosen])
+        return _tensor(corners, []), body, torch.from_numpy(labels)
 
 
 def _tensor(pictures: Picture, flipped_axes: list[int]) -> Tensor:
@@ -68,15 +70,17 @@ def fit(examples: Iterable[Example], steps: int, seed: int, out: Path) -> None:
     # With more threads, sums are taken in another order and the seed no longer fixes the model.
     torch.set_num_threads(1)
     torch.manual_seed(seed)
-    rng, stream, shelf = np.random.default_rng(seed), iter(examples), _Shelf()
+    rng, stream, buffer = np.random.default_rng(seed), iter(examples), _ReplayBuffer()
     networks = Networks().to(memory_format=torch.channels_last)
     optimizer = torch.optim.AdamW(networks.parameters(), weight_decay=0.05, fused=True)
-    schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: _pace(step, steps))
-    shelf.add(islice(stream, min(1000, 4 * steps)))
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimizer, lambda step: _learning_rate(step, steps)
+    )
+    buffer.add(islice(stream, min(1000, 4 * steps)))
     losses = []
     for step in range(1, steps + 1):
-        shelf.add(islice(stream, _FRESH_A_STEP))
-        corners, body, labels = shelf.batch(rng)
+        buffer.add(islice(stream, _FRESH_A_STEP))
+        corners, body, labels = buffer.batch(rng)
         signs, ranks, suits = labels.T
         # Nearly twice as fast on a processor with bfloat16. The weights stay at full precision.
         with torch.autocast("cpu", torch.bfloat16):
@@ -97,6 +101,6 @@ def fit(examples: Iterable[Example], steps: int, seed: int, out: Path) -> None:
             networks.export(out)
 
 
-def _pace(step: int, steps: int) -> float:
+def _learning_rate(step: int, steps: int) -> float:
     """The learning rate in thousandths: a short rise, a plateau, and a long fall to nothing."""
     return 2.5 * min((step + 1) / _WARMING_STEPS, 1, 2 * (1 - step / steps))

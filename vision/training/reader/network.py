@@ -22,12 +22,15 @@ def _convolutions(before: int, *layers: tuple[int, int]) -> list[nn.Module]:
 
 
 def corner_network() -> nn.Module:
-    """Scores each sign, no sign, and each suit, wherever in the corner the index lies."""
+    """Scores each sign, none, an unknown one, and each suit, wherever the index lies."""
     return nn.Sequential(
         *_convolutions(3, (16, 2), (32, 2), (32, 1), (64, 2), (64, 1), (128, 2)),
+        nn.Conv2d(128, 192, 1, bias=False),
+        nn.BatchNorm2d(192),
+        nn.ReLU(inplace=True),
         nn.MaxPool2d((CORNER_PX[1] // 16, CORNER_PX[0] // 16)),
         nn.Flatten(),
-        nn.Linear(128, len(SIGNS) + 1 + len(SUITS)),
+        nn.Linear(192, len(SIGNS) + 2 + len(SUITS)),
     )
 
 

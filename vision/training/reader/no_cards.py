@@ -10,6 +10,7 @@ from PIL import Image
 from vision.names import SUITS
 from vision.recognition.network.views import FACE_PX, Picture
 from vision.synthetic.augmentation import with_finger
+from vision.synthetic.occluders import with_hand
 from vision.synthetic.packs.pack import CARDS, Borrowed, Style, draw_card
 from vision.synthetic.rng import Rng
 from vision.training.artwork import DRAWN_PX, Artwork
@@ -30,15 +31,18 @@ class NoCards:
         rng = self.rng
         if rng.chance(0.06):
             bare = draw_card(rng.pick(CARDS), replace(self.style, corners=0))
-            return Example(framed(bare, rng), rank=UNJUDGED)
+            return framed(Example(bare, rank=UNJUDGED), rng)
+        if self.style.corners == 2 and rng.chance(0.04):
+            mirrored = cv2.flip(rng.pick(self.faces), 1)
+            return framed(Example(mirrored, rank=UNJUDGED), rng)
         if rng.chance(0.42):
             make = rng.pick(
                 [*[self._joker] * 3, self._back, self._sideways, self._blots, self._cloth]
             )
-            return Example(framed(make(), rng))
-        make = rng.pick([*[self._slid] * 6, self._under_hand, self._blurred, self._part])
+            return framed(Example(make()), rng)
+        make = rng.pick([*[self._slid] * 9, *[self._under_hand] * 2, self._blurred, self._part])
         # A corner of such a picture may still show a true index.
-        return Example(framed(make(), rng), sign=UNJUDGED)
+        return framed(Example(make(), (UNJUDGED, UNJUDGED)), rng)
 
     def _joker(self) -> Picture:
         rng, paper = self.rng, self.style.paper
@@ -97,6 +101,8 @@ class NoCards:
 
     def _under_hand(self) -> Picture:
         rng = self.rng
+        if rng.chance(0.6):
+            return with_hand(rng.pick(self.faces), rng, 0.66, 1)[0]
         return with_finger(rng.pick(self.faces), rng, rng.uniform(0.9, 1.5), rng.uniform(0.8, 1.3))
 
     def _blurred(self) -> Picture:

@@ -1,50 +1,85 @@
 """From a clean face to what a finder would cut out of a camera's picture of it."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
-from vision.recognition.network.views import FACE_PX, Picture
+from vision.recognition.network.views import FACE_PX, NO_SIGN, Picture
 from vision.synthetic.augmentation import HARSH, ORDINARY, degrade
+from vision.synthetic.occluders import skin_colour, with_corner_cut, with_hand, with_lips
 from vision.synthetic.rng import Rng
+from vision.training.reader.faces import UNJUDGED, Example
 
 _SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], np.float32)
 _LUMA = np.array([0.11, 0.59, 0.3])
+_MOST_COVERED = 0.4
+"""A sign with more of it covered is labelled as none, so that the network does not guess it."""
+# Fingers are added before the labels are settled, and not again.
+_CONDITIONS = (replace(ORDINARY, finger_chance=0.04), replace(HARSH, finger_chance=0.04))
 
 
-def framed(face: Picture, rng: Rng) -> Picture:
-    """Either way up and a little askew, with some table round it or with a lip over its edge."""
+def framed(example: Example, rng: Rng) -> Example:
+    """Either way up and a little askew, with some table round it, and often partly covered."""
+    face = example.picture
     height, width = face.shape[:2]
     cut = rng.pick([rng.normal(0, 0.008), rng.uniform(-0.06, 0.05), rng.uniform(0.01, 0.085)])
     if rng.chance(0.15):
         cut = rng.uniform(rng.pick([-0.1, 0.07]), 0.135)
     ends = rng.uniform(-0.04, 0.06) if rng.chance(0.25) else cut * rng.uniform(0.5, 1)
     inset = (1 - 2 * _SQUARE) * np.array([cut, ends])
-    slack = rng.pick([0.004, 0.008, 0.016])
+    slack = rng.pick([0.004, 0.008, 0.014, 0.022])
     seen = _SQUARE + inset + rng.normal(0, slack, (4, 2)) + rng.normal(0, slack / 2, 2)
-    seen = np.roll(seen * (width, height), rng.pick([0, 2]), axis=0).astype(np.float32)
+    turned = rng.chance(0.5)
+    seen = np.roll(seen * (width, height), 2 * turned, axis=0).astype(np.float32)
     warp = cv2.getPerspectiveTransform(seen, (_SQUARE * FACE_PX).astype(np.float32))
     table, radius_px = rng.colour(), int(rng.integers(2, 6))
     face = face.copy()
     for x, y in _SQUARE * (width - 1, height - 1):
         cv2.circle(face, (int(x), int(y)), radius_px, table, cv2.FILLED)
-    picture = cv2.warpPerspective(face, warp, FACE_PX, borderValue=table)
+    picture, covered = _occluded(cv2.warpPerspective(face, warp, FACE_PX, borderValue=table), rng)
+
+    left, top, right, bottom = example.sign_box
+    upper = np.dstack(np.meshgrid(np.linspace(left, right, 5), np.linspace(top, bottom, 5)))
+    signs = []
+    for sign, points in zip(example.signs, (upper, 1 - upper), strict=True):
+        places = cv2.perspectiveTransform(points * (width, height), warp).astype(int)
+        inside = np.clip(places, 0, np.array(FACE_PX) - 1)
+        # A straight cut hides nothing that is left, so it counts for half.
+        lost = np.maximum(covered[inside[..., 1], inside[..., 0]], (places != inside).any(-1) / 2)
+        signs.append(NO_SIGN if sign != UNJUDGED and lost.mean() > _MOST_COVERED else sign)
+    return replace(example, picture=picture, signs=(signs[turned], signs[not turned]))
+
+
+def _occluded(picture: Picture, rng: Rng) -> tuple[Picture, Picture]:
+    covered = np.zeros(picture.shape[:2], bool)
+    if rng.chance(0.17):
+        picture, covered = with_lips(picture, rng)
+    elif rng.chance(0.05):
+        side, depth_px = int(rng.integers(4)), int(rng.integers(4, 26))
+        np.rot90(picture, side)[:depth_px] = rng.colour()
+        np.rot90(covered, side)[:depth_px] = True
+    if rng.chance(0.03):
+        covered |= _cover_an_index(picture, rng)
+    if rng.chance(0.27):
+        picture, hand = with_hand(picture, rng, 0.02, 0.47)
+        covered |= hand
     if rng.chance(0.06):
-        edge = np.rot90(picture, int(rng.integers(4)))
-        edge[: int(rng.integers(4, 26))] = table
-    if rng.chance(0.08):
-        _cover_an_index(picture, rng)
-    return picture
+        picture, cut = with_corner_cut(picture, rng)
+        covered |= cut
+    return picture, covered
 
 
-def _cover_an_index(picture: Picture, rng: Rng) -> None:
-    """With a thumb, or with a corner of the box."""
+def _cover_an_index(picture: Picture, rng: Rng) -> Picture:
+    """With a thumb, or with a corner of the box. Returns the mask."""
     across, down = rng.integers((10, 20), (48, 85)).tolist()
-    turned = picture[::-1, ::-1] if rng.chance(0.5) else picture
-    skin = rng.uniform(90, 240) * rng.uniform((0.45, 0.68, 1), (0.75, 0.82, 1))
-    rows, columns = np.ogrid[:down, :across]
+    rows, columns = np.ogrid[: picture.shape[0], : picture.shape[1]]
     roundness = rng.pick([2, 3, 20])
-    hidden = (rows / down) ** roundness + (columns / across) ** roundness < 1
-    turned[:down, :across][hidden] = skin if rng.chance(0.7) else rng.colour()
+    covered: Picture = (rows / down) ** roundness + (columns / across) ** roundness < 1
+    if rng.chance(0.5):
+        covered = covered[::-1, ::-1]
+    picture[covered] = skin_colour(rng) if rng.chance(0.4) else rng.colour()
+    return covered
 
 
 def photographed(picture: Picture, rng: Rng) -> Picture:
@@ -55,12 +90,34 @@ def photographed(picture: Picture, rng: Rng) -> Picture:
     shades = np.linspace(0, 1, 256) ** rng.uniform(0.6, 1.7)
     haze = rng.uniform(0, 0.6) ** 2
     picture = cv2.LUT(picture, (255 * (haze + (1 - haze) * shades)).astype(np.uint8))
-    picture = degrade(picture, rng, HARSH if rng.chance(0.55) else ORDINARY)
+    if rng.chance(0.15):
+        picture = _dimly_lit(picture, rng)
+    if rng.chance(0.22):
+        picture = _from_afar(picture, rng)
+    else:
+        picture = degrade(picture, rng, rng.pick(_CONDITIONS))
     if rng.chance(0.15):
         picture = cv2.addWeighted(picture, 2, cv2.GaussianBlur(picture, (0, 0), 1.5), -1, 0)
     if grey:
         picture = cv2.cvtColor(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
     return picture
+
+
+def _dimly_lit(picture: Picture, rng: Rng) -> Picture:
+    """By a lamp to one side, so that one corner may get a fifth of the light of another."""
+    slope = rng.uniform(-0.8, 0.8, 2)
+    light = np.exp(np.add.outer(slope[0] * np.linspace(0, 1, 8), slope[1] * np.linspace(0, 1, 6)))
+    light = (light * 255 * rng.uniform(0.5, 1) / light.max()).astype(np.uint8)
+    lit = cv2.cvtColor(cv2.resize(light, FACE_PX), cv2.COLOR_GRAY2BGR)
+    return cv2.multiply(picture, lit, scale=1 / 255)
+
+
+def _from_afar(picture: Picture, rng: Rng) -> Picture:
+    """The sensor's noise and the JPEG's blocks are at the small size, and are enlarged with it."""
+    width = rng.uniform(60, 125)
+    size = (round(width), round(width * rng.uniform(1.1, 1.6)))
+    small = cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
+    return cv2.resize(degrade(small, rng, _CONDITIONS[rng.chance(0.15)]), FACE_PX)
 
 
 def _printed(picture: Picture, rng: Rng) -> Picture:
