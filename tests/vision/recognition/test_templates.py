@@ -1,0 +1,46 @@
+import cv2
+import numpy as np
+import pytest
+
+from vision.enrollment.deck import Deck
+from vision.names import SORTED_PACK
+from vision.recognition.reader import EnrolledReader
+from vision.synthetic.augmentation import HARSH, ORDINARY, degrade
+
+
+def test_every_card_reads_either_way_up_under_a_lip(reader, faces):
+    for way in (1, -1):
+        read = [reader.read(faces[card][9:-9, 9:-9][::way, ::way].copy()) for card in SORTED_PACK]
+        assert tuple(reading.card for reading in read) == SORTED_PACK
+
+
+@pytest.mark.parametrize(("conditions", "least_right"), [(ORDINARY, 103), (HARSH, 70)])
+def test_a_degraded_face_is_read_or_refused_but_never_misread(
+    reader, faces, conditions, least_right
+):
+    rng = np.random.default_rng(0)
+    pairs = [(c, reader.read(degrade(faces[c], rng, conditions)).card) for c in SORTED_PACK * 2]
+    assert [(card, read) for card, read in pairs if read not in (card, None)] == []
+    assert sum(card == read for card, read in pairs) >= least_right
+
+
+def test_a_pip_too_many_is_not_passed_over_as_a_finger(reader, faces):
+    face = faces["2S"].copy()
+    face[110:170, 25:85] = faces["3S"][110:170, 70:130]
+    assert reader.read(face).card is None
+
+
+def test_a_card_that_was_not_enrolled_is_not_taken_for_its_neighbour(faces):
+    absent = SORTED_PACK[::3]
+    reader = EnrolledReader(Deck.of({c: faces[c] for c in SORTED_PACK if c not in absent}))
+    assert {reader.read(faces[card]).card for card in (*absent, "joker", "blank")} == {None}
+
+
+def test_with_no_index_a_hidden_middle_pip_leaves_four_and_five_undecided(faces):
+    bare = {card: faces[card].copy() for card in SORTED_PACK}
+    for face in bare.values():
+        face[:80, :36] = face[-80:, -36:] = faces["blank"][0, 0]
+    reader = EnrolledReader(Deck.of(bare))
+    assert reader.read(bare["5H"]).card == "5H"
+    for skin in ((120, 150, 205), (190, 205, 240), (50, 70, 105)):
+        assert reader.read(cv2.line(bare["5H"], (100, 140), (260, 140), skin, 56)).card is None
