@@ -1,35 +1,32 @@
-"""Sample deals with a stretch of spoiled frames: is a card ever lost with no alert?
+"""Sample deals with a stretch of spoiled frames: is a card ever lost with no hold?
 
-    FARO_SAMPLES=FOLDER python benchmarks/bad_frames.py [--trials 100] [--faults dark noise]
+    FARO_SAMPLES=FOLDER python -m benchmarks.bad_frames [--trials 100] [--faults dark noise]
 
-Each trial spoils 0.3 to 2.5 s, starting in the first 7 s of a video. The dealer deals on.
+Each trial spoils 0.3 to 2.5 s, starting anywhere from the first frame, before the pack is loaded,
+to the fifth card. The dealer deals on.
 """
 
 import argparse
 import json
-import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import islice
-from pathlib import Path
 from random import Random
 
 import cv2
 import numpy as np
 
-from faro_hw.table.decide import FLAGS
-from vision.capture.cameras import Frame, VideoFile
-from vision.enrollment.passes import Enroller
+from benchmarks.films import ENROLLED, frames_of, reader_for, samples
+from benchmarks.following import follow
+from vision.capture.cameras import Frame
 from vision.pictures import Image
-from vision.recognition.reader import EnrolledReader
-from vision.settings import CameraSettings
-from vision.sightings import Sighting, Transition
-from vision.watcher import Watcher
 
-VIDEOS = ("webcam-steady", "webcam-fast", "antique-steady")
-FRAMES = 330
+VIDEOS = (
+    *("deals/webcam-steady", "deals/webcam-fast", "deals/antique-steady"),
+    *("tables/mast-auto", "tables/silver-box", "tables/no-box"),
+)
 Fault = Callable[[Sequence[Frame], Random], Iterator[Frame]]
 
 
@@ -90,66 +87,45 @@ def finger(frames: Sequence[Frame], rng: Random) -> Iterator[Frame]:
     )
 
 
+def torn(frames: Sequence[Frame], rng: Random) -> Iterator[Frame]:
+    """The lower rows never arrive, and the decoder paints them grey."""
+    kept = round(rng.uniform(0.3, 0.7) * len(frames[0].image))
+    return _each(frames, lambda image: np.vstack([image[:kept], np.full_like(image[kept:], 128)]))
+
+
 FAULTS: dict[str, Fault] = {
     fault.__name__: fault
-    for fault in (missing, repeated, slow, dark, flash, shadow, noise, blur, finger)
+    for fault in (missing, repeated, slow, dark, flash, shadow, noise, blur, finger, torn)
 }
-
-
-def sample(name: str) -> Path:
-    return Path(os.environ["FARO_SAMPLES"]) / "deals" / name
-
-
-@cache
-def reader_of(pack: str) -> EnrolledReader:
-    enroller = Enroller(CameraSettings())
-    for frame in VideoFile(sample(f"{pack}-enroll.mp4")).frames():
-        enroller.see(frame)
-    return EnrolledReader(enroller.deck())
 
 
 @cache
 def opening_of(video: str) -> tuple[list[Frame], list[dict]]:
-    frames = list(islice(VideoFile(sample(f"{video}.mp4")).frames(), FRAMES))
-    return frames, json.loads(sample(f"{video}.json").read_text())["shown"]
+    shown = json.loads((samples() / f"{video}.json").read_text())["shown"]
+    frames = islice(frames_of(samples() / f"{video}.mp4"), shown[4]["clear_from_frame"] + 200)
+    return list(frames), shown
 
 
-def spoiled(seed: int, fault: Fault) -> tuple[str, Iterator[Frame]]:
+def spoiled(seed: int, fault: Fault) -> tuple[str, list[Frame]]:
+    """The frames end after the first pull that begins once they are sound again."""
     rng, video = Random(seed), VIDEOS[seed % len(VIDEOS)]
     frames, shown = opening_of(video)
-    start = rng.randint(shown[1]["clear_from_frame"] + 4, FRAMES - 120)
+    start = rng.randint(0, shown[4]["clear_from_frame"])
     end = start + rng.randint(10, 75)
-    return video, iter([*frames[:start], *fault(frames[start:end], rng), *frames[end : end + 45]])
-
-
-def outcome(sightings: Sequence[Sighting], order: Sequence[str]) -> str:
-    """What a table with no box would make of them, up to its first alert."""
-    counted: list[str] = []
-    for seen in sightings:
-        blind, unknown = FLAGS[seen.transition].blind, seen.shows == "unknown"
-        caught_the_light = unknown and seen.transition is Transition.UNMOVED
-        if not counted:
-            counted += [seen.card] if seen.card else []
-        elif caught_the_light or (seen.card == counted[-1] and not FLAGS[seen.transition].left):
-            continue
-        elif blind or unknown or seen.card in counted:
-            return "held"
-        elif seen.card is None:
-            return "ended short"
-        elif seen.card != order[len(counted)]:
-            return "lost" if seen.card in order[len(counted) :][:8] else "wrong"
-        else:
-            counted.append(seen.card)
-    return "followed"
+    last = next(at for face in shown[1:] if (at := face["clear_from_frame"]) > end + 20) + 6
+    return video, [*frames[:start], *fault(frames[start:end], rng), *frames[end:last]]
 
 
 def trial(seed: int, fault: Fault) -> str:
     video, frames = spoiled(seed, fault)
-    settings = CameraSettings()
-    watcher = Watcher(reader_of(video.split("-")[0]), settings)
-    events = [event for frame in frames for event in watcher.see(frame)]
-    sightings = [event for event in events if isinstance(event, Sighting)]
-    return outcome(sightings, [each["card"] for each in opening_of(video)[1]])
+    shown = opening_of(video)[1]
+    order = [face["card"] for face in shown if face["clear_from_frame"] < frames[-1].index]
+    followed = follow(frames, reader_for(ENROLLED.get(video)))
+    if followed.cards != order[: len(followed.cards)]:
+        return "lost or wrong"
+    if followed.holds:
+        return "held"
+    return "followed" if followed.cards == order else "stopped in silence"
 
 
 def main() -> None:

@@ -1,9 +1,9 @@
 """The enrolled reader on degraded pictures of the window, and the time of one read.
 
-    FARO_SAMPLES=FOLDER python benchmarks/degraded.py [--pictures 100000] [--harsh] [--displaced]
+    FARO_SAMPLES=FOLDER python -m benchmarks.degraded [--pictures 100000] [--harsh] [--displaced]
 
 Each pack is enrolled from one photograph a card. A trial shows a card either way up and a little
-out of place under a box's lips, spoils the picture, and reads it as the watcher would.
+out of place under a box's lips, spoils the picture, and reads it as the pipeline would.
 """
 
 import argparse
@@ -13,8 +13,8 @@ from collections.abc import Iterator
 
 import cv2
 import numpy as np
-from pulls import PACKS, faces_of
 
+from benchmarks.films import faces_of
 from vision.enrollment.deck import Deck
 from vision.names import SORTED_PACK
 from vision.pictures import FACE_SIZE, Image, straighten
@@ -22,6 +22,10 @@ from vision.recognition.reader import EnrolledReader
 from vision.recognition.templates.ink import paper_colour
 from vision.synthetic.augmentation import HARSH, ORDINARY, Conditions, degrade
 
+PACKS = (
+    *("webcam-enroll", "deck-antique", "deck-french-grey", "deck-dim", "deck-small"),
+    *("deck-four-index", "deck-yellow", "art-classic", "art-jumbo", "deck-black"),
+)
 LIP = 0.035
 PLAY = 0.01
 """How far each corner of the window may be out of place. Both are in widths of the card."""

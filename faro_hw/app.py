@@ -34,9 +34,9 @@ from faro_hw.web.pages import Pages
 from firmware_bridge.port import BoxPort
 from vision.capture.cameras import Camera, open_camera
 from vision.enrollment.deck import Deck
+from vision.pipeline import Pipeline
 from vision.recognition.loading import table_reader_of
 from vision.settings import CameraSettings
-from vision.watcher import Watcher
 
 _CURSOR_FILE = "published.json"
 
@@ -156,7 +156,7 @@ class Service:
             camera = settings.camera.model_copy(update={"corners": corners})
             self.feed = CameraFeed(
                 lambda: self._devices.open_camera(source, self._metered.applied()),
-                Watcher(table_reader_of(deck), camera),
+                Pipeline(table_reader_of(deck), camera),
                 self.table.post,
                 paced=self._paced,
                 patient=self._patient and not names_a_file(source),

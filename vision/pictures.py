@@ -121,3 +121,19 @@ def face_in_evidence(evidence: Image | bytes) -> Image:
         assert decoded is not None
         evidence = decoded
     return evidence[_MARGIN_PX:-_MARGIN_PX, _MARGIN_PX:-_MARGIN_PX]
+
+
+def contains(quad: Quad, point: Any) -> bool:
+    return cv2.pointPolygonTest(quad, (float(point[0]), float(point[1])), False) >= 0
+
+
+def peak_level(image: Image) -> float:
+    """The level of the brightest part, taken as no less than a dim picture's."""
+    return max(40.0, float(cv2.blur(image[::2, ::2], (3, 3)).max()))
+
+
+def sampling_of(quad: Quad, size: tuple[int, int]) -> Image:
+    """The homography from a picture of `size` to the quad."""
+    width, height = size
+    box = np.array([[0, 0], [width, 0], [width, height], [0, height]], np.float32) - 0.5
+    return cv2.getPerspectiveTransform(box, quad)

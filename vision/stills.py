@@ -1,13 +1,19 @@
 """Finding and reading the card in a single picture."""
 
-import cv2
+from functools import cache
+
 import numpy as np
 
-from vision.outlines import Outline, find_outlines
+from vision.locating.detector import same_place
+from vision.locating.edges import fit_to_edges
+from vision.locating.inspector import Inspection, State, crop_of
+from vision.locating.search import Locator
 from vision.pictures import (
     EVIDENCE_SHAPE,
     Image,
+    Quad,
     area_of,
+    contains,
     elongation,
     face_in_evidence,
     portrait,
@@ -19,91 +25,96 @@ from vision.sightings import Reading
 
 _LEAST_SIDE_PX = 16
 _MOST_FACES = 4
-_LEAST_LIKENESS = 0.12
-_CROPPED = (0.9,) * 4
-"""The support of the picture's own edges, for a picture that is cropped to the card."""
+_NEARLY_SQUARE = 1.25
 
-_PROBE_SIZE, _PROBE_MARGIN = (50, 70), 4
-_DEPTH = np.minimum.outer(
-    *(np.minimum(np.arange(n), np.arange(n)[::-1]) - _PROBE_MARGIN for n in (78, 58))
-)
-_OUTSIDE, _BORDER, _INSIDE = _DEPTH < -1, (_DEPTH >= 1) & (_DEPTH <= 2), _DEPTH >= 3
+
+@cache
+def _locator() -> Locator:
+    return Locator()
 
 
 def read_picture(reader: Reader, image: Image) -> Reading:
     """Reads a card on a table, a box's window, a cropped card, or the view that was enrolled."""
     if isinstance(reader, EnrolledReader) and reader.deck.view == "corner":
         return reader.read(image)
-    readings = [reader.read(face) for face in find_faces(image)]
+    if image.shape == EVIDENCE_SHAPE:
+        return reader.read(face_in_evidence(image))
+    if isinstance(reader, EnrolledReader) and reader.dark_stock:
+        # Black stock that is cropped to the card has no edge to be found by.
+        cropped = reader.read(straighten(image, _whole(image)))
+        if cropped.card:
+            return cropped
+    readings, read_at = [], list[Quad]()
+    for quad in _cards_in(image):
+        # A panel in a court's picture, or one pip, can pass for a small card.
+        if not any(contains(card, quad.mean(axis=0)) for card in read_at):
+            readings.append(_read_card(reader, image, quad))
+            read_at += [quad] if readings[-1].card else []
     named = [reading for reading in readings if reading.card]
     if len({reading.card for reading in named}) > 1:
         return Reading(None, 0.0)
     return max(named or readings, key=lambda read: read.confidence, default=Reading(None, 0.0))
 
 
-def find_faces(image: Image) -> list[Image]:
-    """What may be a card's face, straightened, the likeliest first."""
-    return [face for _, face in faces_with_shares(image)]
-
-
 def faces_with_shares(image: Image) -> list[tuple[float, Image]]:
-    """The same, each after the share of the picture that it takes up."""
+    """What may be a card's face, straightened, the likeliest first, after its share of the picture."""
     if image.shape == EVIDENCE_SHAPE:
         return [(1.0, face_in_evidence(image))]
-    height, width = image.shape[:2]
-    if min(height, width) < _LEAST_SIDE_PX:
-        return []
-    scored = _scored_outlines(image)
-    least = max(_LEAST_LIKENESS, 0.4 * scored[0][0])
-    quads = []
-    for rank, (likeness, outline) in enumerate(scored):
-        part_of_a_card = any(
-            better.holds(outline) and outline.area < 0.75 * better.area
-            for _, better in scored[:rank]
-            if better.support != _CROPPED or outline.mean_support < 0.9
-        )
-        if likeness >= least and not part_of_a_card:
-            quads.append(outline.quad)
-            # Seen from low down, a card's long sides can look the shorter.
-            if elongation(outline.quad) < 1.2:
-                quads.append(quarter_turned(outline.quad))
-    return [(area_of(q) / (height * width), straighten(image, q)) for q in quads[:_MOST_FACES]]
+    quads = (_fitted(image, quad) for quad in _cards_in(image))
+    return [(area_of(quad) / image[..., 0].size, straighten(image, quad)) for quad in quads]
 
 
 def shows_whole_card(image: Image) -> bool:
-    return image.shape == EVIDENCE_SHAPE or any(
-        likeness > (0.3 if outline.support == _CROPPED else 0.55)
-        for likeness, outline in _scored_outlines(image)
-    )
+    return image.shape == EVIDENCE_SHAPE or any(_is_card(found) for found in _inspections(image))
 
 
-def _scored_outlines(image: Image) -> list[tuple[float, Outline]]:
+def _read_card(reader: Reader, image: Image, quad: Quad) -> Reading:
+    tries = [_fitted(image, quad), quad]
+    # Seen from low down, a card's long sides can look the shorter.
+    if elongation(quad) < _NEARLY_SQUARE:
+        tries.append(quarter_turned(tries[0]))
+    best = Reading(None, 0.0)
+    for each in tries:
+        reading = reader.read(straighten(image, each))
+        if reading.card:
+            return reading
+        best = max(best, reading, key=lambda read: read.confidence)
+    return best
+
+
+def _whole(image: Image) -> Quad:
     height, width = image.shape[:2]
-    whole = portrait(np.array([[0, 0], [width, 0], [width, height], [0, height]]) - 0.5)
-    outlines = [*find_outlines(image), Outline(whole, _CROPPED)]
-    scored = [(_card_likeness(image, outline), outline) for outline in outlines]
-    return sorted(scored, key=lambda pair: -pair[0])
+    return portrait(np.array([[0, 0], [width, 0], [width, height], [0, height]]) - 0.5)
 
 
-def _card_likeness(image: Image, outline: Outline) -> float:
-    """From 0 to 1: a card has clear edges, a border of its own paper, and print on it."""
-    probe = straighten(image, outline.quad, _PROBE_SIZE, (_PROBE_MARGIN,) * 2, oversample=2)
-    inside = probe[_INSIDE].astype(np.float32)
-    brightest = inside[np.argsort(inside.sum(axis=1))[-len(inside) // 5 :]]
-    paper = np.maximum(np.median(brightest, axis=0), 8)
-    shade = probe / paper
-    light, tint = shade.mean(axis=2), np.ptp(shade, axis=2)
-    is_paper = (light > 0.68) & (light < 1.25) & (tint < 0.16)
+def _fitted(image: Image, quad: Quad) -> Quad:
+    return quad if np.array_equal(quad, _whole(image)) else fit_to_edges(image, quad)
 
-    bordered = float(is_paper[_BORDER].mean())
-    outside = np.median(shade[_OUTSIDE], axis=0)
-    cropped = outline.support == _CROPPED
-    stands_out = 0.75 if cropped else float(np.clip(np.abs(outside - 1).max() / 0.12, 0.1, 1))
-    if outside.min() > 1.15:
-        stands_out *= 0.5
-    darkest = shade.min(axis=2).astype(np.float32)
-    marks = cv2.morphologyEx(darkest, cv2.MORPH_BLACKHAT, np.ones((15, 15), np.uint8))
-    printed = float(np.clip((marks[_INSIDE] > 0.22).mean() / 0.012, 0.3, 1))
-    shape = float(np.exp(-((np.log(elongation(outline.quad) / 1.43) / 0.5) ** 2)))
-    size = min(1.0, outline.area / (0.1 * image.shape[0] * image.shape[1])) ** 0.25
-    return float(outline.mean_support**2 * bordered**2 * stands_out * printed * shape * size)
+
+def _is_card(found: Inspection) -> bool:
+    return found.state is State.SEATED and found.certainty > 0.5 and found.card_share > 0.6
+
+
+def _inspections(image: Image) -> list[Inspection]:
+    """The surest cards first."""
+    locator = _locator()
+    for zoom in (1, 2):
+        found = [one for one in locator.detector.detect(image, zoom) if one.has_face]
+        inspections = [locator.refine(image, one.quad) for one in found[:_MOST_FACES]]
+        if any(map(_is_card, inspections)):
+            break
+    return sorted(inspections, key=lambda one: not _is_card(one))
+
+
+def _cards_in(image: Image) -> list[Quad]:
+    if min(image.shape[:2]) < _LEAST_SIDE_PX:
+        return []
+    whole, quads = _whole(image), list[Quad]()
+    inspections = _inspections(image)
+    for found in inspections:
+        if not any(same_place(found.quad, quad) for quad in quads):
+            quads.append(found.quad)
+    cropped = _locator().inspector.inspect(crop_of(image, whole), whole)
+    if _is_card(cropped) and cropped.error < 0.06:
+        return [whole, *quads]
+    return quads if any(map(_is_card, inspections)) else [*quads, whole]

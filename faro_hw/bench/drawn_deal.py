@@ -6,9 +6,10 @@ from random import Random
 
 from faro_hw.game.cards import PACK
 from faro_hw.game.deal import role_at
-from faro_hw.sim.scene import Frames, Scene, write_video
 from vision.enrollment.deck import Deck
+from vision.synthetic.films import write_video
 from vision.synthetic.packs.pack import draw_pack
+from vision.synthetic.scene import Frames, Scene
 
 _LOSER_FRAMES, _WINNER_FRAMES = 12, 30
 

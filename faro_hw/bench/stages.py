@@ -12,11 +12,11 @@ from faro_hw.app import Devices, Service
 from faro_hw.bench.rig import scratch_settings, tend_until
 from vision.capture.cameras import Frame, VideoFile
 from vision.pictures import Image
+from vision.pipeline import Pipeline
 from vision.recognition.loading import load_reader
 from vision.recognition.reader import Reader
 from vision.settings import CameraSettings
 from vision.sightings import Reading
-from vision.watcher import Watcher
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ def time_stages(video: Path, deck: Path | None, disk: Path, rounds: int) -> Stag
     decoding, watching = [], []
     for _ in range(rounds):
         decoding.append(_play(video, lambda frame: None))
-        watching.append(_play(video, Watcher(reader, CameraSettings()).see))
+        watching.append(_play(video, Pipeline(reader, CameraSettings()).see))
         if len(serving) < rounds:
             serving.append(_serve(video, deck, disk))
     return Stages(

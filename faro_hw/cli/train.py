@@ -1,25 +1,48 @@
-"""`faro-hw train`: make the built-in reader's model."""
+"""`faro-hw train`: make one of the three shipped models."""
 
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 
+class Model(StrEnum):
+    READER = "reader"
+    DETECTOR = "detector"
+    INSPECTOR = "inspector"
+
+
+_SHIPPED_STEPS = {Model.READER: 36_000, Model.DETECTOR: 16_000, Model.INSPECTOR: 42_000}
+
+
 def train(
     out: Annotated[Path, typer.Option(help="The ONNX file to write.")],
+    model: Annotated[Model, typer.Option(help="Which network to train.")] = Model.READER,
     cards: Annotated[
         Path | None,
         typer.Option(help="The folder of freely licensed packs to learn from, besides drawn ones."),
     ] = None,
-    fonts: Annotated[Path, typer.Option(help="Where the typefaces are.")] = Path(
+    fonts: Annotated[Path, typer.Option(help="Where the reader's typefaces are.")] = Path(
         "/usr/share/fonts"
     ),
-    steps: Annotated[int, typer.Option(min=1, help="Batches of 32 pictures.")] = 36_000,
+    steps: Annotated[
+        int | None,
+        typer.Option(min=1, help="Batches of pictures. Unset, as for the shipped model."),
+    ] = None,
     seed: Annotated[int, typer.Option(min=0, max=2**32, help="Fixes every random choice.")] = 1,
-    checks: Annotated[int, typer.Option(min=1, help="Unseen pictures to try it on.")] = 5000,
+    checks: Annotated[
+        int, typer.Option(min=1, help="Unseen pictures to try the reader on.")
+    ] = 5000,
 ) -> None:
-    """Train the built-in reader. Running a table does not need this."""
+    """Train one of the shipped networks. Running a table does not need this."""
+    steps = steps or _SHIPPED_STEPS[model]
+    if model is not Model.READER:
+        from vision.training.locator import recipe as locator
+
+        locator.train(model.value, out, cards, steps, seed)
+        print(f"Wrote {out}.")
+        return
     from vision.training.reader import recipe
 
     tallies = recipe.train(out, cards, fonts, steps, seed, checks)

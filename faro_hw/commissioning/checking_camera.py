@@ -8,15 +8,14 @@ from faro_hw.commissioning.findings import Finding
 from faro_hw.settings import Settings
 from faro_hw.table.metered import Metered
 from faro_hw.table.packs import Packs
-from vision.advice import advise
 from vision.capture.cameras import Frame
 from vision.capture.frame_rate import FrameRate
 from vision.enrollment.deck import Deck
 from vision.errors import VisionError
+from vision.pipeline import Pipeline
 from vision.recognition.loading import load_reader, table_reader_of
 from vision.recognition.reader import Reader
 from vision.sightings import Reading, Sighting
-from vision.watcher import Watcher
 
 _LOOK_S = 2.0
 
@@ -39,8 +38,8 @@ class CameraChecks:
     def check_camera(self) -> Finding:
         settings = Metered(self._settings.data, self._settings.camera).applied()
         assert settings.source
-        self._watcher = Watcher(self._reader_if_any(), settings)
-        self._watcher.set_corners(settings.corners or Packs(self._settings.data).corners())
+        self._pipeline = Pipeline(self._reader_if_any(), settings)
+        self._pipeline.set_corners(settings.corners or Packs(self._settings.data).corners())
         with closing(self._devices.open_camera(settings.source, settings)) as camera:
             last, rate = self._watch(camera.frames())
         self._last = last
@@ -56,8 +55,8 @@ class CameraChecks:
     def check_window(self) -> Finding:
         if self._last is None:
             return Finding("skipped", "There is no picture to look in.")
-        corners = self._watcher.corners
-        advice = " ".join(advise(self._last.image, corners))
+        corners = self._pipeline.corners
+        advice = " ".join(self._pipeline.advice())
         if corners is None:
             return Finding("FAILED", f"{advice} The console's set-up shows the picture.")
         x, y = (sum(corner[axis] for corner in corners) / 4 for axis in (0, 1))
@@ -98,7 +97,7 @@ class CameraChecks:
         rate = FrameRate(last)
         for last in frames:
             rate.add(last)
-            for seen in self._watcher.see(last):
+            for seen in self._pipeline.see(last):
                 if isinstance(seen, Sighting):
                     self._sighting = seen
             if rate.elapsed_s >= _LOOK_S:

@@ -9,10 +9,10 @@ from faro_hw.table.metered import Metered
 from faro_hw.table.packs import Packs
 from vision.capture.cameras import open_camera
 from vision.capture.metering import can_meter, meter
+from vision.pipeline import Pipeline
 from vision.recognition.loading import load_reader
 from vision.settings import CameraControls, Corners
 from vision.sightings import Sighting
-from vision.watcher import Watcher
 
 _LOOK_S = 5.0
 
@@ -30,15 +30,15 @@ def meter_and_keep(settings: Settings) -> CameraControls:
 
 def _find_card(source: str, settings: Settings) -> Corners:
     """With automatic exposure, since an earlier metering may not suit today's light."""
-    watcher = Watcher(load_reader(settings.pack_in_use()[1]), settings.camera)
-    watcher.set_corners(settings.camera.corners or Packs(settings.data).corners())
+    pipeline = Pipeline(load_reader(settings.pack_in_use()[1]), settings.camera)
+    pipeline.set_corners(settings.camera.corners or Packs(settings.data).corners())
     with closing(open_camera(source, settings.camera)) as camera:
         for frame in camera.frames():
             faces = [
-                s for s in watcher.see(frame) if isinstance(s, Sighting) and s.shows != "empty"
+                s for s in pipeline.see(frame) if isinstance(s, Sighting) and s.shows != "empty"
             ]
-            if faces and watcher.corners:
-                return watcher.corners
+            if faces and pipeline.corners:
+                return pipeline.corners
             if frame.index > _LOOK_S * settings.camera.fps:
                 break
     raise InputError("No card was found. Load a pack face up, take your hand away, and try again.")

@@ -13,7 +13,7 @@ from faro_hw.game.deal import turns
 from faro_hw.records import commands
 from faro_hw.records.values import AlertCode
 from faro_hw.sim.game_night import GameNight
-from faro_hw.sim.scene import Frames
+from vision.synthetic.scene import Frames
 
 _HONEST_TURNS = 3
 _SHOWN = 2 * _HONEST_TURNS + 1

@@ -4,9 +4,9 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 
-from faro_hw.sim.scene import FPS, Frames, Scene
 from firmware_bridge.emulator import BoxEmulator
 from vision.capture.cameras import Frame
+from vision.synthetic.scene import FPS, Frames, Scene
 
 
 class Dealer:

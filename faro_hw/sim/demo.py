@@ -20,7 +20,6 @@ from faro_hw.sim.cheats import Cheat
 from faro_hw.sim.dealer import Dealer, PlayedCamera
 from faro_hw.sim.game_night import OPERATOR, GameNight
 from faro_hw.sim.pins import MockCaseKeep
-from faro_hw.sim.scene import FPS, Frames, Scene
 from faro_hw.web.operators import Operators
 from firmware_bridge.emulator import BoxEmulator
 from vision.capture.cameras import Frame
@@ -28,6 +27,7 @@ from vision.enrollment.deck import Deck
 from vision.enrollment.passes import Enroller
 from vision.settings import CameraSettings
 from vision.synthetic.packs.pack import draw_pack
+from vision.synthetic.scene import FPS, Frames, Scene
 
 _BETWEEN_DEALS_S = 6.0
 _LAMPS_FOLLOW_WITHIN_S = 10.0

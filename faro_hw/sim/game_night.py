@@ -11,8 +11,8 @@ from faro_hw.game.cards import PACK, RANKS, Card
 from faro_hw.records import commands
 from faro_hw.records.values import Operator
 from faro_hw.sim.dealer import Dealer
-from faro_hw.sim.scene import Frames
 from faro_hw.table.loop import Table
+from vision.synthetic.scene import Frames
 
 OPERATOR = Operator(name="demo", badge=1, supervisor=True)
 _SEATS = ("Seat 1", "Seat 2")

@@ -14,8 +14,8 @@ from vision.capture.cameras import Camera, Frame
 from vision.capture.frame_rate import Pace
 from vision.capture.timestamps import on_grid
 from vision.errors import CameraLost, VisionError
+from vision.pipeline import Pipeline
 from vision.sightings import CameraEvent, Sighting, Usability
-from vision.watcher import Watcher
 
 REOPEN_S = 1.0
 STUCK_S = 20.0
@@ -48,7 +48,7 @@ class CameraFeed:
     def __init__(
         self,
         open_camera: Callable[[], Camera],
-        watcher: Watcher,
+        pipeline: Pipeline,
         post: Callable[[inputs.Input], None],
         *,
         paced: bool = True,
@@ -60,11 +60,11 @@ class CameraFeed:
             if not patient:
                 raise
             self._camera = _Missing(str(error))
-        self._open_camera, self._watcher = open_camera, watcher
+        self._open_camera, self._pipeline = open_camera, pipeline
         self._post, self._paced = post, paced
-        self._turn_at_watcher = threading.Lock()
+        self._turn_at_pipeline = threading.Lock()
         self._stopping = threading.Event()
-        self._thread = threading.Thread(target=self._run, name="watcher", daemon=True)
+        self._thread = threading.Thread(target=self._run, name="pipeline", daemon=True)
         self._dropped_before = 0
         self._lost = False
         self._turn_at_device = threading.Lock()
@@ -109,9 +109,9 @@ class CameraFeed:
         if self._thread.is_alive():
             self._thread.join(timeout=5)
 
-    def between_frames(self, work: Callable[[Watcher], _Result]) -> _Result:
-        with self._turn_at_watcher:
-            return work(self._watcher)
+    def between_frames(self, work: Callable[[Pipeline], _Result]) -> _Result:
+        with self._turn_at_pipeline:
+            return work(self._pipeline)
 
     @contextmanager
     def camera_lent(self, cause: str) -> Iterator[None]:
@@ -165,8 +165,8 @@ class CameraFeed:
 
     def _see(self, frame: Frame, ticked_s: float) -> float:
         self._looking_since_s = time.monotonic()
-        with self._turn_at_watcher:
-            news = self._watcher.see(frame)
+        with self._turn_at_pipeline:
+            news = self._pipeline.see(frame)
             if self._lost:
                 _logger.info("The camera answers again.")
                 self._lost = False

@@ -15,7 +15,6 @@ from faro_hw.table.camera_feed import CameraFeed
 from faro_hw.table.loop import Table
 from faro_hw.table.metered import Metered
 from faro_hw.table.packs import Packs
-from vision.advice import advise
 from vision.capture.cameras import Frame
 from vision.capture.metering import can_meter, meter
 from vision.enrollment.deck import Deck
@@ -77,10 +76,12 @@ class Workbench:
         return self._table.state.setup.deck_name
 
     def sight(self) -> Sight:
-        frame, corners = self._feed.between_frames(lambda w: (self._feed.frame, w.corners))
+        frame, corners, advice = self._feed.between_frames(
+            lambda pipeline: (self._feed.frame, pipeline.corners, pipeline.advice())
+        )
         if frame is None:
             return Sight(None, None, [_NO_PICTURE], self._feed.dropped)
-        return Sight(_size(frame), corners, advise(frame.image, corners), self._feed.dropped)
+        return Sight(_size(frame), corners, advice, self._feed.dropped)
 
     def picture(self) -> bytes:
         """The newest frame as a JPEG."""
@@ -98,7 +99,7 @@ class Workbench:
             if corners is not None:
                 _require_window(corners, *_size(self._frame()))
             self.packs.set_corners(corners)
-            self._feed.between_frames(lambda watcher: watcher.set_corners(corners))
+            self._feed.between_frames(lambda pipeline: pipeline.set_corners(corners))
 
     def metered(self) -> CameraControls | None:
         """None if the camera is of a kind that cannot be metered."""
@@ -108,7 +109,10 @@ class Workbench:
         with self._changing():
             self._require_controls()
             self._frame()
-            corners, face = self._feed.between_frames(lambda w: w.corners), self._table.state.face
+            corners, face = (
+                self._feed.between_frames(lambda pipeline: pipeline.corners),
+                self._table.state.face,
+            )
             if corners is None or (face and face.shows == "empty"):
                 raise InputError("No card is in the window. Load a pack face up, and try again.")
             with self._feed.camera_lent(_ADJUSTING):
@@ -126,7 +130,7 @@ class Workbench:
             deck = None if name is None else Deck.load(self.packs.path(name))
             reader = table_reader_of(deck)
             self._table.change_pack(name, deck.to_bytes() if deck else None)
-            self._feed.between_frames(lambda watcher: setattr(watcher, "reader", reader))
+            self._feed.between_frames(lambda pipeline: setattr(pipeline, "reader", reader))
             self.packs.choose(name)
 
     def remove_pack(self, name: str) -> None:
@@ -137,7 +141,7 @@ class Workbench:
         with self._changing():
             self._require_no_enrolment()
             name = self.packs.free_name(name)
-            corners = self._feed.between_frames(lambda watcher: watcher.corners)
+            corners = self._feed.between_frames(lambda pipeline: pipeline.corners)
             enroller = Enroller(CameraSettings(corners=corners), None if shuffled else SORTED_PACK)
             self._enrolment = _Enrolment(name, enroller)
 

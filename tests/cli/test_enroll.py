@@ -4,13 +4,13 @@ import cv2
 import numpy as np
 import pytest
 
-from faro_hw.sim.scene import write_video
 from tests.support import faro_hw
 from tests.vision.filming import command, complaint, dealing, drawn_faces
 from vision.capture.picture_files import load_picture
 from vision.enrollment.deck import Deck
 from vision.enrollment.labels import read_labels
 from vision.recognition.templates.matching import same_face
+from vision.synthetic.films import write_video
 
 
 def test_a_video_is_enrolled_with_progress_and_a_warning_of_what_is_missing(tmp_path):

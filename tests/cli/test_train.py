@@ -55,3 +55,15 @@ def test_a_seed_fixes_the_model_and_opencv_runs_it(tmp_path, fonts):
         return out.read_bytes()
 
     assert trained(1) == trained(1) != trained(2)
+
+
+@pytest.mark.skipif(not HAS_TORCH, reason="the train extra is not installed")
+@pytest.mark.parametrize("model", ["detector", "inspector"])
+def test_a_seed_fixes_the_models_that_find_the_pack(tmp_path, model):
+    def trained(seed):
+        out = tmp_path / "model.onnx"
+        result = faro_hw("train", "--model", model, "--out", out, "--steps", 2, "--seed", seed)
+        assert result.returncode == 0, result.stderr
+        return out.read_bytes()
+
+    assert trained(1) == trained(1) != trained(2)

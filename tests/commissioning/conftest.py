@@ -2,10 +2,11 @@ from itertools import chain
 
 import pytest
 
-from faro_hw.sim.scene import Scene, write_video
 from vision.enrollment.deck import Deck
 from vision.pictures import straighten
+from vision.synthetic.films import write_video
 from vision.synthetic.packs.pack import draw_pack
+from vision.synthetic.scene import Scene
 
 
 @pytest.fixture(scope="session")

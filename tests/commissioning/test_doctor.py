@@ -16,7 +16,6 @@ from faro_hw.commissioning import checking_machine, checking_wiring
 from faro_hw.commissioning.doctor import examine
 from faro_hw.settings import load_settings
 from faro_hw.sim.pins import MockCaseKeep
-from faro_hw.sim.scene import Scene, write_video
 from firmware_bridge.board import NOMINAL, ModelBoard
 from firmware_bridge.emulator import BoxEmulator
 from firmware_bridge.messages import Report
@@ -24,6 +23,8 @@ from firmware_bridge.session import Session
 from tests.brokers import Listener, Mosquitto
 from tests.support import faro_hw, wait_for
 from vision.enrollment.deck import Deck
+from vision.synthetic.films import write_video
+from vision.synthetic.scene import Scene
 
 PARTS = ["camera", "window", "deck", "box", "lamps", "buttons", "broker", "disk", "clock"]
 QUIET = {"mqtt.embedded_port": 0, "web.http": "127.0.0.1:0", "box.silence_s": 20}

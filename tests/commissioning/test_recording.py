@@ -17,10 +17,11 @@ from faro_hw.commissioning.replaying import replay
 from faro_hw.errors import InputError
 from faro_hw.settings import load_settings
 from faro_hw.sim.dealer import Dealer, PlayedCamera
-from faro_hw.sim.scene import Scene, write_video
 from firmware_bridge.emulator import BoxEmulator
 from tests.support import faro_hw, wait_for
 from vision.errors import CameraLost, VisionError
+from vision.synthetic.films import write_video
+from vision.synthetic.scene import Scene
 
 PACK = ["7H", "KS", "2D", "QC", "9S", "4H", "JD", "5C"]
 FREE_PORTS = {"mqtt.embedded_port": 0, "web.http": "127.0.0.1:0"}

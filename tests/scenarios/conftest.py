@@ -3,10 +3,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from faro_hw.sim.scene import Scene, write_video
 from tests.table.bench import shuffled
 from vision.enrollment.deck import Deck
+from vision.synthetic.films import write_video
 from vision.synthetic.packs.pack import draw_pack
+from vision.synthetic.scene import Scene
 
 
 @pytest.fixture(scope="session")

@@ -64,10 +64,10 @@ def test_pages_that_were_given_any_free_port_come_back_on_the_same(tmp_path):
         assert httpx.get(url, trust_env=False).is_success
 
 
-def test_a_stuck_watcher_fails_the_service_so_that_it_is_restarted(drawn, tmp_path, monkeypatch):
+def test_a_stuck_pipeline_fails_the_service_so_that_it_is_restarted(drawn, tmp_path, monkeypatch):
     monkeypatch.setattr(camera_feed, "STUCK_S", 0.1)
     freed = threading.Event()
-    monkeypatch.setattr("faro_hw.app.Watcher.see", lambda *_: freed.wait() and [])
+    monkeypatch.setattr("faro_hw.app.Pipeline.see", lambda *_: freed.wait() and [])
     devices = Devices(lambda *_: PlayedCamera(iter([None] * 1000)))
     with_camera = settings(tmp_path, {"deck": drawn.deck, "camera.source": "0"})
     with Service(with_camera, devices) as service:

@@ -9,13 +9,13 @@ from faro_hw.app import Devices, Service
 from faro_hw.errors import InputError
 from faro_hw.sim.dealer import PlayedCamera
 from faro_hw.sim.pins import MockCaseKeep
-from faro_hw.sim.scene import Scene
 from firmware_bridge.emulator import BoxEmulator
 from firmware_bridge.errors import BoxError
 from tests.scenarios.settings import settings
 from tests.support import wait_for
 from vision.errors import VisionError
 from vision.synthetic.packs.pack import draw_pack
+from vision.synthetic.scene import Scene
 
 
 class Late:

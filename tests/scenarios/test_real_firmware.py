@@ -17,11 +17,12 @@ from faro_hw.records.commands import Resolve
 from faro_hw.settings import load_settings
 from faro_hw.sim.dealer import Dealer, PlayedCamera
 from faro_hw.sim.game_night import GameNight
-from faro_hw.sim.scene import Scene, write_video
 from tests.firmware_bridge.rig import firmware_box
 from tests.support import faro_hw, wait_for
 from tests.table.bench import shuffled
+from vision.synthetic.films import write_video
 from vision.synthetic.packs.pack import draw_pack
+from vision.synthetic.scene import Scene
 
 FACES = shuffled()
 CROOKED_PULL = 19

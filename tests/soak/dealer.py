@@ -17,7 +17,7 @@ from faro_hw.records.observations import Sighted
 from faro_hw.records.state import TableState
 from faro_hw.records.values import REMEDIES
 from faro_hw.sim import dealer
-from faro_hw.sim.scene import FPS
+from vision.synthetic.scene import FPS
 
 _RESTING_PERIOD_S = 0.2
 PATIENCE_S = 60

@@ -9,14 +9,14 @@ from random import Random
 
 from faro_hw.audit.reading import LogReader
 from faro_hw.game.cards import PACK, RANKS
-from faro_hw.sim.scene import Scene
 from tests.soak import checking
 from tests.soak.dealer import Dealer, GaveUp
 from tests.soak.faults import NO_WITNESS
-from tests.soak.machine import LOOK
+from tests.soak.machine import STAGE
 from tests.soak.room import Room
 from tests.support import faro_hw
 from vision.synthetic.packs.pack import draw_pack
+from vision.synthetic.scene import Scene
 
 MOVES = 1 + len(PACK)
 """Lifting the old pack out, loading the new one, and 51 pulls."""
@@ -45,7 +45,7 @@ class Evening:
         self._rng, self._faults, self._faults_a_deal = Random(seed), faults, faults_a_deal
         faces = draw_pack()
         self._room = Room(folder, faces, *programs)
-        self._dealer = Dealer(Scene(faces, LOOK, seed), self._room)
+        self._dealer = Dealer(Scene(faces, STAGE, seed), self._room)
         self._heard, self._states = [], []
         self._measured_service = None
 

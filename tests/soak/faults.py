@@ -19,7 +19,7 @@ NO_WITNESS = "camera and box unplugged"
 _YEAR_S = 365 * 24 * 3600
 _REBUILT_THREADS = ("camera", "box", "mqtt-publisher", "mqtt-subscriber", "web", "keep-lamps")
 _NO_CAMERA = ("--camera", "absent.mp4")
-_VITAL_THREADS = ("table", "watcher")
+_VITAL_THREADS = ("table", "pipeline")
 
 
 def _await_alert(dealer, code):

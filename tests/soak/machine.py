@@ -13,10 +13,10 @@ from pathlib import Path
 
 import numpy as np
 
-from faro_hw.sim.look import Look
+from vision.synthetic.stage import Stage
 
-LOOK = Look(size_px=(480, 360))
-_SHAPE = (*reversed(LOOK.size_px), 3)
+STAGE = Stage().sized(480, 360)
+_SHAPE = (*reversed(STAGE.optics.size_px), 3)
 
 
 class Machine(ctypes.Structure):

@@ -12,7 +12,6 @@ from pathlib import Path
 
 import httpx
 
-from faro_hw.sim.scene import FPS
 from faro_hw.web.operators import Operators
 from firmware_bridge.board import HEARTBEAT_MS, ModelBoard
 from firmware_bridge.emulator import BoxEmulator
@@ -20,6 +19,7 @@ from tests.brokers import Listener, Mosquitto
 from tests.soak.machine import Bell, Machine, preloading
 from tests.support import free_port, wait_for
 from vision.enrollment.deck import Deck
+from vision.synthetic.scene import FPS
 
 _DEALER = {"name": "dealer", "pin": "604213"}
 _LONGEST_LOOK_S = 0.5

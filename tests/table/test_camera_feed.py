@@ -46,7 +46,7 @@ class Sensor:
     release = interrupt
 
 
-class Watcher:
+class Pipeline:
     """Every frame is news, unless `trouble` raises or hangs."""
 
     def __init__(self):
@@ -65,9 +65,9 @@ def hurry(monkeypatch):
 
 
 @contextmanager
-def following(sensor, watcher):
+def following(sensor, pipeline):
     posted = []
-    feed = CameraFeed(sensor.open, watcher, posted.append)
+    feed = CameraFeed(sensor.open, pipeline, posted.append)
     feed.start()
     try:
         wait_for(lambda: feed.frame)
@@ -88,7 +88,7 @@ def await_reopenings(sensor):
 @pytest.mark.parametrize("fault", ["unplugged", "repeating"])
 def test_a_camera_is_lost_once_and_says_nothing_until_it_really_works(fault, caplog):
     sensor = Sensor()
-    with following(sensor, Watcher()) as (feed, posted):
+    with following(sensor, Pipeline()) as (feed, posted):
         sensor.fault = fault
         await_reopenings(sensor)
         assert (since_lost(posted), feed.frame, len(caplog.records)) == ([LOST], None, 1)
@@ -100,7 +100,7 @@ def test_a_camera_is_lost_once_and_says_nothing_until_it_really_works(fault, cap
 
 def test_any_error_in_opening_is_waited_out():
     sensor = Sensor()
-    with following(sensor, Watcher()) as (feed, posted):
+    with following(sensor, Pipeline()) as (feed, posted):
         sensor.refusal, sensor.fault = OSError("Too many open files"), "unplugged"
         await_reopenings(sensor)
         sensor.fault = None
@@ -108,29 +108,29 @@ def test_any_error_in_opening_is_waited_out():
         assert feed.alive
 
 
-def test_a_watcher_that_fails_on_every_frame_is_one_lost_camera(caplog):
-    sensor, watcher = Sensor(), Watcher()
-    with following(sensor, watcher) as (feed, posted):
-        watcher.trouble = lambda: 1 / 0
+def test_a_pipeline_that_fails_on_every_frame_is_one_lost_camera(caplog):
+    sensor, pipeline = Sensor(), Pipeline()
+    with following(sensor, pipeline) as (feed, posted):
+        pipeline.trouble = lambda: 1 / 0
         await_reopenings(sensor)
         assert since_lost(posted) == [LOST]
         assert caplog.text.count("ZeroDivisionError") == 1
         assert feed.alive
 
 
-def test_a_watcher_that_hangs_is_stuck(monkeypatch):
-    watcher, freed = Watcher(), threading.Event()
-    with following(Sensor(), watcher) as (feed, _):
+def test_a_pipeline_that_hangs_is_stuck(monkeypatch):
+    pipeline, freed = Pipeline(), threading.Event()
+    with following(Sensor(), pipeline) as (feed, _):
         assert not feed.stuck
         monkeypatch.setattr(camera_feed, "STUCK_S", 0.1)
-        watcher.trouble = freed.wait
+        pipeline.trouble = freed.wait
         wait_for(lambda: feed.stuck)
         freed.set()
         wait_for(lambda: not feed.stuck)
 
 
 def test_stopping_is_not_a_lost_camera():
-    with following(Sensor(), Watcher()) as (feed, posted):
+    with following(Sensor(), Pipeline()) as (feed, posted):
         pass
     assert (feed.alive, LOST in posted) == (False, False)
 
@@ -140,9 +140,9 @@ def causes(posted):
 
 
 def test_a_cause_that_stood_is_told_again_when_a_lost_camera_is_back():
-    sensor, watcher = Sensor(), Watcher()
-    watcher.news = [Usability(0, "It is dark.")]
-    with following(sensor, watcher) as (_, posted):
+    sensor, pipeline = Sensor(), Pipeline()
+    pipeline.news = [Usability(0, "It is dark.")]
+    with following(sensor, pipeline) as (_, posted):
         sensor.fault = "unplugged"
         await_reopenings(sensor)
         sensor.fault = None
@@ -152,17 +152,17 @@ def test_a_cause_that_stood_is_told_again_when_a_lost_camera_is_back():
 
 @pytest.mark.parametrize("cause", [None, "It is dark."])
 def test_the_first_sighting_ends_an_alert_from_before_the_restart_unless_it_still_holds(cause):
-    watcher = Watcher()
+    pipeline = Pipeline()
     found = Sighting("empty", None, 0, 0, 0, b"", Transition.FOUND)
-    watcher.news = [Usability(0, cause), found] if cause else [found]
-    with following(Sensor(), watcher) as (_, posted):
+    pipeline.news = [Usability(0, cause), found] if cause else [found]
+    with following(Sensor(), pipeline) as (_, posted):
         assert causes(posted) == [cause]
 
 
 @pytest.mark.parametrize("fault", [None, "unplugged"])
 def test_a_lent_camera_is_unusable_and_is_lost_only_if_it_does_not_come_back(fault):
     sensor = Sensor()
-    with following(sensor, Watcher()) as (feed, posted):
+    with following(sensor, Pipeline()) as (feed, posted):
         with feed.camera_lent("It is being metered."):
             wait_for(lambda: causes(posted))
             threading.Event().wait(0.1)
@@ -178,7 +178,7 @@ def test_a_files_durations_are_the_same_whenever_it_starts(monkeypatch):
         file = SimpleNamespace(live=False, frames=lambda: frames, close=lambda: None)
         monkeypatch.setattr(camera_feed, "time", SimpleNamespace(monotonic=lambda: uptime_s))
         posted = []
-        feed = CameraFeed(lambda: file, Watcher(), posted.append, paced=False)
+        feed = CameraFeed(lambda: file, Pipeline(), posted.append, paced=False)
         feed.start()
         wait_for(lambda: feed.ended)
         times_s = [p.camera_time_s if isinstance(p, Tick) else p.time_s for p in posted[1:]]

@@ -1,9 +1,10 @@
-"""Drawn cards in a drawn box, and the command line, for tests of vision."""
+"""Drawn cards at a simulated table, and the command line, for tests of vision."""
 
 import functools
 import io
 import sys
 from contextlib import redirect_stderr, redirect_stdout
+from dataclasses import replace
 from itertools import chain
 from types import SimpleNamespace
 from unittest.mock import patch
@@ -12,12 +13,13 @@ import cv2
 import pytest
 
 from faro_hw.cli.main import main
-from faro_hw.sim.scene import Look, Scene
 from vision.capture.cameras import Frame
 from vision.pictures import FACE_SIZE, shrink
 from vision.synthetic.packs.pack import draw_pack
+from vision.synthetic.scene import Scene
+from vision.synthetic.stage import Stage
 
-SMALL = Look(size_px=(320, 240))
+SMALL = Stage().sized(320, 240)
 
 
 @functools.cache
@@ -30,16 +32,20 @@ def drawn_faces():
     return faces | {"joker": joker, "blank": blank}
 
 
-def scene_of(cards, look=SMALL, seed=0):
-    return Scene({card: drawn_faces()[card] for card in cards}, look, seed)
+def staged(stage=SMALL, **optics):
+    return replace(stage, optics=replace(stage.optics, **optics))
 
 
-def dealing(cards, look=SMALL):
+def scene_of(cards, stage=SMALL, seed=0, **others):
+    return Scene({card: drawn_faces()[card] for card in cards}, stage, seed, **others)
+
+
+def dealing(cards, stage=SMALL):
     """The pictures of one pass, from the empty box to the empty box."""
-    scene = scene_of(cards, look)
-    yield from chain(scene.rest(8), scene.load(cards), scene.rest(6))
+    scene = scene_of(cards, stage)
+    yield from chain(scene.rest(8), scene.load(cards), scene.rest(8))
     for _ in cards:
-        yield from chain(scene.pull(4), scene.rest(5))
+        yield from chain(scene.pull(4), scene.rest(8))
 
 
 def timed(pictures):

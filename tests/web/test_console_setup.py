@@ -9,14 +9,14 @@ import pytest
 from playwright.sync_api import expect
 
 from faro_hw.app import Devices
-from faro_hw.sim.look import Look
-from faro_hw.sim.scene import Scene
 from faro_hw.table.packs import Packs
 from tests.web.console_rig import answer, client, do, hire, open_console, running, touch
 from vision.capture.cameras import Frame
 from vision.enrollment.deck import Deck
 from vision.names import SORTED_PACK
 from vision.synthetic.packs.pack import draw_card, draw_pack
+from vision.synthetic.scene import Scene
+from vision.synthetic.stage import Stage
 
 FPS = 30
 STILL_FRAMES = 9
@@ -28,7 +28,7 @@ class Studio:
     live, dropped = True, 0
 
     def __init__(self, faces):
-        self.scene = Scene(faces, Look(size_px=(480, 360)))
+        self.scene = Scene(faces, Stage().sized(480, 360))
         self._images = queue.Queue()
 
     def frames(self):

@@ -7,12 +7,14 @@ from playwright.sync_api import expect
 from faro_hw.app import Service
 from faro_hw.game.cards import PACK
 from faro_hw.settings import load_settings
-from faro_hw.sim.scene import Look, Scene, write_video
 from tests.brokers import Listener, Mosquitto
 from tests.browser import chromium, open_page  # noqa: F401
 from tests.support import faro_hw
 from tests.web.display_bench import DEAL, FOSTERS_TAB, following, serving, tab_of
+from vision.synthetic.films import write_video
 from vision.synthetic.packs.pack import draw_card
+from vision.synthetic.scene import Scene
+from vision.synthetic.stage import Stage
 
 # Notes [turn, loser, winner] whenever a live page has drawn a whole turn.
 NOTE_TURNS = """() => {
@@ -26,7 +28,7 @@ NOTE_TURNS = """() => {
 
 
 def dealing(cards):
-    scene = Scene({card: draw_card(card) for card in PACK}, Look(size_px=(480, 360)))
+    scene = Scene({card: draw_card(card) for card in PACK}, Stage().sized(480, 360))
     yield from scene.rest(10)
     yield from scene.load(cards)
     for _ in cards[1:]:

@@ -9,11 +9,11 @@ from vision.enrollment.pass_checks import Face, first_misplaced, repeat_of
 from vision.errors import VisionError
 from vision.names import SORTED_PACK
 from vision.pictures import Image, face_in_evidence
+from vision.pipeline import Pipeline
 from vision.recognition.network.reader import BuiltinReader
 from vision.recognition.reader import Reader
 from vision.settings import CameraSettings, Corners
 from vision.sightings import Reading, Sighting, Transition
-from vision.watcher import Watcher
 
 _STILL_S = 0.1
 _MOST_FACES = 120
@@ -46,7 +46,7 @@ class Enroller:
         checker: Reader | None = None,
     ) -> None:
         quick = settings.model_copy(update={"unknown_s": min(settings.unknown_s, _STILL_S)})
-        self._watcher = Watcher(_KnowsNothing(), quick)
+        self._pipeline = Pipeline(_KnowsNothing(), quick)
         self._order = order
         self._checker = checker or BuiltinReader()
         self._faces: list[Face] = []
@@ -56,7 +56,7 @@ class Enroller:
 
     @property
     def corners(self) -> Corners | None:
-        return self._watcher.corners
+        return self._pipeline.corners
 
     @property
     def total(self) -> int:
@@ -80,7 +80,7 @@ class Enroller:
 
     def see(self, frame: Frame) -> bool:
         """Returns whether the frame changed anything."""
-        events = self._watcher.see(frame)
+        events = self._pipeline.see(frame)
         sightings = [event for event in events if isinstance(event, Sighting)]
         for sighting in sightings:
             self._meet(sighting)

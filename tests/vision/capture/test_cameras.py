@@ -10,13 +10,13 @@ from itertools import islice
 import numpy as np
 import pytest
 
-from faro_hw.sim.scene import write_video
 from tests.support import wait_for
 from vision.capture.cameras import LiveCamera, open_camera
 from vision.capture.orientation import undo_orient
 from vision.errors import CameraLost, VisionError
 from vision.pictures import to_jpeg
 from vision.settings import CameraSettings
+from vision.synthetic.films import write_video
 
 PATIENT = CameraSettings(width=256, height=120, stall_s=30)
 RED = (76, 85, 255)

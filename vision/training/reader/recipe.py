@@ -1,14 +1,13 @@
-"""The whole of training. The same inputs, seed and steps make the same model."""
+"""Training the built-in reader. The same inputs, seed and steps make the same model."""
 
-from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
 
 import cv2
 
-from vision.errors import VisionError
 from vision.recognition.network.reader import THRESHOLD, BuiltinReader
 from vision.training.artwork import Artwork, load_artwork
+from vision.training.prerequisites import require_torch, require_writable
 from vision.training.reader.checking import Tally, check
 from vision.training.reader.examples import examples
 from vision.training.reader.typefaces import HELD_OUT, TRAINED_ON, find_typefaces
@@ -21,14 +20,10 @@ def train(
     out: Path, cards: Path | None, fonts: Path, steps: int, seed: int, checks: int
 ) -> list[Tally]:
     """Writes the model, then tries it on packs drawn from other seeds and in other typefaces."""
-    if out.is_dir() or not out.parent.is_dir():
-        raise VisionError(f"Cannot write the model {out}. Give a file in a folder that exists.")
+    require_writable(out)
     artwork = load_artwork(cards) if cards else Artwork()
     typefaces = find_typefaces(TRAINED_ON | HELD_OUT, fonts)
-    if not (find_spec("torch") and find_spec("onnx")):
-        raise VisionError(
-            'Training needs PyTorch and ONNX. In the source folder, run `pip install ".[train]"`.'
-        )
+    require_torch()
     from vision.training.reader.fitting import fit
 
     cv2.setNumThreads(1)

@@ -1,0 +1,124 @@
+from dataclasses import replace
+from itertools import chain
+
+import cv2
+import numpy as np
+import pytest
+
+from tests.vision.filming import SMALL, scene_of
+from tests.vision.tracking.rig import BARE, PACK, WIDE, Table
+from vision.errors import VisionError
+
+EITHER = pytest.mark.parametrize("stage", [WIDE, BARE], ids=["box", "bare"])
+
+
+def faces(shown):
+    return [one for one in shown if not one.startswith("empty")]
+
+
+@EITHER
+def test_a_pack_that_is_carried_in_has_a_certain_soda(reader, stage):
+    table = Table(reader, stage=stage, loaded=False)
+    shown = table.play(table.rest(1), table.scene.carry_in(PACK, 25), table.rest(1))
+    assert faces(shown)[0] == "5H loaded"
+    assert table.pull() == ["4H pulled"]
+
+
+@EITHER
+def test_piles_are_never_taken_for_the_next_pack(reader, stage):
+    table = Table(reader, stage=stage)
+    for _ in PACK:
+        table.pull()
+    assert faces(table.play(table.rest(6), table.scene.gather(), table.rest(1))) == []
+    assert table.play(table.scene.load(PACK[::-1]), table.rest(0.6))[-1] == "AD loaded"
+    assert table.pull() == ["9C pulled"]
+
+
+@EITHER
+@pytest.mark.parametrize("knock", [(4, -3, 0), (14, 10, 3), (60, 25, 8), (130, 0, 0)])
+def test_the_pack_is_followed_when_the_camera_is_knocked(reader, stage, knock):
+    table = Table(reader, stage=stage)
+    table.pull()
+    shown = table.play(table.scene.nudge(*knock), table.rest(1))
+    assert {one.split()[0] for one in shown} <= {"4H"}
+    assert table.pull() == ["KS pulled"]
+    assert table.aim_error() < 0.05
+
+
+@EITHER
+def test_a_pack_that_is_already_there_is_found(reader, stage):
+    table = Table(reader, stage=stage, loaded=False)
+    list(table.scene.load(PACK))
+    assert table.play(table.rest(1)) == ["5H found"]
+
+
+@EITHER
+def test_a_deal_that_is_joined_late_has_no_soda_and_is_followed_among_its_piles(reader, stage):
+    table = Table(reader, stage=stage, loaded=False)
+    scene = table.scene
+    list(chain(scene.load(PACK), scene.pull(), table.rest(), scene.pull(), table.rest(1)))
+    shown = table.play(table.rest(1)) + table.pull() + table.pull()
+    assert shown[-3:] == ["KS gap", "9C pulled", "AD pulled"]
+
+
+def dark(pictures):
+    return (picture // 30 for picture in pictures)
+
+
+def torn(pictures):
+    return (np.vstack([one[:150], np.full_like(one[150:], 128)]) for one in pictures)
+
+
+@EITHER
+@pytest.mark.parametrize(
+    "spoil", [dark, torn, lambda pictures: ()], ids=["dark", "torn", "missing"]
+)
+def test_a_face_that_came_while_the_camera_was_blind_is_no_certain_soda(reader, stage, spoil):
+    table = Table(reader, stage=replace(stage, piles=()), loaded=False)
+    table.play(table.rest(1))
+    unseen = list(chain(table.scene.load(PACK), table.rest(), table.scene.pull(), table.rest(1)))
+    shown = list(spoil(unseen))
+    table.play(shown)
+    table.miss(unseen[len(shown) :])
+    assert faces(table.play(table.rest(1))) == ["4H gap"]
+
+
+def test_a_pull_under_a_palm_is_told_from_a_cut_by_the_pile(reader):
+    table = Table(reader, stage=WIDE)
+    table.play(table.rest(1), list(table.scene.cover(30))[:20])
+    list(chain(table.scene.pull(), table.rest(1)))
+    assert table.play(list(table.scene.cover(30))[10:], table.rest(1)) == ["4H gap"]
+
+
+def test_given_corners_are_a_starting_point(reader):
+    corners = (scene_of(PACK).window_corners + np.array([7, -5])).tolist()
+    table = Table(reader, corners=corners)
+    assert table.aim_error() < 0.04
+    table.play(table.scene.nudge(40, 10), table.rest(1))
+    assert table.pull() == ["4H pulled"]
+    assert table.aim_error() < 0.04
+
+
+def test_given_corners_that_no_longer_fit_give_way_to_the_box(reader):
+    corners = (scene_of(PACK, WIDE).window_corners + np.array([300, 20])).tolist()
+    table = Table(reader, stage=WIDE, corners=corners)
+    assert table.pull() == ["4H pulled"]
+
+
+def test_crossed_corners_are_refused(reader):
+    with pytest.raises(VisionError, match="in order"):
+        Table(reader).pipeline.set_corners(((0, 0), (100, 100), (100, 0), (0, 100)))
+
+
+def test_a_bare_table_has_no_pack(reader):
+    table = Table(reader, stage=replace(BARE, clutter=3), loaded=False)
+    assert (table.play(table.rest(2)), table.pipeline.corners) == ([], None)
+
+
+def test_a_camera_that_comes_back_at_another_size_is_followed(reader):
+    table = Table(reader, stage=SMALL)
+    larger = (
+        cv2.resize(one, (640, 480))
+        for one in chain(table.rest(1), table.scene.pull(), table.rest())
+    )
+    assert table.play(larger)[-1] == "4H pulled"

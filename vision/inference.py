@@ -1,0 +1,27 @@
+"""Running a small network on one picture."""
+
+from pathlib import Path
+
+import cv2
+
+from vision.errors import VisionError
+from vision.pictures import Image
+
+
+class Network:
+    """One thread at a time may use it."""
+
+    def __init__(self, model: Path) -> None:
+        # At these sizes more threads cost more than they gain, and reorder the sums.
+        cv2.setNumThreads(1)
+        try:
+            self._net = cv2.dnn.readNetFromONNX(str(model))
+        except cv2.error as error:
+            raise VisionError(
+                f"The model {model} is missing or damaged. Install faro-hw again."
+            ) from error
+
+    def run(self, image: Image, white: float) -> Image:
+        """The network sees black as -1 and the level `white` as 1."""
+        self._net.setInput(cv2.dnn.blobFromImage(image, 2 / white, mean=(white / 2,) * 3))
+        return self._net.forward()

@@ -1,0 +1,45 @@
+"""Every card and box's window in a picture, each confirmed and fitted by a close look."""
+
+from collections.abc import Iterator, Sequence
+
+import cv2
+
+from vision.locating.detector import Detector, same_place
+from vision.locating.inspector import Inspection, Inspector, State
+from vision.pictures import Image, Quad, area_of
+
+_CARD_OVER_FRAME = 1.25
+_FITTED = 0.06
+"""In window widths. Corners that still move by more than this are on no card."""
+
+
+class Locator:
+    """One thread at a time may use it."""
+
+    def __init__(self) -> None:
+        self.detector, self.inspector = Detector(), Inspector()
+
+    def refine(self, image: Image, quad: Quad) -> Inspection:
+        """A court's frame can pass for the window of a white box, which is the card's own border."""
+        found = self.inspector.refine(image, quad)
+        if found.boxed and found.state is State.SEATED:
+            grown = (found.quad - found.quad.mean(axis=0)) * _CARD_OVER_FRAME + found.quad.mean(axis=0)
+            outer = self.inspector.refine(image, grown)
+            larger = area_of(outer.quad) > 1.2 * area_of(found.quad)
+            if larger and outer.state is State.SEATED and outer.card_share > 0.9 and not outer.boxed:
+                return outer
+        return found
+
+    def search(
+        self, image: Image, known: Sequence[Quad] = (), zoom: int = 1
+    ) -> Iterator[Inspection]:
+        """The surest first, leaving out the places that are known."""
+        known = list(known)
+        for detection in self.detector.detect(image, zoom):
+            if any(same_place(detection.quad, quad) for quad in known):
+                continue
+            found = self.refine(image, detection.quad)
+            fitted = found.has_corners and found.error < _FITTED and cv2.isContourConvex(found.quad)
+            if fitted and not any(same_place(found.quad, quad) for quad in known):
+                known.append(found.quad)
+                yield found

@@ -1,0 +1,71 @@
+"""Frames to sightings: health, locate, observe, track, recognize."""
+
+from vision.capture.cameras import Frame
+from vision.capture.health import HealthMonitor
+from vision.diagnosis import advise
+from vision.errors import VisionError
+from vision.locating.inspector import State
+from vision.locating.search import Locator
+from vision.pictures import portrait
+from vision.recognition.reader import Reader
+from vision.settings import CameraSettings, Corners, encloses_window
+from vision.sightings import CameraEvent
+from vision.tracking.packs import PackFinder
+from vision.usability import UsabilityMonitor
+
+
+class Pipeline:
+    """One thread at a time may use it."""
+
+    def __init__(self, reader: Reader, settings: CameraSettings) -> None:
+        self._reader, self._settings = reader, settings
+        self._locator, self._health = Locator(), HealthMonitor()
+        self._usability = UsabilityMonitor()
+        self._frame: Frame | None = None
+        self.set_corners(settings.corners)
+
+    @property
+    def reader(self) -> Reader:
+        return self._reader
+
+    @reader.setter
+    def reader(self, reader: Reader) -> None:
+        self._reader = reader
+        if lead := self._finder.lead:
+            lead.look_again()
+
+    @property
+    def corners(self) -> Corners | None:
+        """The pack's top card or the box's window, as last seen. None until it is found."""
+        lead = self._finder.lead
+        if lead is None:
+            return self._given
+        a, b, c, d = ((x, y) for x, y in lead.observer.region.quad.tolist())
+        return a, b, c, d
+
+    def set_corners(self, corners: Corners | None) -> None:
+        """Says where to start looking for the pack, or with None has it found again."""
+        if corners is not None and not encloses_window(corners):
+            raise VisionError("Those corners enclose no window. Give them in order around it.")
+        self._given = corners
+        quad = None if corners is None else portrait(corners)
+        self._finder = PackFinder(self._settings, self._locator, quad)
+
+    def advice(self) -> list[str]:
+        """What to put right in the latest pictures, the most important first."""
+        if self._frame is None:
+            return []
+        lead = self._finder.lead
+        window = lead.observer.region.quad if lead else None
+        card = lead is not None and lead.seen.state is not State.EMPTY
+        return advise(self._frame.image, self._health.thumbnails, window, self._reader, card=card)
+
+    def see(self, frame: Frame) -> list[CameraEvent]:
+        if frame.frozen:
+            return []
+        self._frame, health = frame, self._health.check(frame)
+        thumbnails = self._health.thumbnails
+        events = self._finder.follow(frame, health, thumbnails[-1], self._reader)
+        lead = self._finder.lead
+        news = self._usability.check(frame, health, thumbnails, lead, events, self._reader)
+        return [*news, *events]

@@ -1,0 +1,81 @@
+"""Painting flat pieces over one another, and recording what each pixel shows."""
+
+from collections.abc import Sequence
+from enum import IntEnum
+from typing import Self
+
+import cv2
+import numpy as np
+
+from vision.pictures import Image
+
+Bounds = tuple[int, int, int, int]
+"""Left, top, right and bottom."""
+
+
+class Matter(IntEnum):
+    GROUND = 0
+    CARD = 1
+    SLIDING_CARD = 2
+    OCCLUDER = 3
+
+
+class Canvas:
+    def __init__(self, image: Image, matter: Image | None) -> None:
+        self.image, self.matter = image, matter
+
+    def copy(self) -> Self:
+        return type(self)(self.image.copy(), None if self.matter is None else self.matter.copy())
+
+    def bounds(self, points: Image, margin_px: float) -> Bounds | None:
+        size = self.image.shape[1::-1]
+        left, top = np.clip(points.min(axis=0) - margin_px, 0, size).astype(int).tolist()
+        right, bottom = np.clip(points.max(axis=0) + margin_px + 1, 0, size).astype(int).tolist()
+        return (left, top, right, bottom) if right - left > 1 and bottom - top > 1 else None
+
+    def fill(self, points: Image, colour: Sequence[float], matter: Matter) -> None:
+        corners = np.rint(points * 16).astype(np.int32)
+        cv2.fillConvexPoly(self.image, corners, colour, cv2.LINE_AA, 4)
+        if self.matter is not None:
+            cv2.fillConvexPoly(self.matter, corners, [int(matter)], cv2.LINE_8, 4)
+
+    def darken(self, points: Image, depth: float, blur_px: float) -> None:
+        if bounds := self.bounds(points, 2 * blur_px + 1):
+            left, top, right, bottom = bounds
+            light = np.full((bottom - top, right - left), 255, np.uint8)
+            hull = cv2.convexHull(np.rint((points - (left, top)) * 16).astype(np.int32))
+            cv2.fillConvexPoly(light, hull, [255 * (1 - depth)], cv2.LINE_AA, 4)
+            light = cv2.blur(light, (1 + 2 * round(blur_px),) * 2)
+            dim(self.image[top:bottom, left:right], light)
+
+    def paste(
+        self, texture: Image, quad: Image, matter: Matter, smear_px: Image | None = None
+    ) -> None:
+        """Lays a premultiplied BGRA texture on the quad."""
+        bounds = self.bounds(quad, 2 if smear_px is None else 2 + np.abs(smear_px).max())
+        if bounds is None:
+            return
+        left, top, right, bottom = bounds
+        while len(texture) > 1.7 * np.hypot(*(quad[3] - quad[0])) > 16:
+            texture = cv2.resize(texture, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+        height, width = texture.shape[:2]
+        edges = np.array([[0, 0], [width, 0], [width, height], [0, height]], np.float32) - 0.5
+        warp = cv2.getPerspectiveTransform(edges, (quad - (left, top)).astype(np.float32))
+        layer = cv2.warpPerspective(texture, warp, (right - left, bottom - top))
+        self.blend(layer, bounds, matter, smear_px)
+
+    def blend(self, layer: Image, bounds: Bounds, matter: Matter, smear_px: Image | None) -> None:
+        left, top, right, bottom = bounds
+        if smear_px is not None:
+            across, down = (1 + 2 * np.rint(np.abs(smear_px) / 2)).astype(int).tolist()
+            layer = cv2.blur(layer, (across, down)) if across * down > 1 else layer
+        alpha, region = cv2.extractChannel(layer, 3), self.image[top:bottom, left:right]
+        dim(region, cv2.bitwise_not(alpha))
+        cv2.add(region, cv2.cvtColor(layer, cv2.COLOR_BGRA2BGR), region)
+        if self.matter is not None:
+            self.matter[top:bottom, left:right][alpha > 127] = matter
+
+
+def dim(image: Image, light: Image) -> None:
+    """Multiplies in place by a light of one channel, in which 255 changes nothing."""
+    cv2.multiply(image, cv2.cvtColor(light, cv2.COLOR_GRAY2BGR), image, 1 / 255)

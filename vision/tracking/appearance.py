@@ -1,0 +1,85 @@
+"""A face in miniature, for telling whether it is still the same one."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from vision.locating.inspector import MARGIN_PX, WINDOW_PX
+from vision.pictures import Image
+from vision.tracking.thresholds import THRESHOLDS
+
+_RIM_PX = 3
+"""Left out all round, for the lips and their shadows. It is also the most that a face may shift."""
+_INSIDE = (slice(_RIM_PX, -_RIM_PX),) * 2
+_WIDER_THAN_A_PIP = np.ones((17, 17), np.uint8)
+_PIP_PX = (9, 9)
+_FLOOR = 0.25
+_LEAST_INK = 0.3
+_LEAST_SHARED = 0.25
+
+
+@dataclass(frozen=True)
+class Residual:
+    """Each is 0 for one face, and about 1 for two with nothing alike."""
+
+    worst: float
+    overall: float
+
+    @property
+    def same(self) -> bool:
+        return self.worst < THRESHOLDS.same_face
+
+    @property
+    def alike(self) -> bool:
+        return self.overall < THRESHOLDS.like_face
+
+
+class Appearance:
+    """`crop` is the inspector's, and `occluded` its mask."""
+
+    def __init__(self, crop: Image, occluded: Image) -> None:
+        self._window = crop[MARGIN_PX:-MARGIN_PX, MARGIN_PX:-MARGIN_PX]
+        self._occluded = occluded
+
+    @cached_property
+    def _ink(self) -> Image:
+        """In green and in red. Shadows and palms are wider than a pip, so they leave no ink."""
+        window = np.ascontiguousarray(self._window[..., 1:])
+        paper = cv2.morphologyEx(window, cv2.MORPH_CLOSE, _WIDER_THAN_A_PIP)
+        ink = cv2.divide(paper - window, np.maximum(paper, 16), dtype=cv2.CV_32F)
+        return cv2.GaussianBlur(ink, (3, 3), 0)
+
+    @cached_property
+    def _visible(self) -> Image:
+        grown = cv2.dilate((self._occluded > 0.25).astype(np.float32), np.ones((3, 3), np.uint8))
+        return cv2.resize(1 - grown, WINDOW_PX)
+
+    @cached_property
+    def sharpness(self) -> float:
+        """The steepest edges' rise over two pixels, as a share of the face's contrast."""
+        green = self._window[_INSIDE][..., 1].astype(np.int16)
+        slopes = np.sort(np.abs(green[:, 2:] - green[:, :-2]), axis=None)
+        return float(slopes[-8:].mean()) / max(float(np.ptp(green)), 1)
+
+    def residual(self, other: "Appearance") -> Residual | None:
+        """None if too little of both shows to tell."""
+        visible, mine = self._visible[_INSIDE], self._ink[_INSIDE]
+        fits = cv2.matchTemplate(other._ink[..., 0], mine[..., 0] * visible, cv2.TM_CCORR)
+        x, y = cv2.minMaxLoc(fits)[3]
+        under = (slice(y, y + visible.shape[0]), slice(x, x + visible.shape[1]))
+        visible = cv2.merge([visible * other._visible[under]] * 2)
+        mine, theirs = mine * visible, other._ink[under] * visible
+        my_power, their_power = (cv2.norm(ink, cv2.NORM_L2SQR) for ink in (mine, theirs))
+        if cv2.mean(visible)[0] < _LEAST_SHARED or max(my_power, their_power) < _LEAST_INK:
+            return None
+        mine *= min(2.0, max(0.5, (their_power / (my_power + 1e-6)) ** 0.5))
+        apart = _by_pips((mine - theirs) ** 2)
+        power = _by_pips(mine * mine + theirs * theirs)
+        worst = cv2.minMaxLoc(apart / (power + _FLOOR * cv2.minMaxLoc(power)[1]))[1]
+        return Residual(worst, cv2.sumElems(apart)[0] / cv2.sumElems(power)[0])
+
+
+def _by_pips(squares: Image) -> Image:
+    return cv2.blur(squares[..., 0] + squares[..., 1], _PIP_PX)

@@ -1,0 +1,181 @@
+"""What happened between two settled views of the window. It holds states and times, and no pixels.
+
+Time is divided into settled runs and the intervals between them. An interval is explained if the
+same face came back, or if only one card can have left. Any other interval is a gap.
+"""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+from itertools import pairwise
+
+from vision.locating.inspector import State
+from vision.sightings import Transition
+from vision.tracking.thresholds import SLACK_S, THRESHOLDS
+
+_MOST_SPANS = 600
+
+
+class Evidence(Enum):
+    STILL = auto()
+    SLID = auto()
+    LEFT = auto()
+    """A card went steadily all the way out."""
+    HIDDEN = auto()
+    """By a hand, for long enough to hide a pull."""
+    GAP = auto()
+    SLID_THEN_GAP = auto()
+
+
+class Change(Enum):
+    SAME = auto()
+    """The same face, or still empty."""
+    OTHER = auto()
+    """Another face or none, where there was a face."""
+    FILLED = auto()
+    """A face, where there was none."""
+
+
+_T = Transition
+_TRANSITIONS = {
+    #                        SAME            OTHER           FILLED
+    Evidence.STILL:         (_T.UNMOVED,     _T.CHANGED,     _T.LOADED),
+    Evidence.SLID:          (_T.PUSHED_BACK, _T.PULLED,      _T.LOADED),
+    Evidence.LEFT:          (_T.PULLED,      _T.PULLED,      _T.LOADED),
+    Evidence.HIDDEN:        (_T.RETURNED,    _T.COVERED,     _T.LOADED),
+    Evidence.GAP:           (_T.RETURNED,    _T.GAP,         _T.GAP),
+    Evidence.SLID_THEN_GAP: (_T.RETURNED,    _T.INTERRUPTED, _T.GAP),
+}  # fmt: skip
+
+
+def transition_of(evidence: Evidence, change: Change) -> Transition:
+    return _TRANSITIONS[evidence][change.value - 1]
+
+
+@dataclass
+class Span:
+    """Frames in a row that show one thing."""
+
+    state: State
+    start_s: float
+    end_s: float
+    lasted_s: float
+    """With the period of its first frame."""
+    certain: bool
+    slide: float | None = None
+    run: int | None = None
+    """Tells one seated face from another."""
+
+
+class Interval:
+    def __init__(self, since_s: float, blind_s: float, pull_s: float) -> None:
+        """`pull_s` is the least time that this dealer takes over a slide."""
+        self.since_s, self._blind_s, self._pull_s = since_s, blind_s, pull_s
+        self.spans: list[Span] = []
+        self._overflowed = False
+
+    def add(self, span: Span) -> None:
+        last = self.spans[-1] if self.spans else None
+        alike = last and (last.state, last.slide, last.run) == (span.state, span.slide, span.run)
+        if last and alike and span.start_s - last.end_s < THRESHOLDS.briefest_face_s:
+            last.end_s, last.lasted_s = span.end_s, last.lasted_s + span.lasted_s
+            last.certain |= span.certain
+            return
+        self.spans.append(span)
+        if len(self.spans) > _MOST_SPANS:
+            del self.spans[: _MOST_SPANS // 2]
+            self._overflowed = True
+
+    def forget_since(self, time_s: float) -> None:
+        """The frames after this time turned out to be repeats of a frozen picture."""
+        self.since_s = min(self.since_s, time_s)
+        self.spans = [span for span in self.spans if span.start_s <= time_s + SLACK_S]
+        if self.spans:
+            self.spans[-1].end_s = min(self.spans[-1].end_s, time_s)
+
+    @property
+    def slid_out(self) -> bool:
+        return self.slid_out_before(float("inf"))
+
+    @property
+    def was_hidden(self) -> bool:
+        """By a hand or by the camera, however briefly."""
+        times = [self.since_s, *(at for span in self.spans for at in (span.start_s, span.end_s))]
+        holes = (start - end for end, start in zip(times[::2], times[1::2], strict=False))
+        unseen = any(span.state in (State.COVERED, State.UNSEEN) for span in self.spans)
+        return unseen or max(holes, default=0) > THRESHOLDS.briefest_face_s
+
+    def paused_at(self, slide: float) -> bool:
+        """Whether a slide that is now this far on is the last one, going on after a stop."""
+        last = self.slides[-1].slide if self.slides else None
+        return last is not None and slide > max(THRESHOLDS.slide_restart, last - 0.2)
+
+    def runs_between_moves(self) -> set[int | None]:
+        moved = [at for at, span in enumerate(self.spans) if span.run is None]
+        return {span.run for span in self.spans[moved[0] : moved[-1]]} if moved else set()
+
+    @property
+    def slides(self) -> list[Span]:
+        return [span for span in self.spans if span.slide is not None]
+
+    @property
+    def slide_s(self) -> float:
+        slides = self.slides
+        return slides[-1].end_s - slides[0].start_s if slides else 0.0
+
+    @property
+    def left(self) -> bool:
+        """A card that is carried over the window also seems to slide, but first covers it."""
+        slides = [span.slide or 0.0 for span in self.slides]
+        rising = all(after > max(slides[:at]) - 0.25 for at, after in enumerate(slides) if at)
+        covered = any(span.state is State.COVERED for span in self.spans)
+        began = len(slides) > 1 and slides[0] < THRESHOLDS.slide_out - 0.15
+        return began and slides[-1] > THRESHOLDS.slide_out and rising and not covered
+
+    def evidence(self, strangers: Collection[int], *, loading: bool) -> Evidence:
+        """`strangers` are the runs that are neither the face before nor the face after."""
+        unseen = list(self._unseen(strangers, loading))
+        blind = self._overflowed or any(by_camera for _, by_camera in unseen)
+        if blind or (not loading and (self._hid_a_face(strangers) or self._restarted())):
+            first_s = unseen[0][0] if unseen else self.spans[-1].end_s
+            slid = any(span.start_s <= first_s for span in self.slides)
+            return Evidence.SLID_THEN_GAP if slid else Evidence.GAP
+        if unseen:
+            return Evidence.SLID_THEN_GAP if self.slid_out_before(unseen[0][0]) else Evidence.HIDDEN
+        if self.left:
+            return Evidence.LEFT
+        return Evidence.SLID if self.slides else Evidence.STILL
+
+    def slid_out_before(self, time_s: float) -> bool:
+        slides = [span.slide or 0.0 for span in self.slides if span.start_s <= time_s]
+        return len(slides) > 1 and slides[0] < 0.4 and slides[-1] > slides[0] + 0.2
+
+    def _unseen(self, strangers: Collection[int], loading: bool) -> Iterator[tuple[float, bool]]:
+        """When each blind spell began, and whether more than a hand was the cause."""
+        seen_s, slide, by_hand_s = self.since_s, 0.0, 0.0
+        for span in self.spans:
+            if span.state is State.COVERED:
+                by_hand_s += span.lasted_s
+            elif span.state is not State.UNSEEN and span.run not in strangers:
+                limit_s, after = self._blind_s, 1.0 if span.slide is None else span.slide
+                if (slide or span.slide) and not loading:
+                    # Part of a second pull may be all that was seen.
+                    second_pull_s = THRESHOLDS.briefest_face_s + self._pull_s * (1 + after - slide)
+                    limit_s = min(limit_s, second_pull_s)
+                if (unseen_s := span.start_s - seen_s) > limit_s + SLACK_S:
+                    yield seen_s, unseen_s - by_hand_s > limit_s + SLACK_S
+                seen_s, slide, by_hand_s = span.end_s, span.slide or 0.0, 0.0
+
+    def _hid_a_face(self, strangers: Collection[int]) -> bool:
+        """A stranger lay there after one thing had moved and before another did."""
+        between = self.runs_between_moves() & set(strangers)
+        lasted_s = sum(span.lasted_s for span in self.spans if span.run in between and span.certain)
+        return lasted_s > THRESHOLDS.stranger_s
+
+    def _restarted(self) -> bool:
+        """Two frames on each side must agree, since one can mistake a slide's end for its start."""
+        pairs = list(pairwise(span.slide or 0.0 for span in self.slides))
+        return any(
+            min(before) - max(after) > THRESHOLDS.slide_restart
+            for before, after in zip(pairs, pairs[2:], strict=False)
+        )

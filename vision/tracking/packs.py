@@ -1,0 +1,271 @@
+"""Telling the pack from piles and stray cards, and finding it again when it has moved.
+
+Every card and window in view has a tracker, and only the lead's events are passed on. The lead is
+the one that cards are seen to leave. Until one is, a box is preferred to a bare card.
+"""
+
+from collections import deque
+from dataclasses import dataclass, replace
+
+from vision.capture.cameras import Frame
+from vision.capture.health import Health, has_moved
+from vision.locating.detector import same_place
+from vision.locating.inspector import Inspection, State, crop_of
+from vision.locating.region import Region
+from vision.locating.search import Locator
+from vision.pictures import Image, Quad, contains
+from vision.recognition.reader import Reader
+from vision.settings import CameraSettings
+from vision.sightings import MotionStarted, Sighting, Transition
+from vision.tracking.appearance import Appearance
+from vision.tracking.observer import Observation, Observer
+from vision.tracking.thresholds import SLACK_S, THRESHOLDS
+from vision.tracking.tracker import Tracker
+
+Events = list[MotionStarted | Sighting]
+
+_MOST_PLACES = 8
+_KEPT_FRAMES = 5
+_CLOSER_LOOK_EVERY = 4
+_MAY_HIDE_A_PULL = (Transition.FOUND, Transition.LOADED, Transition.COVERED)
+
+
+@dataclass(eq=False)
+class _Place:
+    tracker: Tracker
+    found_s: float
+    is_pile: bool = False
+    given: bool = False
+    pulled_s: float | None = None
+    doubtful: bool = False
+    """Its face came after a gap, and no card has left it since."""
+
+    @property
+    def region(self) -> Region:
+        return self.tracker.observer.region
+
+    @property
+    def has_face(self) -> bool:
+        return self.tracker.settled is not None and not self.tracker.settled.is_empty
+
+    @property
+    def shows_box(self) -> bool:
+        settled = self.tracker.settled
+        return self.region.boxed and settled is not None and (self.has_face or settled.best.boxed)
+
+
+class PackFinder:
+    def __init__(self, settings: CameraSettings, locator: Locator, given: Quad | None) -> None:
+        self._settings, self._locator, self._given = settings, locator, given
+        self._lead: _Place | None = None
+        self._others: list[_Place] = []
+        self._history: deque[tuple[Frame, Health]] = deque(maxlen=_KEPT_FRAMES)
+        """A new place is followed from these, to learn how its card came to be there."""
+        self._started_s: float | None = None
+        self._searched_s, self._searches = float("-inf"), 0
+        self._searched: Image | None = None
+        self._in_place_s = 0.0
+        self._told: Sighting | None = None
+
+    @property
+    def lead(self) -> Tracker | None:
+        return self._lead.tracker if self._lead else None
+
+    def follow(self, frame: Frame, health: Health, thumbnail: Image, reader: Reader) -> Events:
+        if self._started_s is None:
+            self._started_s = self._in_place_s = frame.time_s
+        if self._given is not None and not health.fault:
+            self._start_from(self._given, frame)
+        lead = self._lead
+        events = self._follow(lead, frame, health, reader) if lead else []
+        if self._is_dealing(frame.time_s) and lead and lead.has_face:
+            self._others.clear()
+        pulled = [place for place in self._others if self._pulls(place, frame, health, reader)]
+        unsure = any(_transition(event) in _MAY_HIDE_A_PULL for event in events)
+        if not health.fault and (unsure or self._is_search_due(frame.time_s, thumbnail)):
+            self._searched = thumbnail
+            self._search(frame, health, reader)
+        if lead:
+            events = [self._with_piles_in_mind(lead, event) for event in events]
+        self._others = [one for one in self._others if not self._is_gone(one, frame.time_s)]
+        events += self._choose_lead(pulled, frame)
+        self._told = next((one for one in events[::-1] if isinstance(one, Sighting)), self._told)
+        self._remember(frame, health)
+        return events
+
+    def _start_from(self, quad: Quad, frame: Frame) -> None:
+        found = self._locator.inspector.refine(frame.image, quad)
+        fits = found.has_corners and same_place(found.quad, quad)
+        region = Region(found.quad if fits else quad, boxed=fits and found.boxed)
+        self._lead, self._given = self._new_place(region, frame.time_s, frame), None
+        self._lead.given = True
+
+    def _new_place(self, region: Region, since_s: float, frame: Frame) -> _Place:
+        observer = Observer(region, self._locator.inspector)
+        from_start = since_s - (self._started_s or 0) < self._settings.blind_s
+        tracker = Tracker(observer, self._settings, since_s, from_start=from_start)
+        return _Place(tracker, frame.time_s)
+
+    def _follow(self, place: _Place, frame: Frame, health: Health, reader: Reader) -> Events:
+        events = place.tracker.follow(frame, health, reader)
+        for transition in map(_transition, events):
+            if transition is Transition.PULLED:
+                place.pulled_s, place.doubtful = frame.time_s, False
+            elif transition in (Transition.GAP, Transition.INTERRUPTED):
+                place.doubtful = True
+        place.doubtful &= place.has_face
+        return events
+
+    def _pulls(self, place: _Place, frame: Frame, health: Health, reader: Reader) -> bool:
+        """Whether a card has just left a place that is not the lead, and uncovered another."""
+        before, doubtful = place.tracker.sighting, place.doubtful
+        events = self._follow(place, frame, health, reader)
+        pulled = Transition.PULLED in map(_transition, events)
+        if before and pulled and place.tracker.left and place.has_face and not place.is_pile:
+            self._before_pull = before, doubtful
+            return True
+        place.pulled_s = None
+        return False
+
+    def _is_dealing(self, time_s: float) -> bool:
+        pulled_s = self._lead and self._lead.pulled_s
+        return pulled_s is not None and time_s - pulled_s < THRESHOLDS.dealing_s
+
+    def _is_search_due(self, time_s: float, thumbnail: Image) -> bool:
+        lead, wait_s = self._lead, THRESHOLDS.search_s
+        if lead is None or not _is_astray(lead):
+            self._in_place_s = time_s
+        if lead and time_s - self._in_place_s > THRESHOLDS.settle_s:
+            if lead.has_face and lead.tracker.seen.changed and lead.tracker.seen.slide is not None:
+                return False
+        elif lead and lead.has_face and self._is_dealing(time_s):
+            return False
+        elif lead and (lead.shows_box or lead.has_face):
+            wait_s = THRESHOLDS.idle_search_s
+        if self._searched is not None and not has_moved(thumbnail, self._searched):
+            wait_s *= 5
+        return time_s - self._searched_s > wait_s - SLACK_S
+
+    def _search(self, frame: Frame, health: Health, reader: Reader) -> None:
+        lead = self._lead
+        astray = lead is not None and _is_astray(lead)
+        places = [*self._others, *([lead] if lead and not astray else [])]
+        self._searches += 1
+        zoom = 2 if lead is None and self._searches % _CLOSER_LOOK_EVERY == 2 else 1
+        dealt = lead and lead.pulled_s is not None and lead.pulled_s > self._searched_s
+        self._searched_s = frame.time_s
+        for found in self._locator.search(frame.image, [one.region.quad for one in places], zoom):
+            if lead and astray and self._has_moved_to(lead, found, frame):
+                lead.region.move_towards(found.quad, 1)
+                self._others.clear()
+                return
+            at_lead = lead is not None and same_place(found.quad, lead.region.quad)
+            if not at_lead and len(self._others) < _MOST_PLACES:
+                past = [*self._history, (frame, health)]
+                place = self._new_place(
+                    Region(found.quad, boxed=found.boxed), past[0][0].time_s, frame
+                )
+                place.is_pile = not found.boxed and bool(dealt or self._is_dealing(frame.time_s))
+                self._replay(place, past, reader)
+                self._others.append(place)
+
+    def _replay(self, place: _Place, past: list[tuple[Frame, Health]], reader: Reader) -> None:
+        quad = place.region.quad
+        for frame, health in past:
+            self._follow(place, frame, health, reader)
+            place.region.quad, place.pulled_s = quad, None
+
+    def _has_moved_to(self, lead: _Place, found: Inspection, frame: Frame) -> bool:
+        if lead.region.boxed or found.boxed:
+            return found.boxed and (lead.region.boxed or same_place(found.quad, lead.region.quad))
+        settled, interval = lead.tracker.settled, lead.tracker.interval
+        if not (settled and lead.has_face and interval):
+            return False
+        # No pile lies so near that it overlaps the pack.
+        middle = lead.region.quad.mean(axis=0)
+        if contains(found.quad + 0.6 * (found.quad - found.quad.mean(axis=0)), middle):
+            return True
+        trial = Region(lead.region.quad, boxed=False)
+        trial.move_towards(found.quad, 1)
+        appearance = Appearance(crop_of(frame.image, trial.quad), found.occluded)
+        residual = settled.residual(Observation(State.SEATED, appearance=appearance))
+        return residual is not None and residual.same and not interval.slid_out
+
+    def _with_piles_in_mind(
+        self, place: _Place, event: MotionStarted | Sighting
+    ) -> MotionStarted | Sighting:
+        """A card that turned up on the table while the pack was hidden may have come from it."""
+        if isinstance(event, Sighting) and event.transition in _MAY_HIDE_A_PULL and place.has_face:
+            since_s = place.tracker.unsettled_since_s
+            for other in (self._lead, *self._others):
+                on_table = other and other is not place and not other.region.boxed
+                seated = other and other.tracker.seen.state is State.SEATED
+                if other and on_table and seated and other.found_s >= since_s:
+                    place.doubtful = True
+                    return replace(event, transition=Transition.GAP)
+        return event
+
+    def _is_gone(self, place: _Place, time_s: float) -> bool:
+        tracker = place.tracker
+        lost_s = time_s - max(place.found_s, tracker.unsettled_since_s) if tracker.interval else 0
+        bare = tracker.settled is not None and not (place.has_face or place.shows_box)
+        return (bare and not tracker.interval) or (lost_s > 1 and _is_astray(place))
+
+    def _choose_lead(self, pulled: list[_Place], frame: Frame) -> Events:
+        lead = self._lead
+        if pulled and not (lead and lead.shows_box and lead.has_face):
+            place, (before, doubtful) = pulled[-1], self._before_pull
+            assert place.tracker.sighting
+            return [self._lead_with(place, before, doubtful), place.tracker.sighting]
+        settled = [one for one in self._others if one.tracker.sighting and not one.tracker.interval]
+        best = max(settled, key=self._rank, default=None)
+        if best and best.tracker.sighting and self._rank(best) > (self._rank(lead) if lead else 0):
+            return [self._lead_with(best, best.tracker.sighting, best.doubtful)]
+        return []
+
+    def _rank(self, place: _Place) -> int:
+        if place.is_pile:
+            return 0
+        if place.has_face and (place.given or place.pulled_s is not None):
+            return 4
+        if place.shows_box:
+            return 3 if place.has_face else 2
+        # What lies about just after a deal is that deal's cards, being gathered.
+        gathering = place is self._lead and any(other.is_pile for other in self._others)
+        return int(place.has_face or gathering)
+
+    def _lead_with(
+        self, place: _Place, sighting: Sighting, doubtful: bool
+    ) -> MotionStarted | Sighting:
+        if place in self._others:
+            self._others.remove(place)
+        if self._lead:
+            self._lead.given, self._lead.pulled_s = False, None
+            self._others.append(self._lead)
+        self._lead, transition = place, sighting.transition
+        if doubtful:
+            transition = Transition.GAP
+        elif self._told and self._told.shows != "empty":
+            transition = Transition.COVERED
+        elif transition is not Transition.FOUND or self._told:
+            transition = Transition.RETURNED if sighting.shows == "empty" else Transition.LOADED
+        return self._with_piles_in_mind(place, replace(sighting, transition=transition))
+
+    def _remember(self, frame: Frame, health: Health) -> None:
+        history = self._history
+        due = not history or frame.time_s - history[-1][0].time_s > 0.15
+        if due or health.frozen_s:
+            history.append((frame, health))
+
+
+def _transition(event: MotionStarted | Sighting) -> Transition | None:
+    return event.transition if isinstance(event, Sighting) else None
+
+
+def _is_astray(place: _Place) -> bool:
+    """What should be in this place is not, and no hand explains it."""
+    seen = place.tracker.seen
+    if seen.state is State.EMPTY:
+        return not seen.boxed and (place.region.boxed or place.has_face)
+    bare_ground = 1 - seen.card_share - seen.occlusion
+    return seen.state is State.UNSEEN or (seen.state is not State.SEATED and bare_ground > 0.25)

@@ -1,0 +1,66 @@
+"""A run of frames in which one face lies seated, or the box lies empty, and its reading."""
+
+from dataclasses import dataclass
+
+from vision.capture.cameras import Frame
+from vision.pictures import evidence_of, face_in_evidence, straighten
+from vision.recognition.reader import Reader
+from vision.sightings import Reading
+from vision.tracking.appearance import Residual
+from vision.tracking.observer import Observation
+from vision.tracking.thresholds import SLACK_S, THRESHOLDS
+
+
+@dataclass(eq=False)
+class Run:
+    number: int
+    start_s: float
+    best: Observation
+    """The clearest so far. Once the run has been read, the one that was read."""
+    frame: Frame | None
+    """That of `best`, until its picture has been cut out."""
+    lasted_s: float = 0.0
+    clear_s: float = 0.0
+    frames: int = 0
+    reading: Reading = Reading(None, 0.0)
+    read_s: float = float("-inf")
+    picture: bytes = b""
+    time_s: float = 0.0
+    index: int = 0
+
+    @property
+    def is_empty(self) -> bool:
+        return self.best.appearance is None
+
+    def residual(self, other: Observation) -> Residual | None:
+        mine, theirs = self.best.appearance, other.appearance
+        return mine.residual(theirs) if mine and theirs else None
+
+    def extend(self, frame: Frame, seen: Observation, period_s: float, *, clear: bool) -> None:
+        self.frames, self.lasted_s = self.frames + 1, self.lasted_s + period_s
+        self.clear_s = self.clear_s + period_s if clear else 0.0
+        if self.reading.card is None and _quality(seen) >= _quality(self.best):
+            self.best, self.frame = seen, frame
+
+    def is_due(self, time_s: float) -> bool:
+        """A refused face is tried in every frame at first, and then now and again."""
+        waited = time_s - self.read_s > THRESHOLDS.reread_s - SLACK_S
+        return self.reading.card is None and (waited or self.lasted_s < 2 * THRESHOLDS.reread_s)
+
+    def is_contradicted(self, reader: Reader, frame: Frame, seen: Observation) -> bool:
+        if self.reading.card is None or seen.quad is None:
+            return False
+        return reader.read(straighten(frame.image, seen.quad)).card not in (None, self.reading.card)
+
+    def read(self, reader: Reader, frame: Frame, seen: Observation) -> None:
+        assert seen.quad is not None
+        # The reader is given the evidence itself, so that it is sure to read the same later.
+        picture = evidence_of(frame.image, seen.quad)
+        reading, self.read_s = reader.read(face_in_evidence(picture)), frame.time_s
+        if reading.card or frame is self.frame:
+            self.reading, self.best, self.frame = reading, seen, None
+            self.picture, self.time_s, self.index = picture, frame.time_s, frame.index
+
+
+def _quality(seen: Observation) -> float:
+    return (seen.appearance.sharpness if seen.appearance else 0.0) - 3 * seen.occlusion

@@ -1,0 +1,60 @@
+"""Every threshold of tracking that is not a setting."""
+
+from dataclasses import dataclass
+
+SLACK_S = 0.002
+"""Durations are compared with this to spare, so that 12 frames at 30 a second are never over 0.4 s
+by a rounding."""
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    motion: float = 0.08
+    """A change in the window, as a share of its brightest level, that has it inspected again."""
+    corner_error: float = 0.04
+    """In window widths. Corners that are further off than this are looked for again."""
+    corner_rest: float = 0.02
+    """In window widths a frame. Corners that move less than this are at rest."""
+    clear: float = 0.03
+    """The occluded share of a face that is in plain sight."""
+    legible: float = 0.35
+    """The occluded share beyond which a face that is not read is not called unknown."""
+    sharp: float = 0.8
+    """Of the usual sharpness. A face that is more blurred is not yet called unknown."""
+    same_face: float = 0.4
+    """The worst local residual between two pictures of one face, from 0 to 1."""
+    like_face: float = 0.22
+    """The overall residual between two pictures of one face, of which one is poor."""
+    certain: float = 0.85
+    """The inspector's chance for a state that one frame is enough to show."""
+
+    settle_s: float = 0.06
+    """How long a face must lie still to be read."""
+    slow_frame_s: float = 0.075
+    """With longer between frames, a pull may show in none, so a face that changes is read again."""
+    reread_s: float = 0.3
+    """Between readings of a face that has been refused for this long."""
+    patience_s: float = 2.0
+    """How long a refused face may lie blurred or under a finger before it is called unknown."""
+    briefest_face_s: float = 0.2
+    """No dealer shows a card for less."""
+    stranger_s: float = 0.09
+    """An unread face that is neither the one before nor the one after, for this long, is a gap."""
+    slide_out: float = 0.6
+    """The share of the window that a card has left once it is surely on its way."""
+    slide_restart: float = 0.35
+    """A slide that falls back by this much between frames is that of another card."""
+
+    search_s: float = 0.2
+    """Between searches of the whole picture, while something moves and the pack is not in hand."""
+    idle_search_s: float = 1.0
+    """The same, while a box is in its place."""
+    dealing_s: float = 4.0
+    """For this long after a pull, no other pack is looked for."""
+    unusable_s: float = 1.5
+    """How long pictures must be useless, or useful again, before that is said."""
+    unfound_s: float = 20.0
+    """How long things may move in a picture that shows no pack or box before that is said."""
+
+
+THRESHOLDS = Thresholds()

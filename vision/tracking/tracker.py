@@ -1,0 +1,268 @@
+"""Following one place from frame to frame: observations in, sightings out.
+
+- A face is judged only while it lies seated and still.
+- Every MotionStarted is followed by a Sighting once the window settles, even on the same card.
+"""
+
+from collections import deque
+from dataclasses import replace
+from statistics import median
+
+from vision.capture.cameras import Frame
+from vision.capture.health import Health
+from vision.locating.inspector import State
+from vision.pictures import evidence_of, face_in_evidence
+from vision.recognition.reader import Reader
+from vision.recognition.templates.matching import same_face
+from vision.settings import CameraSettings
+from vision.sightings import MotionStarted, Sighting, Transition
+from vision.tracking.interval import Change, Evidence, Interval, Span, transition_of
+from vision.tracking.observer import NOTHING_SEEN, Observation, Observer
+from vision.tracking.runs import Run
+from vision.tracking.thresholds import SLACK_S, THRESHOLDS
+
+_MOST_RUNS = 200
+
+
+class Tracker:
+    def __init__(
+        self, observer: Observer, settings: CameraSettings, since_s: float, *, from_start: bool
+    ) -> None:
+        """`from_start`: nothing was watched before `since_s`."""
+        self.observer, self._settings, self._from_start = observer, settings, from_start
+        self.seen = NOTHING_SEEN
+        self.settled: Run | None = None
+        self.sighting: Sighting | None = None
+        self.interval: Interval | None = Interval(since_s, settings.blind_s, 0.0)
+        self.unsettled_since_s = since_s
+        """When the latest interval began."""
+        self.left = False
+        """In the latest interval, a card went steadily all the way out."""
+        self._run: Run | None = None
+        self._unsettled: deque[Run] = deque(maxlen=_MOST_RUNS)
+        self._runs = 0
+        self._time_s, self._period_s = since_s, 0.0
+        self._announced = True
+        self._sharpness: deque[float] = deque(maxlen=9)
+        self._pulls_s: deque[float] = deque(maxlen=5)
+
+    def look_again(self) -> None:
+        """Has the face read and reported afresh, as after a change of reader."""
+        self._open_interval()
+        self._run = None
+        if self.settled:
+            self.settled.reading = replace(self.settled.reading, card=None)
+
+    def follow(
+        self, frame: Frame, health: Health, reader: Reader
+    ) -> list[MotionStarted | Sighting]:
+        self.seen = seen = NOTHING_SEEN if health.fault else self.observer.observe(frame.image)
+        events: list[MotionStarted | Sighting] = []
+        step_s = frame.time_s - self._time_s
+        # One long step is a hole. Two are the camera's pace.
+        period_s = min(step_s, self._period_s or step_s, THRESHOLDS.briefest_face_s)
+        frozen = health.frozen_s > step_s + SLACK_S and not _may_follow_a_still(seen, health)
+        hole_s = health.frozen_s if frozen else step_s
+        broken = hole_s > min(self._settings.blind_s, THRESHOLDS.briefest_face_s) + SLACK_S
+        run = self._run
+        if run and seen.changed and step_s > THRESHOLDS.slow_frame_s:
+            broken = broken or run.is_contradicted(reader, frame, seen)
+        if run and (broken or not _continues(run, seen)):
+            events += self._end_run(run, seen, reader)
+            run = None
+        if run is None:
+            interval = self._open_interval()
+            if frozen:
+                interval.forget_since(frame.time_s - hole_s)
+            if seen.state in (State.SEATED, State.EMPTY):
+                self._runs += 1
+                run = Run(self._runs, frame.time_s, seen, frame)
+                self._unsettled.append(run)
+        self._run, self._time_s, self._period_s = run, frame.time_s, step_s
+        if self.interval:
+            number = run.number if run else None
+            span = Span(
+                seen.state, frame.time_s, frame.time_s, period_s, seen.certain, seen.slide, number
+            )
+            self.interval.add(span)
+        if run and (self.interval or (run.reading.card is None and not run.is_empty)):
+            run.extend(frame, seen, period_s, clear=self._is_clear(seen))
+            events += self._judge(run, frame, seen, reader)
+        if self.interval and not self._announced and self._is_stirring(frame.time_s):
+            self._announced = True
+            events.append(MotionStarted(frame.time_s, frame.index))
+        return events
+
+    def _open_interval(self) -> Interval:
+        if self.interval is None:
+            pull_s = min(self._pulls_s, default=0.0)
+            self.interval = Interval(self._time_s, self._settings.blind_s, pull_s)
+            self.unsettled_since_s, self._announced = self._time_s, False
+        return self.interval
+
+    def _is_stirring(self, time_s: float) -> bool:
+        """A frame or two of doubt about a face that stays put are not worth a word."""
+        lasting = time_s - self.unsettled_since_s > 2 * THRESHOLDS.settle_s
+        return lasting or self.seen.state is State.COVERED or self.seen.slide is not None
+
+    def _is_clear(self, seen: Observation) -> bool:
+        if seen.appearance is None:
+            return seen.certain and seen.occlusion < 5 * THRESHOLDS.clear
+        usual = median(self._sharpness) if self._sharpness else 0.0
+        sharp = seen.appearance.sharpness >= THRESHOLDS.sharp * usual
+        return seen.certain and sharp and seen.occlusion < THRESHOLDS.clear
+
+    def _judge(
+        self, run: Run, frame: Frame, seen: Observation, reader: Reader
+    ) -> list[MotionStarted | Sighting]:
+        waited = run.frames > 1 and run.clear_s > self._settings.unknown_s - SLACK_S
+        if run.is_empty:
+            still_empty = self.settled is not None and self.settled.is_empty and run.clear_s > 0
+            if waited or still_empty:
+                run.picture = evidence_of(frame.image, self.observer.region.quad)
+                run.time_s, run.index = frame.time_s, frame.index
+                return self._settle(run)
+            return []
+        if run.frames < 2 or run.lasted_s < THRESHOLDS.settle_s - SLACK_S:
+            return []
+        if run.is_due(frame.time_s):
+            run.read(reader, frame, seen)
+        if run.reading.card:
+            return self._settle(run)
+        if self.interval is None:
+            return []
+        if waited:
+            return self._settle(self._read_at_its_best(run, reader))
+        if run.lasted_s > THRESHOLDS.patience_s and self._is_unknown(run, reader):
+            return self._settle(run)
+        return []
+
+    def _end_run(
+        self, run: Run, seen: Observation, reader: Reader
+    ) -> list[MotionStarted | Sighting]:
+        """When a card starts out before it has been judged, its clearest frame must do."""
+        interval, before, settles = self.interval, self.settled, False
+        if interval and not run.is_empty and seen.state is not State.SEATED:
+            if run.lasted_s > THRESHOLDS.settle_s and (run.frames > 1 or run.best.certain):
+                settles = self._read_at_its_best(run, reader).reading.card is not None
+                lay_there = run.frames > 1 and run.lasted_s > self._settings.unknown_s - SLACK_S
+                if lay_there and seen.slide is not None and not interval.paused_at(seen.slide):
+                    settles = settles or self._is_unknown(run, reader)
+            elif before and before.reading.card and interval.was_hidden:
+                # One frame of the same card ends a blind spell, in case a pull follows at once.
+                settles = self._read_at_its_best(run, reader).reading.card == before.reading.card
+        run.frame = None
+        return self._settle(run) if settles else []
+
+    def _is_unknown(self, run: Run, reader: Reader) -> bool:
+        """Were it the face before, only poorly seen, it would be no news."""
+        self._read_at_its_best(run, reader)
+        is_new = self._change_to(run) is not Change.SAME or (self.interval and self.interval.left)
+        return bool(is_new) and run.best.certain and run.best.occlusion < THRESHOLDS.legible
+
+    def _read_at_its_best(self, run: Run, reader: Reader) -> Run:
+        if run.frame:
+            run.read(reader, run.frame, run.best)
+        return run
+
+    def _change_to(self, run: Run) -> Change:
+        before = self.settled
+        if before is None or before.is_empty:
+            return Change.SAME if run.is_empty else Change.FILLED
+        if run.is_empty:
+            return Change.OTHER
+        if before.reading.card and run.reading.card:
+            return Change.SAME if before.reading.card == run.reading.card else Change.OTHER
+        residual, interval = before.residual(run.best), self.interval
+        if interval is None or not (interval.slides or interval.was_hidden):
+            same = residual is None or residual.alike
+        elif max(before.best.occlusion, run.best.occlusion) < THRESHOLDS.clear:
+            same = same_face(face_in_evidence(before.picture), face_in_evidence(run.picture))
+        else:
+            same = residual is not None and residual.same and not interval.slid_out
+        return Change.SAME if same else Change.OTHER
+
+    def _settle(self, run: Run) -> list[MotionStarted | Sighting]:
+        before, transition = self.settled, self._transition_to(run)
+        was_news = self._announced and self.interval is not None
+        if run.best.appearance and run.best.occlusion < THRESHOLDS.clear:
+            self._sharpness.append(run.best.appearance.sharpness)
+        self.settled, self.interval, run.frame = run, None, None
+        self._unsettled.clear()
+        card = run.reading.card
+        as_before = transition is Transition.UNMOVED and before and before.reading.card == card
+        if as_before and not was_news and self.sighting and self.sighting.card == card:
+            return []
+        self.sighting = Sighting(
+            "empty" if run.is_empty else "card" if card else "unknown",
+            card,
+            run.reading.confidence,
+            run.time_s,
+            run.index,
+            run.picture,
+            transition,
+        )
+        return [self.sighting]
+
+    def _transition_to(self, run: Run) -> Transition:
+        before, interval = self.settled, self.interval
+        if interval is None:
+            return Transition.UNMOVED
+        change = self._change_to(run)
+        loading = before is None or before.is_empty
+        strangers = {
+            other.number for other in self._unsettled if self._is_stranger(other, run, loading)
+        }
+        evidence = interval.evidence(strangers, loading=loading)
+        self.left = evidence is Evidence.LEFT and not loading
+        if self.left:
+            self._pulls_s.append(interval.slide_s)
+        if before is None:
+            return self._first_transition(interval, evidence, run)
+        if run.is_empty and change is Change.SAME:
+            return Transition.UNMOVED if evidence is Evidence.STILL else Transition.RETURNED
+        transition = transition_of(evidence, change)
+        touched = any(span.state is State.COVERED for span in interval.spans)
+        # A pack does not vanish by itself. More likely the camera has been turned away.
+        vanished = run.is_empty and transition is Transition.CHANGED and not touched
+        return Transition.GAP if vanished else transition
+
+    def _first_transition(self, interval: Interval, evidence: Evidence, run: Run) -> Transition:
+        if run.is_empty:
+            return Transition.FOUND
+        if transition_of(evidence, Change.FILLED) is Transition.GAP:
+            return Transition.GAP
+        arrived = any(span.state not in (State.SEATED, State.UNSEEN) for span in interval.spans)
+        if arrived or any(other.best.occlusion > THRESHOLDS.clear for other in self._unsettled):
+            return Transition.LOADED
+        return Transition.FOUND if self._from_start else Transition.GAP
+
+    def _is_stranger(self, other: Run, run: Run, loading: bool) -> bool:
+        ends = [end for end in (self.settled, run) if end]
+        if other is run:
+            return False
+        if other.is_empty:
+            return not (loading or run.is_empty)
+        if loading and other.best.occlusion > THRESHOLDS.legible:
+            return False
+        if other.reading.card and all(end.reading.card or end.is_empty for end in ends):
+            return all(end.reading.card != other.reading.card for end in ends)
+        residuals = [end.residual(other.best) for end in ends if not end.is_empty]
+        if self.interval and other.number in self.interval.runs_between_moves():
+            # Cards of one rank differ little in miniature, so after a slide no likeness will do.
+            slid = self.interval.slid_out_before(other.start_s)
+            return slid or not any(residual and residual.same for residual in residuals)
+        return not any(residual is None or residual.alike for residual in residuals)
+
+
+def _continues(run: Run, seen: Observation) -> bool:
+    if seen.state is not run.best.state:
+        return False
+    residual = run.residual(seen) if seen.changed else None
+    return residual is None or residual.same
+
+
+def _may_follow_a_still(seen: Observation, health: Health) -> bool:
+    """Where a still scene gives one picture again and again, a hand or a slide may end that."""
+    beginning = seen.state is State.COVERED or (seen.slide or 1) < THRESHOLDS.slide_out
+    return health.repeats_often and beginning

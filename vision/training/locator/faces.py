@@ -1,0 +1,76 @@
+"""Card faces of many kinds. What they say does not matter, only that they look like cards."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from vision.names import SORTED_PACK
+from vision.pictures import Image
+from vision.synthetic.packs.pack import Style, draw_card
+from vision.synthetic.renderer import card_texture
+from vision.synthetic.rng import Rng
+from vision.synthetic.textures import mottle
+from vision.training.artwork import Artwork
+
+_SIZE_PX = (100, 140)
+_FACES_A_PACK = 10
+
+
+def varied_pack(rng: Rng, artwork: Artwork) -> list[Image]:
+    """Textures of a few cards that belong together."""
+    if artwork.faces and rng.chance(0.3):
+        pack = int(rng.integers(len(artwork.faces) // 52))
+        faces = [
+            artwork.faces[52 * pack + at].picture for at in rng.permutation(52)[:_FACES_A_PACK]
+        ]
+        faces[0] = rng.pick(artwork.others)
+    else:
+        faces = _drawn(rng, artwork)
+    trim, black = rng.uniform(0, 0.07) * rng.chance(0.4), rng.chance(0.04)
+    paper = rng.uniform(0.75, 1) * np.array([rng.uniform(0.72, 1), rng.uniform(0.93, 1), 1])
+    paper = paper if rng.chance(0.4) else rng.uniform(0.88, 1, 3).clip(0.94) * rng.uniform(0.8, 1)
+    fade, stain = rng.uniform(0, 0.45) * rng.chance(0.5), rng.uniform(0, 0.04) * rng.chance(0.3)
+    textures = []
+    for face in faces:
+        x, y = np.rint(trim * np.array([1, 0.8]) * face.shape[1::-1]).astype(int)
+        face = face[y : len(face) - y, x : face.shape[1] - x]
+        shades = cv2.resize(face, _SIZE_PX, interpolation=cv2.INTER_AREA).astype(np.float32)
+        if black:
+            shades = 30 + (255 - shades.min(axis=2, keepdims=True)) * (
+                rng.uniform(0.3, 1),
+                0.8,
+                0.9,
+            )
+        shades = (255 * fade + (1 - fade) * shades) * paper if not black else shades
+        shades *= 1 + stain * mottle(rng, (6, 8), _SIZE_PX)[..., None]
+        textures.append(card_texture(shades.clip(0, 255).astype(np.uint8)))
+    return textures
+
+
+def _drawn(rng: Rng, artwork: Artwork) -> list[Image]:
+    style = replace(Style.random(int(rng.integers(2**62))), size_px=(200, 280))
+    period = rng.chance(0.35)
+    if period:
+        style = replace(
+            style,
+            corners=0,
+            spot_panel=None,
+            pip_height=rng.uniform(0.13, 0.22),
+            pip_spread=(rng.uniform(0.2, 0.34), rng.uniform(0.28, 0.38)),
+            one_way=rng.chance(0.5),
+            panel=(rng.uniform(0.4, 0.49), rng.uniform(0.43, 0.49)),
+        )
+    cards = [
+        rng.pick(["joker", "back"]),
+        *(rng.pick(SORTED_PACK) for _ in range(_FACES_A_PACK - 1)),
+    ]
+    faces: list[Image] = [draw_card(card, style) for card in cards]
+    for place, card in enumerate(cards):
+        if period and card in artwork.panels and card[0] != "A" and rng.chance(0.6):
+            panel = rng.pick(artwork.panels[card])
+            half = panel[: len(panel) * rng.pick([6, 10]) // 10, :, rng.permutation(3)]
+            faces[place] = cv2.copyMakeBorder(
+                half, *[int(rng.integers(1, 9))] * 4, cv2.BORDER_CONSTANT, value=style.paper[::-1]
+            )
+    return faces
