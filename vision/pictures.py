@@ -137,3 +137,8 @@ def sampling_of(quad: Quad, size: tuple[int, int]) -> Image:
     width, height = size
     box = np.array([[0, 0], [width, 0], [width, height], [0, height]], np.float32) - 0.5
     return cv2.getPerspectiveTransform(box, quad)
+
+
+def overlap(quad: Quad, other: Quad) -> float:
+    """The share of the quad that the other covers."""
+    return float(cv2.intersectConvexConvex(quad, other)[0]) / area_of(quad)

@@ -46,7 +46,6 @@ def read_picture(reader: Reader, image: Image) -> Reading:
             return cropped
     readings, read_at = [], list[Quad]()
     for quad in _cards_in(image):
-        # A panel in a court's picture, or one pip, can pass for a small card.
         if not any(contains(card, quad.mean(axis=0)) for card in read_at):
             readings.append(_read_card(reader, image, quad))
             read_at += [quad] if readings[-1].card else []
@@ -95,6 +94,13 @@ def _is_card(found: Inspection) -> bool:
     return found.state is State.SEATED and found.certainty > 0.5 and found.card_share > 0.6
 
 
+def _is_part_of(inner: Inspection, outer: Inspection) -> bool:
+    """A panel in a court's picture, or one pip, can pass for a small card."""
+    sure = _is_card(outer) and outer.certainty > 0.9 and outer.card_share > 0.85
+    smaller = area_of(inner.quad) < 0.7 * area_of(outer.quad)
+    return sure and smaller and contains(outer.quad, inner.quad.mean(axis=0))
+
+
 def _inspections(image: Image) -> list[Inspection]:
     """The surest cards first."""
     locator = _locator()
@@ -112,7 +118,8 @@ def _cards_in(image: Image) -> list[Quad]:
     whole, quads = _whole(image), list[Quad]()
     inspections = _inspections(image)
     for found in inspections:
-        if not any(same_place(found.quad, quad) for quad in quads):
+        is_part = any(_is_part_of(found, other) for other in inspections)
+        if not (is_part or any(same_place(found.quad, quad) for quad in quads)):
             quads.append(found.quad)
     cropped = _locator().inspector.inspect(crop_of(image, whole), whole)
     if _is_card(cropped) and cropped.error < 0.06:

@@ -13,7 +13,7 @@ class Model(StrEnum):
     INSPECTOR = "inspector"
 
 
-_SHIPPED_STEPS = {Model.READER: 36_000, Model.DETECTOR: 16_000, Model.INSPECTOR: 42_000}
+_SHIPPED_STEPS = {Model.READER: 36_000, Model.DETECTOR: 16_000, Model.INSPECTOR: 45_000}
 
 
 def train(

@@ -19,12 +19,14 @@ class Region:
     def vote(self, *, boxed: bool) -> None:
         self._box_votes = max(-_SURE_VOTES, min(_SURE_VOTES, self._box_votes + 2 * boxed - 1))
 
-    def move_towards(self, quad: Quad, share: float) -> None:
-        """The same end of the card stays first."""
-        own_way = self.quad[0] + self.quad[1] - self.quad[2] - self.quad[3]
-        if np.dot(own_way, quad[0] + quad[1] - quad[2] - quad[3]) < 0:
-            quad = quad[[2, 3, 0, 1]]
-        self.quad = (self.quad + share * (quad - self.quad)).astype(np.float32)
+    def move_to(self, quad: Quad) -> None:
+        self.quad = np.ascontiguousarray(facing_as(quad, self.quad), np.float32)
+
+
+def facing_as(quad: Quad, other: Quad) -> Quad:
+    """The quad, with the same end first as the other."""
+    ways = [one[0] + one[1] - one[2] - one[3] for one in (quad, other)]
+    return quad if np.dot(*ways) >= 0 else quad[[2, 3, 0, 1]]
 
 
 def distance_between(quad: Quad, other: Quad) -> float:

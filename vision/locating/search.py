@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import cv2
 
-from vision.locating.detector import Detector, same_place
+from vision.locating.detector import Detector
 from vision.locating.inspector import Inspection, Inspector, State
-from vision.pictures import Image, Quad, area_of
+from vision.pictures import Image, Quad, area_of, contains
 
 _CARD_OVER_FRAME = 1.25
 _FITTED = 0.06
@@ -36,10 +36,15 @@ class Locator:
         """The surest first, leaving out the places that are known."""
         known = list(known)
         for detection in self.detector.detect(image, zoom):
-            if any(same_place(detection.quad, quad) for quad in known):
+            if any(_is_within(detection.quad, quad) for quad in known):
                 continue
             found = self.refine(image, detection.quad)
             fitted = found.has_corners and found.error < _FITTED and cv2.isContourConvex(found.quad)
-            if fitted and not any(same_place(found.quad, quad) for quad in known):
+            if fitted and not any(_is_within(found.quad, quad) for quad in known):
                 known.append(found.quad)
                 yield found
+
+
+def _is_within(quad: Quad, other: Quad) -> bool:
+    """It is the same card, or a part of it."""
+    return contains(other, quad.mean(axis=0)) and area_of(quad) < 2 * area_of(other)

@@ -64,7 +64,7 @@ class BoxShape:
             ((205, 205, 210), (215, 220, 228), (70, 165, 205), (80, 110, 180)),
             (45, 75, 125),
         )
-        finish: Finish = rng.pick(["metal", "metal", "wood", "plain", "plain"])
+        finish: Finish = rng.pick(["metal", "metal", "metal", "wood", "plain", "plain", "plain"])
         colour = _near(rng, *metal) if finish == "metal" else _near(rng, wood, (110, 160, 205))
         if finish == "plain":
             colour = any_colour(rng) if rng.chance(0.6) else _near(rng, (40, 40, 42))
@@ -83,7 +83,7 @@ class BoxShape:
             back_mm=wall,
             end_mm=wall * rng.uniform(0.8, 1.3),
             nose_mm=wall if rng.chance(0.75) else rng.uniform(2, 22),
-            lid_mm=rng.uniform(0.3, 3),
+            lid_mm=rng.uniform(0, rng.pick([1, 3, 6])),
             floor_depth_mm=rng.pick([0, 0, rng.uniform(0, 14)]),
             open_mouth=rng.chance(0.1),
             fittings=rng.chance(0.15),

@@ -18,6 +18,7 @@ _PIP_PX = (9, 9)
 _FLOOR = 0.25
 _LEAST_INK = 0.3
 _LEAST_SHARED = 0.25
+_SLID_RESIDUAL = 0.2
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,25 @@ class Appearance:
         power = _by_pips(mine * mine + theirs * theirs)
         worst = cv2.minMaxLoc(apart / (power + _FLOOR * cv2.minMaxLoc(power)[1]))[1]
         return Residual(worst, cv2.sumElems(apart)[0] / cv2.sumElems(power)[0])
+
+    def shows_slid(self, earlier: "Appearance") -> bool:
+        """Whether the earlier face is here, part way out in any of four directions."""
+        visible = self._visible[_INSIDE]
+        planes = (self._ink[_INSIDE][..., 0], earlier._ink[_INSIDE][..., 0], visible)
+        for turns in range(4):
+            mine, theirs, shown = (np.rot90(plane, turns) for plane in planes)
+            for shift in range(_RIM_PX + 1, mine.shape[1] * 4 // 5):
+                weights = shown[:, shift:]
+                here, moved = (_varying(ink, weights) for ink in (mine[:, shift:], theirs[:, :-shift]))
+                power = float((here * here + moved * moved).sum())
+                if power > 4 * _LEAST_INK and ((here - moved) ** 2).sum() < _SLID_RESIDUAL * power:
+                    return True
+        return False
+
+
+def _varying(ink: Image, weights: Image) -> Image:
+    """Without its mean, since any two courts are alike in being inked all over."""
+    return np.asarray((ink - (ink * weights).sum() / (weights.sum() + 1e-6)) * weights)
 
 
 def _by_pips(squares: Image) -> Image:

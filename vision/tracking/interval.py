@@ -7,7 +7,7 @@ same face came back, or if only one card can have left. Any other interval is a 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
-from itertools import pairwise
+from itertools import accumulate
 
 from vision.locating.inspector import State
 from vision.sightings import Transition
@@ -105,14 +105,12 @@ class Interval:
         unseen = any(span.state in (State.COVERED, State.UNSEEN) for span in self.spans)
         return unseen or max(holes, default=0) > THRESHOLDS.briefest_face_s
 
-    def paused_at(self, slide: float) -> bool:
-        """Whether a slide that is now this far on is the last one, going on after a stop."""
-        last = self.slides[-1].slide if self.slides else None
-        return last is not None and slide > max(THRESHOLDS.slide_restart, last - 0.2)
-
-    def runs_between_moves(self) -> set[int | None]:
-        moved = [at for at, span in enumerate(self.spans) if span.run is None]
-        return {span.run for span in self.spans[moved[0] : moved[-1]]} if moved else set()
+    def slid_out_around(self, time_s: float) -> bool:
+        """Whether one card went out before this time, and another after it."""
+        before = [span.slide or 0.0 for span in self.slides if span.start_s < time_s]
+        after = [span.slide or 0.0 for span in self.slides if span.start_s > time_s]
+        far_out = max(before, default=0) > THRESHOLDS.slide_out
+        return far_out and _rises(before) and _rises(after)
 
     @property
     def slides(self) -> list[Span]:
@@ -129,7 +127,7 @@ class Interval:
         slides = [span.slide or 0.0 for span in self.slides]
         rising = all(after > max(slides[:at]) - 0.25 for at, after in enumerate(slides) if at)
         covered = any(span.state is State.COVERED for span in self.spans)
-        began = len(slides) > 1 and slides[0] < THRESHOLDS.slide_out - 0.15
+        began = len(slides) > 1 and slides[0] < slides[-1] - 0.2
         return began and slides[-1] > THRESHOLDS.slide_out and rising and not covered
 
     def evidence(self, strangers: Collection[int], *, loading: bool) -> Evidence:
@@ -147,8 +145,7 @@ class Interval:
         return Evidence.SLID if self.slides else Evidence.STILL
 
     def slid_out_before(self, time_s: float) -> bool:
-        slides = [span.slide or 0.0 for span in self.slides if span.start_s <= time_s]
-        return len(slides) > 1 and slides[0] < 0.4 and slides[-1] > slides[0] + 0.2
+        return _rises([span.slide or 0.0 for span in self.slides if span.start_s <= time_s])
 
     def _unseen(self, strangers: Collection[int], loading: bool) -> Iterator[tuple[float, bool]]:
         """When each blind spell began, and whether more than a hand was the cause."""
@@ -168,14 +165,23 @@ class Interval:
 
     def _hid_a_face(self, strangers: Collection[int]) -> bool:
         """A stranger lay there after one thing had moved and before another did."""
-        between = self.runs_between_moves() & set(strangers)
-        lasted_s = sum(span.lasted_s for span in self.spans if span.run in between and span.certain)
+        moved = [at for at, span in enumerate(self.spans) if span.run is None]
+        between = self.spans[moved[0] : moved[-1]] if moved else []
+        lasted_s = sum(span.lasted_s for span in between if span.run in strangers and span.certain)
         return lasted_s > THRESHOLDS.stranger_s
 
     def _restarted(self) -> bool:
         """Two frames on each side must agree, since one can mistake a slide's end for its start."""
-        pairs = list(pairwise(span.slide or 0.0 for span in self.slides))
+        slides = [span.slide or 0.0 for span in self.slides]
         return any(
-            min(before) - max(after) > THRESHOLDS.slide_restart
-            for before, after in zip(pairs, pairs[2:], strict=False)
+            min(slides[at - 2 : at]) - max(slides[at : at + 2]) > THRESHOLDS.slide_restart
+            and (_rises(slides[:at]) or self.was_hidden)
+            and _rises(slides[at:])
+            for at in range(2, len(slides) - 1)
         )
+
+
+def _rises(slides: list[float]) -> bool:
+    """From the first half of the window, by more than the inspector's error."""
+    lows = accumulate(slides, min)
+    return any(low < 0.5 and slide > low + 0.25 for low, slide in zip(lows, slides, strict=True))

@@ -1,4 +1,4 @@
-"""One plain record a frame of what lies in one place. The network runs only when something moves."""
+"""One plain record a frame of what lies in one place. The network runs only when it moves."""
 
 from dataclasses import dataclass, replace
 
@@ -25,8 +25,9 @@ class Observation:
     card_share: float = 0.0
     boxed: bool = False
     quad: Quad | None = None
+    """Of a seated face or an empty window."""
     appearance: Appearance | None = None
-    """These two are given for a seated face."""
+    """Of a seated face."""
     changed: bool = True
     """The picture differs from the one before."""
 
@@ -34,74 +35,104 @@ class Observation:
 NOTHING_SEEN = Observation(State.UNSEEN)
 
 
+class MotionDetector:
+    """Whether a place has changed since this was made, by more than the exposure."""
+
+    def __init__(self, image: Image, quad: Quad) -> None:
+        self._sampling = sampling_of(quad, _SAMPLE_PX)
+        self._first = self._sample(image)
+        self._level = cv2.norm(self._first, cv2.NORM_L1) + 1
+        white = cv2.norm(self._first, cv2.NORM_INF)
+        self._least = max(THRESHOLDS.motion * white, _LEAST_MOTION_LEVELS)
+
+    def has_changed(self, image: Image) -> bool:
+        sample = self._sample(image)
+        gain = min(1.3, max(0.77, self._level / (cv2.norm(sample, cv2.NORM_L1) + 1)))
+        levelled = cv2.convertScaleAbs(sample, alpha=gain)
+        return cv2.norm(levelled, self._first, cv2.NORM_INF) > self._least
+
+    def _sample(self, image: Image) -> Image:
+        backwards = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        fine = cv2.warpPerspective(image, self._sampling, _SAMPLE_PX, flags=backwards)
+        return cv2.resize(fine, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+
+
 class Observer:
     def __init__(self, region: Region, inspector: Inspector) -> None:
         self.region, self._inspector = region, inspector
-        self._inspected: tuple[Quad, Image, Image, float] | None = None
-        """The region when last inspected, how to sample it, the sample, and what change counts."""
-        self._repeat = NOTHING_SEEN
+        self._motion: MotionDetector | None = None
+        self._last, self._looked_twice = NOTHING_SEEN, False
         self._displaced: Quad | None = None
+        """Where the last frame's corners were, if far from the region."""
+        self._nearly_seated: Appearance | None = None
+        """The last frame, if it could have been of a slide or of a seated face."""
 
     def observe(self, image: Image) -> Observation:
-        quad = self.region.quad
-        if self._inspected and self._inspected[0] is quad:
-            _, sampling, earlier, least_change = self._inspected
-            sample = _sample(image, sampling)
-            if self._displaced is None and cv2.norm(sample, earlier, cv2.NORM_INF) < least_change:
-                return self._repeat
-        observation = self._inspect(image)
-        sampling = sampling_of(self.region.quad, _SAMPLE_PX)
-        sample = _sample(image, sampling)
-        least_change = THRESHOLDS.motion * cv2.norm(sample, cv2.NORM_INF)
-        self._inspected = (
-            self.region.quad,
-            sampling,
-            sample,
-            max(least_change, _LEAST_MOTION_LEVELS),
-        )
-        self._repeat = replace(observation, changed=False)
-        return observation
+        last = self._last
+        undecided = self._displaced is not None or self._nearly_seated is not None
+        # Whether it is at rest takes a second look, even if nothing has changed.
+        second_look = undecided and last.state is State.SLIDING and not self._looked_twice
+        changed = self._motion is None or self._motion.has_changed(image)
+        self._looked_twice = not changed
+        if not (changed or second_look):
+            self._last = replace(last, changed=False) if last.changed else last
+        else:
+            self._motion, self._last = MotionDetector(image, self.region.quad), self._inspect(image)
+        return self._last
+
+    def follow(self, seen: Observation) -> None:
+        """Moves the region to a view that has settled."""
+        # A bare card under a finger may be on its way to a pile, and must not take the region.
+        if seen.quad is not None and (self.region.boxed or seen.occlusion < THRESHOLDS.clear):
+            self.region.move_to(seen.quad)
+            self.region.vote(boxed=seen.boxed)
+
+    def relocate(self, quad: Quad) -> None:
+        self.region.move_to(quad)
+        self._motion = None
 
     def _inspect(self, image: Image) -> Observation:
-        quad, displaced, self._displaced = self.region.quad, self._displaced, None
+        quad, displaced, nearly_seated = self.region.quad, self._displaced, self._nearly_seated
+        self._displaced = self._nearly_seated = None
         found = self._inspector.inspect(crop := crop_of(image, quad), quad)
         occlusion = float(np.count_nonzero(found.occluded > 0.5)) / found.occluded.size
+        state, certain = found.state, found.certainty > THRESHOLDS.certain
         if found.has_corners and found.error > THRESHOLDS.corner_error + 0.2 * occlusion:
             again = self._inspector.refine(image, found.quad)
-            at_rest = displaced is not None and (
-                distance_between(again.quad, displaced) < THRESHOLDS.corner_rest
-            )
-            if again.state is found.state and again.error < THRESHOLDS.corner_error:
-                if not at_rest:
-                    self._displaced = again.quad
-                    if found.state is State.SEATED:
-                        return Observation(State.SLIDING, card_share=found.card_share)
-                else:
-                    found, quad = again, again.quad
-                    crop = crop_of(image, quad)
-                    self._follow(found, occlusion, share=1)
+            if again.state is state and again.error < THRESHOLDS.corner_error:
+                self._displaced = again.quad
+                if state is State.SEATED and _is_moving(again.quad, displaced, quad):
+                    return Observation(State.SLIDING, card_share=found.card_share)
+                found, quad, crop = again, again.quad, crop_of(image, again.quad)
         elif found.has_corners and occlusion < THRESHOLDS.clear:
-            self._follow(found, occlusion, share=0.5)
-            quad = self.region.quad
-        seated = found.state is State.SEATED
+            quad = quad + THRESHOLDS.smoothing * (found.quad - quad)
+        appearance = Appearance(crop, found.occluded)
+        if state is State.SLIDING and _may_be_seated(found):
+            # The last of a slide looks much like a seated face, but it does not keep still.
+            self._nearly_seated = appearance
+            residual = nearly_seated and nearly_seated.residual(appearance)
+            if self._last.appearance and not residual:
+                residual = self._last.appearance.residual(appearance)
+            if residual and residual.worst < THRESHOLDS.still_face:
+                state, certain = State.SEATED, False
         return Observation(
-            found.state,
-            found.certainty > THRESHOLDS.certain,
-            found.slide if found.state is State.SLIDING else None,
+            state,
+            certain,
+            found.slide if state is State.SLIDING else None,
             occlusion,
             found.card_share,
             found.boxed,
-            quad if seated else None,
-            Appearance(crop, found.occluded) if seated else None,
+            quad if state is State.SEATED or found.has_corners else None,
+            appearance if state is State.SEATED else None,
         )
 
-    def _follow(self, found: Inspection, occlusion: float, share: float) -> None:
-        # A bare card under a finger may be on its way to a pile, and must not take the region along.
-        if self.region.boxed or occlusion < THRESHOLDS.clear:
-            self.region.move_towards(found.quad, share)
-            self.region.vote(boxed=found.boxed)
+
+def _is_moving(quad: Quad, before: Quad | None, home: Quad) -> bool:
+    if distance_between(quad, home) < 2 * THRESHOLDS.corner_error:
+        return False
+    return before is None or distance_between(quad, before) > THRESHOLDS.corner_rest
 
 
-def _sample(image: Image, sampling: Image) -> Image:
-    fine = cv2.warpPerspective(image, sampling, _SAMPLE_PX, flags=cv2.WARP_INVERSE_MAP | 1)
-    return cv2.resize(fine, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+def _may_be_seated(found: Inspection) -> bool:
+    doubtful = found.certainty < THRESHOLDS.surely or found.slide > THRESHOLDS.nearly_out
+    return doubtful and found.card_share + float(found.occluded.mean()) > 0.85

@@ -11,20 +11,23 @@ from vision.capture.cameras import Frame
 from vision.capture.health import Health, has_moved
 from vision.locating.detector import same_place
 from vision.locating.inspector import Inspection, State, crop_of
-from vision.locating.region import Region
+from vision.locating.region import Region, distance_between, facing_as
 from vision.locating.search import Locator
-from vision.pictures import Image, Quad, contains
+from vision.pictures import Image, Quad, contains, overlap, straighten
 from vision.recognition.reader import Reader
 from vision.settings import CameraSettings
 from vision.sightings import MotionStarted, Sighting, Transition
 from vision.tracking.appearance import Appearance
 from vision.tracking.observer import Observation, Observer
+from vision.tracking.runs import Run
 from vision.tracking.thresholds import SLACK_S, THRESHOLDS
 from vision.tracking.tracker import Tracker
 
 Events = list[MotionStarted | Sighting]
 
 _MOST_PLACES = 8
+_TOUCHING = 0.15
+"""The share of a card that may lie over another place without being on its way in or out."""
 _KEPT_FRAMES = 5
 _CLOSER_LOOK_EVERY = 4
 _MAY_HIDE_A_PULL = (Transition.FOUND, Transition.LOADED, Transition.COVERED)
@@ -65,6 +68,8 @@ class PackFinder:
         self._searched_s, self._searches = float("-inf"), 0
         self._searched: Image | None = None
         self._in_place_s = 0.0
+        self._moved_to: Quad | None = None
+        self._refitted: Run | None = None
         self._told: Sighting | None = None
 
     @property
@@ -78,6 +83,9 @@ class PackFinder:
             self._start_from(self._given, frame)
         lead = self._lead
         events = self._follow(lead, frame, health, reader) if lead else []
+        if lead and (run := lead.tracker.refused) and run is not self._refitted and run.frames > 2:
+            self._refitted = run
+            self._refit(lead, frame, reader)
         if self._is_dealing(frame.time_s) and lead and lead.has_face:
             self._others.clear()
         pulled = [place for place in self._others if self._pulls(place, frame, health, reader)]
@@ -109,7 +117,7 @@ class PackFinder:
     def _follow(self, place: _Place, frame: Frame, health: Health, reader: Reader) -> Events:
         events = place.tracker.follow(frame, health, reader)
         for transition in map(_transition, events):
-            if transition is Transition.PULLED:
+            if transition is Transition.PULLED and (place.has_face or place.pulled_s is not None):
                 place.pulled_s, place.doubtful = frame.time_s, False
             elif transition in (Transition.GAP, Transition.INTERRUPTED):
                 place.doubtful = True
@@ -149,18 +157,19 @@ class PackFinder:
     def _search(self, frame: Frame, health: Health, reader: Reader) -> None:
         lead = self._lead
         astray = lead is not None and _is_astray(lead)
-        places = [*self._others, *([lead] if lead and not astray else [])]
+        places = [one for one in (lead, *self._others) if one and not _is_astray(one)]
         self._searches += 1
         zoom = 2 if lead is None and self._searches % _CLOSER_LOOK_EVERY == 2 else 1
         dealt = lead and lead.pulled_s is not None and lead.pulled_s > self._searched_s
         self._searched_s = frame.time_s
-        for found in self._locator.search(frame.image, [one.region.quad for one in places], zoom):
+        known = [one.region.quad for one in places]
+        for found in self._locator.search(frame.image, [] if astray else known, zoom):
             if lead and astray and self._has_moved_to(lead, found, frame):
-                lead.region.move_towards(found.quad, 1)
-                self._others.clear()
+                self._relocate(lead, found.quad)
                 return
             at_lead = lead is not None and same_place(found.quad, lead.region.quad)
-            if not at_lead and len(self._others) < _MOST_PLACES:
+            is_new = not (at_lead or any(overlap(found.quad, quad) > _TOUCHING for quad in known))
+            if is_new and len(self._others) < _MOST_PLACES:
                 past = [*self._history, (frame, health)]
                 place = self._new_place(
                     Region(found.quad, boxed=found.boxed), past[0][0].time_s, frame
@@ -168,6 +177,27 @@ class PackFinder:
                 place.is_pile = not found.boxed and bool(dealt or self._is_dealing(frame.time_s))
                 self._replay(place, past, reader)
                 self._others.append(place)
+
+    def _relocate(self, lead: _Place, quad: Quad) -> None:
+        """Only once two searches agree, so that a pack on the move is not chased."""
+        before, self._moved_to = self._moved_to, facing_as(quad, lead.region.quad)
+        if before is None or distance_between(self._moved_to, before) > THRESHOLDS.corner_error:
+            self._searched, self._searched_s = None, self._searched_s - THRESHOLDS.search_s / 2
+        else:
+            lead.tracker.observer.relocate(quad)
+            self._others, self._moved_to = [], None
+
+    def _refit(self, lead: _Place, frame: Frame, reader: Reader) -> None:
+        """A face may be refused only because its corners have strayed, so they are found afresh."""
+        home, seen = lead.region.quad, lead.tracker.seen
+        for found in self._locator.search(frame.image):
+            quad = facing_as(found.quad, home)
+            if contains(quad, home.mean(axis=0)) and found.state is State.SEATED:
+                surer = found.certainty > THRESHOLDS.surely and not seen.certain
+                elsewhere = distance_between(quad, home) > THRESHOLDS.corner_error
+                if elsewhere and (surer or reader.read(straighten(frame.image, quad)).card):
+                    lead.tracker.observer.relocate(quad)
+                return
 
     def _replay(self, place: _Place, past: list[tuple[Frame, Health]], reader: Reader) -> None:
         quad = place.region.quad
@@ -177,7 +207,9 @@ class PackFinder:
 
     def _has_moved_to(self, lead: _Place, found: Inspection, frame: Frame) -> bool:
         if lead.region.boxed or found.boxed:
-            return found.boxed and (lead.region.boxed or same_place(found.quad, lead.region.quad))
+            near = contains(found.quad, lead.region.quad.mean(axis=0))
+            lost = lead.tracker.seen.state is State.UNSEEN
+            return (found.boxed and (lead.region.boxed or near)) or (near and lost)
         settled, interval = lead.tracker.settled, lead.tracker.interval
         if not (settled and lead.has_face and interval):
             return False
@@ -185,11 +217,12 @@ class PackFinder:
         middle = lead.region.quad.mean(axis=0)
         if contains(found.quad + 0.6 * (found.quad - found.quad.mean(axis=0)), middle):
             return True
-        trial = Region(lead.region.quad, boxed=False)
-        trial.move_towards(found.quad, 1)
-        appearance = Appearance(crop_of(frame.image, trial.quad), found.occluded)
+        crop = crop_of(frame.image, facing_as(found.quad, lead.region.quad))
+        appearance = Appearance(crop, found.occluded)
         residual = settled.residual(Observation(State.SEATED, appearance=appearance))
-        return residual is not None and residual.same and not interval.slid_out
+        # Once cards have left, one that slides away and leaves nothing is the last of them.
+        was_last = interval.slid_out and lead.pulled_s is not None
+        return residual is not None and residual.same and not was_last
 
     def _with_piles_in_mind(
         self, place: _Place, event: MotionStarted | Sighting
@@ -209,7 +242,7 @@ class PackFinder:
         tracker = place.tracker
         lost_s = time_s - max(place.found_s, tracker.unsettled_since_s) if tracker.interval else 0
         bare = tracker.settled is not None and not (place.has_face or place.shows_box)
-        return (bare and not tracker.interval) or (lost_s > 1 and _is_astray(place))
+        return (bare and not tracker.interval) or (lost_s > THRESHOLDS.search_s and _is_astray(place))
 
     def _choose_lead(self, pulled: list[_Place], frame: Frame) -> Events:
         lead = self._lead
@@ -224,7 +257,7 @@ class PackFinder:
         return []
 
     def _rank(self, place: _Place) -> int:
-        if place.is_pile:
+        if place.is_pile or place.tracker.unseen_s > THRESHOLDS.unusable_s / 2:
             return 0
         if place.has_face and (place.given or place.pulled_s is not None):
             return 4
@@ -267,5 +300,7 @@ def _is_astray(place: _Place) -> bool:
     seen = place.tracker.seen
     if seen.state is State.EMPTY:
         return not seen.boxed and (place.region.boxed or place.has_face)
+    if seen.state is State.SLIDING and seen.boxed and place.region.boxed:
+        return False
     bare_ground = 1 - seen.card_share - seen.occlusion
     return seen.state is State.UNSEEN or (seen.state is not State.SEATED and bare_ground > 0.25)

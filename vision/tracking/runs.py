@@ -21,6 +21,7 @@ class Run:
     """That of `best`, until its picture has been cut out."""
     lasted_s: float = 0.0
     clear_s: float = 0.0
+    certain_s: float = 0.0
     frames: int = 0
     reading: Reading = Reading(None, 0.0)
     read_s: float = float("-inf")
@@ -39,6 +40,7 @@ class Run:
     def extend(self, frame: Frame, seen: Observation, period_s: float, *, clear: bool) -> None:
         self.frames, self.lasted_s = self.frames + 1, self.lasted_s + period_s
         self.clear_s = self.clear_s + period_s if clear else 0.0
+        self.certain_s += period_s * seen.certain
         if self.reading.card is None and _quality(seen) >= _quality(self.best):
             self.best, self.frame = seen, frame
 
@@ -63,4 +65,4 @@ class Run:
 
 
 def _quality(seen: Observation) -> float:
-    return (seen.appearance.sharpness if seen.appearance else 0.0) - 3 * seen.occlusion
+    return (seen.appearance.sharpness if seen.appearance else 0.0) - 3 * seen.occlusion + 0.1 * seen.certain

@@ -11,10 +11,12 @@ by a rounding."""
 class Thresholds:
     motion: float = 0.08
     """A change in the window, as a share of its brightest level, that has it inspected again."""
-    corner_error: float = 0.04
+    corner_error: float = 0.05
     """In window widths. Corners that are further off than this are looked for again."""
-    corner_rest: float = 0.02
+    corner_rest: float = 0.03
     """In window widths a frame. Corners that move less than this are at rest."""
+    smoothing: float = 0.4
+    """The share of a smaller error that one look corrects."""
     clear: float = 0.03
     """The occluded share of a face that is in plain sight."""
     legible: float = 0.35
@@ -23,15 +25,23 @@ class Thresholds:
     """Of the usual sharpness. A face that is more blurred is not yet called unknown."""
     same_face: float = 0.4
     """The worst local residual between two pictures of one face, from 0 to 1."""
+    still_face: float = 0.12
+    """The same between two frames in which no card has moved."""
     like_face: float = 0.22
     """The overall residual between two pictures of one face, of which one is poor."""
-    certain: float = 0.85
+    certain: float = 0.75
     """The inspector's chance for a state that one frame is enough to show."""
+    surely: float = 0.9
+    nearly_out: float = 0.72
+    """A slide that is less sure, or further out, may be a seated face if it keeps still."""
 
     settle_s: float = 0.06
     """How long a face must lie still to be read."""
     slow_frame_s: float = 0.075
     """With longer between frames, a pull may show in none, so a face that changes is read again."""
+    unhurried_s: float = 0.11
+    look_s: float = 0.055
+    """While slides are seen to last longer than the first, frames closer than this are skipped."""
     reread_s: float = 0.3
     """Between readings of a face that has been refused for this long."""
     patience_s: float = 2.0
@@ -40,7 +50,7 @@ class Thresholds:
     """No dealer shows a card for less."""
     stranger_s: float = 0.09
     """An unread face that is neither the one before nor the one after, for this long, is a gap."""
-    slide_out: float = 0.6
+    slide_out: float = 0.52
     """The share of the window that a card has left once it is surely on its way."""
     slide_restart: float = 0.35
     """A slide that falls back by this much between frames is that of another card."""

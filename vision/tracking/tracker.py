@@ -36,6 +36,7 @@ class Tracker:
         self.interval: Interval | None = Interval(since_s, settings.blind_s, 0.0)
         self.unsettled_since_s = since_s
         """When the latest interval began."""
+        self.unseen_s = 0.0
         self.left = False
         """In the latest interval, a card went steadily all the way out."""
         self._run: Run | None = None
@@ -45,6 +46,12 @@ class Tracker:
         self._announced = True
         self._sharpness: deque[float] = deque(maxlen=9)
         self._pulls_s: deque[float] = deque(maxlen=5)
+
+    @property
+    def refused(self) -> Run | None:
+        """A face that lies there now, and has been refused without yet being called unknown."""
+        run = self._run
+        return run if run and self.interval and run.read_s > run.start_s else None
 
     def look_again(self) -> None:
         """Has the face read and reported afresh, as after a change of reader."""
@@ -56,6 +63,8 @@ class Tracker:
     def follow(
         self, frame: Frame, health: Health, reader: Reader
     ) -> list[MotionStarted | Sighting]:
+        if self._can_skip(frame, health):
+            return []
         self.seen = seen = NOTHING_SEEN if health.fault else self.observer.observe(frame.image)
         events: list[MotionStarted | Sighting] = []
         step_s = frame.time_s - self._time_s
@@ -64,6 +73,7 @@ class Tracker:
         frozen = health.frozen_s > step_s + SLACK_S and not _may_follow_a_still(seen, health)
         hole_s = health.frozen_s if frozen else step_s
         broken = hole_s > min(self._settings.blind_s, THRESHOLDS.briefest_face_s) + SLACK_S
+        self.unseen_s = self.unseen_s + step_s if seen.state is State.UNSEEN else 0.0
         run = self._run
         if run and seen.changed and step_s > THRESHOLDS.slow_frame_s:
             broken = broken or run.is_contradicted(reader, frame, seen)
@@ -88,10 +98,19 @@ class Tracker:
         if run and (self.interval or (run.reading.card is None and not run.is_empty)):
             run.extend(frame, seen, period_s, clear=self._is_clear(seen))
             events += self._judge(run, frame, seen, reader)
+        if run and not self.interval and seen.changed and seen.certain:
+            self.observer.follow(seen)
         if self.interval and not self._announced and self._is_stirring(frame.time_s):
             self._announced = True
             events.append(MotionStarted(frame.time_s, frame.index))
         return events
+
+    def _can_skip(self, frame: Frame, health: Health) -> bool:
+        """A dealer who takes time over each slide needs no more than 15 looks a second."""
+        unhurried = len(self._pulls_s) > 1 and median(self._pulls_s) > THRESHOLDS.unhurried_s
+        judging = self._run is not None and self.interval is not None and self._run.frames < 4
+        soon = frame.time_s - self._time_s < THRESHOLDS.look_s
+        return unhurried and soon and not (judging or health.fault or health.frozen_s)
 
     def _open_interval(self) -> Interval:
         if self.interval is None:
@@ -125,7 +144,7 @@ class Tracker:
             return []
         if run.frames < 2 or run.lasted_s < THRESHOLDS.settle_s - SLACK_S:
             return []
-        if run.is_due(frame.time_s):
+        if due := run.is_due(frame.time_s):
             run.read(reader, frame, seen)
         if run.reading.card:
             return self._settle(run)
@@ -133,7 +152,7 @@ class Tracker:
             return []
         if waited:
             return self._settle(self._read_at_its_best(run, reader))
-        if run.lasted_s > THRESHOLDS.patience_s and self._is_unknown(run, reader):
+        if due and run.lasted_s > THRESHOLDS.patience_s and self._is_unknown(run, reader):
             return self._settle(run)
         return []
 
@@ -146,19 +165,27 @@ class Tracker:
             if run.lasted_s > THRESHOLDS.settle_s and (run.frames > 1 or run.best.certain):
                 settles = self._read_at_its_best(run, reader).reading.card is not None
                 lay_there = run.frames > 1 and run.lasted_s > self._settings.unknown_s - SLACK_S
-                if lay_there and seen.slide is not None and not interval.paused_at(seen.slide):
-                    settles = settles or self._is_unknown(run, reader)
+                if lay_there and seen.slide is not None and not settles:
+                    settles = self._is_unknown(run, reader, seen.slide)
             elif before and before.reading.card and interval.was_hidden:
                 # One frame of the same card ends a blind spell, in case a pull follows at once.
                 settles = self._read_at_its_best(run, reader).reading.card == before.reading.card
         run.frame = None
         return self._settle(run) if settles else []
 
-    def _is_unknown(self, run: Run, reader: Reader) -> bool:
+    def _is_pause(self, run: Run, slide: float) -> bool:
+        """The run is the last face, stopped part way out. `slide` is how it went on."""
+        face, before = run.best.appearance, self.settled and self.settled.best.appearance
+        if not (face and before) or run.certain_s > 0.9 * run.lasted_s:
+            return False
+        return slide > THRESHOLDS.nearly_out - 0.1 or face.shows_slid(before)
+
+    def _is_unknown(self, run: Run, reader: Reader, slide: float = 0.0) -> bool:
         """Were it the face before, only poorly seen, it would be no news."""
         self._read_at_its_best(run, reader)
         is_new = self._change_to(run) is not Change.SAME or (self.interval and self.interval.left)
-        return bool(is_new) and run.best.certain and run.best.occlusion < THRESHOLDS.legible
+        legible = run.best.occlusion < THRESHOLDS.legible
+        return bool(is_new) and legible and not self._is_pause(run, slide)
 
     def _read_at_its_best(self, run: Run, reader: Reader) -> Run:
         if run.frame:
@@ -175,7 +202,8 @@ class Tracker:
             return Change.SAME if before.reading.card == run.reading.card else Change.OTHER
         residual, interval = before.residual(run.best), self.interval
         if interval is None or not (interval.slides or interval.was_hidden):
-            same = residual is None or residual.alike
+            at_once = len(self._unsettled) <= 2 and self._period_s < THRESHOLDS.slow_frame_s
+            same = at_once or residual is None or residual.alike
         elif max(before.best.occlusion, run.best.occlusion) < THRESHOLDS.clear:
             same = same_face(face_in_evidence(before.picture), face_in_evidence(run.picture))
         else:
@@ -189,6 +217,7 @@ class Tracker:
             self._sharpness.append(run.best.appearance.sharpness)
         self.settled, self.interval, run.frame = run, None, None
         self._unsettled.clear()
+        self.observer.follow(run.best)
         card = run.reading.card
         as_before = transition is Transition.UNMOVED and before and before.reading.card == card
         if as_before and not was_news and self.sighting and self.sighting.card == card:
@@ -215,7 +244,7 @@ class Tracker:
         }
         evidence = interval.evidence(strangers, loading=loading)
         self.left = evidence is Evidence.LEFT and not loading
-        if self.left:
+        if evidence in (Evidence.LEFT, Evidence.SLID) and change is Change.OTHER:
             self._pulls_s.append(interval.slide_s)
         if before is None:
             return self._first_transition(interval, evidence, run)
@@ -248,10 +277,9 @@ class Tracker:
         if other.reading.card and all(end.reading.card or end.is_empty for end in ends):
             return all(end.reading.card != other.reading.card for end in ends)
         residuals = [end.residual(other.best) for end in ends if not end.is_empty]
-        if self.interval and other.number in self.interval.runs_between_moves():
-            # Cards of one rank differ little in miniature, so after a slide no likeness will do.
-            slid = self.interval.slid_out_before(other.start_s)
-            return slid or not any(residual and residual.same for residual in residuals)
+        if self.interval and self.interval.slid_out_around(other.start_s):
+            # Cards of one rank differ little in miniature, so between two slides no likeness will do.
+            return True
         return not any(residual is None or residual.alike for residual in residuals)
 
 

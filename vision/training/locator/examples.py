@@ -13,7 +13,7 @@ from vision.locating.inspector import WINDOW_IN_CROP, WINDOW_PX, State, crop_of
 from vision.pictures import (
     Image,
     Quad,
-    area_of,
+    overlap,
     peak_level,
     quarter_turned,
     sampling_of,
@@ -25,7 +25,7 @@ from vision.synthetic.projection import rotation
 from vision.synthetic.renderer import CardPose, Moment, Renderer
 from vision.synthetic.rng import Rng
 from vision.synthetic.sensor import Sensor
-from vision.synthetic.stage import Stage, any_colour, any_skin
+from vision.synthetic.stage import Optics, Stage, any_colour, any_skin
 from vision.training.locator.moments import random_moment
 
 PATCH_PX = 96
@@ -69,7 +69,7 @@ def shots(seed: int, packs: Sequence[list[Image]]) -> Iterator[Shot]:
     rng = Rng(seed)
     while True:
         stage_seed = int(rng.integers(2**62))
-        stage = Stage.random(stage_seed, rng.pick([0.5, 1, 1])).sized(_SCENE_PX, _SCENE_PX)
+        stage = Stage.random(stage_seed, rng.pick([0.3, 0.6, 1])).sized(_SCENE_PX, _SCENE_PX)
         if rng.chance(0.15):
             anywhere = rng.uniform(85, 130, 2) * rng.pick([(0, 1), (0.7, -1), (-1, 0.3)])
             stage = replace(stage, piles=(tuple(anywhere), stage.piles[0]))
@@ -78,9 +78,9 @@ def shots(seed: int, packs: Sequence[list[Image]]) -> Iterator[Shot]:
         textures = {str(place): face for place, face in enumerate(rng.pick(packs))}
         renderer = Renderer(stage, textures, stage_seed, labelled=True)
         for _ in range(_MOMENTS_A_STAGE):
-            optics = type(stage.optics).random(rng, 1)
+            optics = Optics.random(rng, rng.pick([0.4, 1]))
             x, y = rng.normal(0.5, rng.pick([0.05, 0.12]), 2)
-            share = math.exp(rng.uniform(math.log(42), math.log(132))) / _SCENE_PX
+            share = rng.uniform(42, 135) / _SCENE_PX
             defocus = optics.defocus + optics.hunting * rng.random()
             renderer.aim(
                 replace(
@@ -101,14 +101,14 @@ def _shot(rng: Rng, renderer: Renderer, moment: Moment, top: CardPose | None) ->
     assert canvas.matter is not None
     window = renderer.window(moment)
     place = project((top or CardPose("", (0, 0, 0))).corners) if window is None else window
-    if rng.chance(0.16):
+    if rng.chance(0.12):
         _cover(rng, canvas, place)
     image = Sensor(int(rng.integers(2**62))).expose(canvas.image, renderer.stage, 1, moving=False)
     if rng.chance(0.3):
         quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(30, 90))]
         image = np.asarray(cv2.imdecode(cv2.imencode(".jpg", image, quality)[1], cv2.IMREAD_COLOR))
     sliding, carried = (card and project(card.corners) for card in (moment.sliding, moment.carried))
-    slide = None if sliding is None else 1 - _share_under(place, sliding)
+    slide = None if sliding is None else 1 - overlap(place, sliding)
     targets = [Target(place, window is not None, top is not None, slide)]
     cut_off: list[Target] = []
     lying = [card for card in moment.lying if math.hypot(*card.place[:2]) > 30]
@@ -116,10 +116,10 @@ def _shot(rng: Rng, renderer: Renderer, moment: Moment, top: CardPose | None) ->
         if all(math.dist(card.place[:2], later.place[:2]) > 40 for later in lying[at + 1 :]):
             quad = project(card.corners)
             in_view = np.abs(quad.mean(axis=0) / _SCENE_PX - 0.5).max() < 0.42
-            if sliding is None or _share_under(quad, sliding) < 0.05:
+            if sliding is None or overlap(quad, sliding) < 0.05:
                 (targets if in_view else cut_off).append(Target(quad, False, True))
     if carried is not None:
-        targets = [replace(one, under_card=_share_under(one.quad, carried)) for one in targets]
+        targets = [replace(one, under_card=overlap(one.quad, carried)) for one in targets]
     moving = [quad for quad in (sliding, carried) if quad is not None]
     return Shot(image, canvas.matter, targets, moving + [one.quad for one in cut_off])
 
@@ -127,10 +127,6 @@ def _shot(rng: Rng, renderer: Renderer, moment: Moment, top: CardPose | None) ->
 def _matter_in(shot: Shot, quad: Quad, size: tuple[int, int]) -> Image:
     nearest, edge = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP, cv2.BORDER_REPLICATE
     return cv2.warpPerspective(shot.matter, sampling_of(quad, size), size, None, nearest, edge)
-
-
-def _share_under(quad: Quad, other: Quad) -> float:
-    return float(cv2.intersectConvexConvex(quad, other)[0]) / area_of(quad)
 
 
 def _cover(rng: Rng, canvas: Canvas, quad: Quad) -> None:
@@ -240,7 +236,7 @@ def close_up_of(rng: Rng, shot: Shot) -> tuple[Image, Image]:
         target.slide if state is State.SLIDING else np.nan,
         (target.boxed and not astray) if in_view else np.nan,
         sideways if placed and state is State.SEATED else np.nan,
-        *(offsets if placed else [np.nan] * 8),
+        *(offsets if placed and masks[0].mean() < 0.4 else [np.nan] * 8),
     ]
     seen = np.ravel(masks) if unseen is False else np.full(np.size(masks), np.nan)
     return crop, np.concatenate([np.array(labels, np.float32), seen])
@@ -254,7 +250,8 @@ def _displaced(rng: Rng, quad: Quad, slack: float, astray: bool) -> Quad:
     if astray:
         turn = rng.uniform(0, 2 * np.pi)
         shift = np.array([np.cos(turn), np.sin(turn)]) * WINDOW_PX * rng.uniform(0.45, 1.4)
-    moved = (WINDOW_IN_CROP - middle) @ linear + middle + shift + rng.normal(0, slack, (4, 2))
+    moved = (WINDOW_IN_CROP - middle) @ linear + middle + shift
+    moved += rng.normal(0, rng.pick([1.5 * slack, 1.5]), (4, 2))
     to_image = cv2.getPerspectiveTransform(WINDOW_IN_CROP, quad)
     return np.asarray(cv2.perspectiveTransform(moved[None], to_image)[0], np.float32)
 
@@ -266,13 +263,13 @@ def _state(target: Target, hidden: float) -> State | None:
     if hidden > 0.58 or target.under_card > 0.1:
         return None
     slide = target.slide
-    if slide is None or slide > 0.985:
+    if slide is None or slide > 0.96:
         if not target.has_face:
             return State.EMPTY if hidden < 0.4 else None
         return State.SEATED
     if slide < 0.025:
         return State.SEATED
-    return State.SLIDING if 0.08 < slide < 0.94 else None
+    return State.SLIDING if 0.09 < slide < 0.84 else None
 
 
 def _spoiled(rng: Rng, crop: Image) -> tuple[Image, bool | None]:

@@ -5,8 +5,9 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from vision.locating.detector import SQUARE
 from vision.names import SORTED_PACK
-from vision.pictures import Image
+from vision.pictures import Image, straighten
 from vision.synthetic.packs.pack import Style, draw_card
 from vision.synthetic.renderer import card_texture
 from vision.synthetic.rng import Rng
@@ -27,15 +28,15 @@ def varied_pack(rng: Rng, artwork: Artwork) -> list[Image]:
         faces[0] = rng.pick(artwork.others)
     else:
         faces = _drawn(rng, artwork)
-    trim, black = rng.uniform(0, 0.07) * rng.chance(0.4), rng.chance(0.04)
+    trim, black = rng.uniform(0, (0.1, 0.07)) * rng.chance(0.5), rng.chance(0.04)
+    askew, shading = rng.uniform(0, 0.035) * rng.chance(0.5), rng.uniform(0, 0.1) * rng.chance(0.3)
     paper = rng.uniform(0.75, 1) * np.array([rng.uniform(0.72, 1), rng.uniform(0.93, 1), 1])
-    paper = paper if rng.chance(0.4) else rng.uniform(0.88, 1, 3).clip(0.94) * rng.uniform(0.8, 1)
+    paper = paper if rng.chance(0.4) else rng.uniform(0.88, 1, 3).clip(0.94) * rng.uniform(0.68, 1)
     fade, stain = rng.uniform(0, 0.45) * rng.chance(0.5), rng.uniform(0, 0.04) * rng.chance(0.3)
     textures = []
     for face in faces:
-        x, y = np.rint(trim * np.array([1, 0.8]) * face.shape[1::-1]).astype(int)
-        face = face[y : len(face) - y, x : face.shape[1] - x]
-        shades = cv2.resize(face, _SIZE_PX, interpolation=cv2.INTER_AREA).astype(np.float32)
+        shades = _recut(rng, face, trim, askew).astype(np.float32)
+        shades *= 1 - shading * mottle(rng, (2, 2), _SIZE_PX).clip(0)[..., None]
         if black:
             shades = 30 + (255 - shades.min(axis=2, keepdims=True)) * (
                 rng.uniform(0.3, 1),
@@ -46,6 +47,19 @@ def varied_pack(rng: Rng, artwork: Artwork) -> list[Image]:
         shades *= 1 + stain * mottle(rng, (6, 8), _SIZE_PX)[..., None]
         textures.append(card_texture(shades.clip(0, 255).astype(np.uint8)))
     return textures
+
+
+def _recut(rng: Rng, face: Image, trim: Image, askew: float) -> Image:
+    """Print is seldom centred, may run to the edge, and an old card's edges are soiled."""
+    height, width = face.shape[:2]
+    corners = SQUARE * (0.5 - trim) + 0.5 + rng.normal(0, askew / 3, (4, 2)) + rng.normal(0, askew / 2, 2)
+    # The ends may be left longer, so that the indices lie far from them.
+    corners[:, 1] += SQUARE[:, 1] * rng.uniform(0, 0.08) * (askew > 0.025)
+    face = straighten(face, (corners * (width, height)).astype(np.float32), _SIZE_PX, oversample=2)
+    if askew and rng.chance(0.3):
+        edge = np.rot90(face, int(rng.integers(4)))[: int(rng.integers(1, 4))]
+        edge[:] = edge * rng.uniform(0.5, 0.95)
+    return face
 
 
 def _drawn(rng: Rng, artwork: Artwork) -> list[Image]:

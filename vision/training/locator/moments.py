@@ -28,7 +28,7 @@ def random_moment(rng: Rng, stage: Stage, faces: list[str]) -> tuple[Moment, Car
             height = 0
     top = card(*rng.normal(0, 0.3, 2), z, 0.2) if count else None
     sliding = None
-    if top and rng.chance(0.5):
+    if top and rng.chance(0.45):
         sliding = _slid(rng, card(0, 0, z, 0.4 if box else 3), stage)
         top = top if count > 1 else None
     if top and not box:
@@ -56,8 +56,7 @@ def _slid(rng: Rng, card: CardPose, stage: Stage) -> CardPose:
         turn = rng.normal(0, 0.12) if rng.chance(0.65) else rng.uniform(0, 2 * math.pi)
     way = np.array([math.cos(turn), math.sin(turn)])
     whole = 1 / np.abs(way / (CARD_WIDTH_MM, CARD_LENGTH_MM)).max()
-    # The last of a slide is the hardest to tell from a card at rest.
-    x, y = way * whole * rng.pick([rng.uniform(0, 1.3), rng.uniform(0, 1), rng.uniform(0.7, 1.15)])
+    x, y = way * whole * rng.uniform(*rng.pick([(0, 0.85), (0.1, 0.85), (0.05, 1), (0.96, 1.5)]))
     across, down = way * rng.uniform(0, 500) * rng.chance(0.6)
     return replace(card, place=(x, y, card.place[2]), velocity=(across, down))
 
@@ -65,7 +64,7 @@ def _slid(rng: Rng, card: CardPose, stage: Stage) -> CardPose:
 def _hand(rng: Rng, card: CardPose, scatter_mm: float) -> HandPose:
     heading = rng.normal(-90, 35) if rng.chance(0.5) else rng.uniform(0, 360)
     way = np.array([math.cos(math.radians(heading)), math.sin(math.radians(heading))])
-    reach = rng.uniform(*rng.pick([(-55, 0), (-45, 0), (-35, 25), (-30, 130)]))
+    reach = rng.uniform(*rng.pick([(-60, -15), (-45, 0), (-45, 0), (-35, 25), (-30, 130)]))
     x, y = card.place[:2] + way * reach + rng.normal(0, scatter_mm * 0.7, 2)
     across, down = card.velocity + rng.normal(0, 250, 2) * rng.chance(0.3)
     return HandPose(
