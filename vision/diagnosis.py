@@ -5,9 +5,11 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from vision.locating.inspector import State
 from vision.pictures import Image, Quad, side_lengths, straighten
 from vision.recognition.reader import Reader
 from vision.recognition.templates.ink import paper_colour
+from vision.tracking.observer import Observation
 
 DARK = "The picture is dark. Add light, or lengthen the exposure."
 NO_PACK = "No pack or box is found. Show all of it to the camera, or drag its corners."
@@ -25,23 +27,30 @@ _FLICKER = (
 _LEAST_WIDTH_PX = 70
 _DARK_PAPER = 60
 _WHITE = 250
+_MOST_HIDDEN = 0.15
 _MOST_EDGE_SPREAD = 0.034
 """How wide the edge of a pip may be, as a share of the window's width."""
-_MOST_FLICKER = 0.012
-"""The usual change in a row's level from frame to frame and back, as a share of that level."""
+_MOST_FLICKER = 0.008
+"""The usual swing of a row's level, as a share of that level."""
 
 
 def advise(
-    image: Image, thumbnails: Sequence[Image], window: Quad | None, reader: Reader, *, card: bool
+    image: Image,
+    thumbnails: Sequence[Image],
+    window: Quad | None,
+    seen: Observation,
+    reader: Reader,
 ) -> list[str]:
-    """What to put right, the most important first. `card`: a face lies in the window."""
+    """What to put right, the most important first."""
     flicker = [_FLICKER] if _flicker(thumbnails) > _MOST_FLICKER else []
     dark = [DARK] if np.percentile(image[::4, ::4], 99.5) < _DARK_PAPER / 2 else []
     if window is None:
         return [*dark, NO_PACK, *flicker]
     advice = [*_on_aim(image, window), *flicker]
-    if not card:
+    if seen.state is State.EMPTY:
         return [*dark, *advice, "No card shows. Put one in to check the picture."]
+    if seen.state is not State.UNSEEN and (seen.quad is None or seen.occlusion > _MOST_HIDDEN):
+        return [*dark, *advice]
     face = straighten(image, window)
     mirrored = (
         [MIRRORED] if reader.read(face).card is None and _reads_mirrored(face, reader) else []
@@ -68,15 +77,21 @@ def _width_px(window: Quad) -> float:
 
 
 def _flicker(thumbnails: Sequence[Image]) -> float:
-    """Medians leave out hands, and the second difference leaves out a drifting exposure."""
+    """Of quick swings in the whole picture, and of bands that roll along either side of it.
+
+    Medians leave out hands. A drifting exposure is neither quick nor banded.
+    """
     if len(thumbnails) < 6:
         return 0.0
     levels = np.log(np.array(thumbnails, np.float32).sum(axis=3) + 30)
-    swings = (
-        np.median(levels[1:-1] - (levels[:-2] + levels[2:]) / 2, axis=axis) for axis in (1, 2)
-    )
-    smooth = (cv2.blur(swing, (3, 1)) for swing in swings)
-    return max(float(np.median(np.abs(swing).mean(axis=1))) for swing in smooth)
+    changes = levels - np.median(levels, axis=0)
+    whole = np.median(changes, axis=(1, 2))
+    swings = [np.abs(whole[1:-1] - (whole[:-2] + whole[2:]) / 2)]
+    for axis in (1, 2):
+        # A band crosses the whole picture, so both halves show it. A shadow does not.
+        one, other = (np.median(half, axis) - whole[:, None] for half in np.split(changes, 2, axis))
+        swings.append(np.median(np.minimum(abs(one), abs(other)) * (one * other > 0), axis=1))
+    return max(float(np.median(swing)) for swing in swings)
 
 
 def _on_aim(image: Image, window: Quad) -> list[str]:
@@ -100,7 +115,7 @@ def _on_light(face: Image) -> list[str]:
         return ["The card is overexposed. Dim the light, or shorten the exposure."]
     grey = cv2.blur(cv2.cvtColor(inside, cv2.COLOR_BGR2GRAY), (9, 9))
     paper = np.percentile(grey, 75)
-    if paper > _DARK_PAPER and grey.max() > 1.3 * paper:
+    if paper > _DARK_PAPER and grey.max() > max(1.3 * paper, _WHITE - 15):
         return ["There is glare on the card. Move the lamp to one side, or diffuse it."]
     return []
 

@@ -4,12 +4,12 @@ from vision.capture.cameras import Frame
 from vision.capture.health import HealthMonitor
 from vision.diagnosis import advise
 from vision.errors import VisionError
-from vision.locating.inspector import State
 from vision.locating.search import Locator
 from vision.pictures import portrait
 from vision.recognition.reader import Reader
 from vision.settings import CameraSettings, Corners, encloses_window
 from vision.sightings import CameraEvent
+from vision.tracking.observer import NOTHING_SEEN
 from vision.tracking.packs import PackFinder
 from vision.usability import UsabilityMonitor
 
@@ -57,8 +57,8 @@ class Pipeline:
             return []
         lead = self._finder.lead
         window = lead.observer.region.quad if lead else None
-        card = lead is not None and lead.seen.state is not State.EMPTY
-        return advise(self._frame.image, self._health.thumbnails, window, self._reader, card=card)
+        seen = lead.seen if lead else NOTHING_SEEN
+        return advise(self._frame.image, self._health.thumbnails, window, seen, self._reader)
 
     def see(self, frame: Frame) -> list[CameraEvent]:
         if frame.frozen:

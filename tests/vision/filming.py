@@ -9,13 +9,12 @@ from itertools import chain
 from types import SimpleNamespace
 from unittest.mock import patch
 
-import cv2
 import pytest
 
 from faro_hw.cli.main import main
 from vision.capture.cameras import Frame
 from vision.pictures import FACE_SIZE, shrink
-from vision.synthetic.packs.pack import draw_pack
+from vision.synthetic.packs.pack import draw_card, draw_pack
 from vision.synthetic.scene import Scene
 from vision.synthetic.stage import Stage
 
@@ -28,7 +27,7 @@ def drawn_faces():
     faces = {card: shrink(face, FACE_SIZE) for card, face in draw_pack().items()}
     blank = faces["AS"].copy()
     blank[:] = blank[60, 100]
-    joker = cv2.putText(blank.copy(), "JOKER", (25, 150), 0, 1.6, (20, 20, 160), 5)
+    joker = shrink(draw_card("joker"), FACE_SIZE)
     return faces | {"joker": joker, "blank": blank}
 
 

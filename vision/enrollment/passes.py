@@ -15,7 +15,7 @@ from vision.recognition.reader import Reader
 from vision.settings import CameraSettings, Corners
 from vision.sightings import Reading, Sighting, Transition
 
-_STILL_S = 0.1
+_STILL_S = 0.15
 _MOST_FACES = 120
 _SLID = (Transition.PULLED, Transition.PUSHED_BACK, Transition.INTERRUPTED)
 _SAME_FACE = (Transition.UNMOVED, Transition.PUSHED_BACK, Transition.RETURNED)

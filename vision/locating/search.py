@@ -23,10 +23,17 @@ class Locator:
         """A court's frame can pass for the window of a white box, which is the card's own border."""
         found = self.inspector.refine(image, quad)
         if found.boxed and found.state is State.SEATED:
-            grown = (found.quad - found.quad.mean(axis=0)) * _CARD_OVER_FRAME + found.quad.mean(axis=0)
+            grown = (found.quad - found.quad.mean(axis=0)) * _CARD_OVER_FRAME + found.quad.mean(
+                axis=0
+            )
             outer = self.inspector.refine(image, grown)
             larger = area_of(outer.quad) > 1.2 * area_of(found.quad)
-            if larger and outer.state is State.SEATED and outer.card_share > 0.9 and not outer.boxed:
+            if (
+                larger
+                and outer.state is State.SEATED
+                and outer.card_share > 0.9
+                and not outer.boxed
+            ):
                 return outer
         return found
 

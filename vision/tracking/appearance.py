@@ -19,6 +19,8 @@ _FLOOR = 0.25
 _LEAST_INK = 0.3
 _LEAST_SHARED = 0.25
 _SLID_RESIDUAL = 0.2
+_OTHER_TONE = 0.4
+_PIP_INK, _ONE_PIP_SHARE = 0.3, 0.012
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,7 @@ class Appearance:
     """`crop` is the inspector's, and `occluded` its mask."""
 
     def __init__(self, crop: Image, occluded: Image) -> None:
+        self._crop = crop
         self._window = crop[MARGIN_PX:-MARGIN_PX, MARGIN_PX:-MARGIN_PX]
         self._occluded = occluded
 
@@ -63,6 +66,25 @@ class Appearance:
         green = self._window[_INSIDE][..., 1].astype(np.int16)
         slopes = np.sort(np.abs(green[:, 2:] - green[:, :-2]), axis=None)
         return float(slopes[-8:].mean()) / max(float(np.ptp(green)), 1)
+
+    @cached_property
+    def _tone(self) -> float:
+        """The logarithm of the window's brightness over that of what lies round it."""
+        green = self._crop[::2, ::2, 1].astype(np.float32)
+        ring = MARGIN_PX // 2 - 2
+        around = np.concatenate(
+            [green[ring, ring:-ring], green[-ring - 1, ring:-ring], green[ring:-ring, ring]]
+        )
+        return float(
+            np.log((np.percentile(self._window[..., 1], 75) + 8) / (np.median(around) + 8))
+        )
+
+    def is_unlike_floor(self, floor: "Appearance", face: "Appearance") -> bool:
+        """A card with little or no print can pass for the floor, until that has been seen."""
+        from_floor, from_paper = abs(self._tone - floor._tone), abs(self._tone - face._tone)
+        known = cv2.dilate(floor._ink[..., 0], np.ones(_PIP_PX, np.uint8))
+        printed = ((self._ink[..., 0] - known) * self._visible)[_INSIDE] > _PIP_INK
+        return from_floor > max(_OTHER_TONE, 2 * from_paper) or printed.mean() > _ONE_PIP_SHARE
 
     def residual(self, other: "Appearance") -> Residual | None:
         """None if too little of both shows to tell."""
@@ -89,7 +111,9 @@ class Appearance:
             mine, theirs, shown = (np.rot90(plane, turns) for plane in planes)
             for shift in range(_RIM_PX + 1, mine.shape[1] * 4 // 5):
                 weights = shown[:, shift:]
-                here, moved = (_varying(ink, weights) for ink in (mine[:, shift:], theirs[:, :-shift]))
+                here, moved = (
+                    _varying(ink, weights) for ink in (mine[:, shift:], theirs[:, :-shift])
+                )
                 power = float((here * here + moved * moved).sum())
                 if power > 4 * _LEAST_INK and ((here - moved) ** 2).sum() < _SLID_RESIDUAL * power:
                     return True

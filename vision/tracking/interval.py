@@ -76,7 +76,8 @@ class Interval:
 
     def add(self, span: Span) -> None:
         last = self.spans[-1] if self.spans else None
-        alike = last and (last.state, last.slide, last.run) == (span.state, span.slide, span.run)
+        alike = last and (last.state, last.run) == (span.state, span.run)
+        alike = alike and last and (span.run is not None or last.slide == span.slide)
         if last and alike and span.start_s - last.end_s < THRESHOLDS.briefest_face_s:
             last.end_s, last.lasted_s = span.end_s, last.lasted_s + span.lasted_s
             last.certain |= span.certain
@@ -105,12 +106,25 @@ class Interval:
         unseen = any(span.state in (State.COVERED, State.UNSEEN) for span in self.spans)
         return unseen or max(holes, default=0) > THRESHOLDS.briefest_face_s
 
-    def slid_out_around(self, time_s: float) -> bool:
-        """Whether one card went out before this time, and another after it."""
-        before = [span.slide or 0.0 for span in self.slides if span.start_s < time_s]
-        after = [span.slide or 0.0 for span in self.slides if span.start_s > time_s]
-        far_out = max(before, default=0) > THRESHOLDS.slide_out
-        return far_out and _rises(before) and _rises(after)
+    def settle_on(self, run: int) -> None:
+        """That run was a seated face, whatever it seemed."""
+        for span in self.spans:
+            span.slide = None if span.run == run else span.slide
+
+    def discount_slides(self) -> None:
+        for span in self.spans:
+            span.slide = None
+
+    def furthest_before(self, time_s: float) -> float:
+        return max((span.slide or 0 for span in self.slides if span.start_s < time_s), default=0)
+
+    def slid_out_around(self, time_s: float, run: int | None) -> bool:
+        """Whether one card went out before the run that lay there at this time, and one after."""
+        slides = [span for span in self.slides if span.run != run]
+        after = [span.slide or 0.0 for span in slides if span.start_s > time_s]
+        furthest = max((span.slide or 0 for span in slides if span.start_s < time_s), default=0)
+        fell_back = min(after, default=1) < furthest - THRESHOLDS.slide_rise
+        return furthest > THRESHOLDS.slide_out and fell_back and _rises(after)
 
     @property
     def slides(self) -> list[Span]:
@@ -125,7 +139,11 @@ class Interval:
     def left(self) -> bool:
         """A card that is carried over the window also seems to slide, but first covers it."""
         slides = [span.slide or 0.0 for span in self.slides]
-        rising = all(after > max(slides[:at]) - 0.25 for at, after in enumerate(slides) if at)
+        rising = all(
+            after > max(slides[:at]) - THRESHOLDS.slide_rise
+            for at, after in enumerate(slides)
+            if at
+        )
         covered = any(span.state is State.COVERED for span in self.spans)
         began = len(slides) > 1 and slides[0] < slides[-1] - 0.2
         return began and slides[-1] > THRESHOLDS.slide_out and rising and not covered
@@ -167,8 +185,14 @@ class Interval:
         """A stranger lay there after one thing had moved and before another did."""
         moved = [at for at, span in enumerate(self.spans) if span.run is None]
         between = self.spans[moved[0] : moved[-1]] if moved else []
-        lasted_s = sum(span.lasted_s for span in between if span.run in strangers and span.certain)
-        return lasted_s > THRESHOLDS.stranger_s
+        between = [span for span in between if span.run in strangers]
+        two_slides = [span for span in between if self.slid_out_around(span.start_s, span.run)]
+        certain_s = sum(span.lasted_s for span in between if span.certain)
+        # A frame or two in the middle of one slide can pass for a seated face.
+        least_s = THRESHOLDS.stranger_s if self.was_hidden else THRESHOLDS.briefest_face_s - SLACK_S
+        return (
+            certain_s > least_s or sum(one.lasted_s for one in two_slides) > THRESHOLDS.stranger_s
+        )
 
     def _restarted(self) -> bool:
         """Two frames on each side must agree, since one can mistake a slide's end for its start."""
@@ -184,4 +208,7 @@ class Interval:
 def _rises(slides: list[float]) -> bool:
     """From the first half of the window, by more than the inspector's error."""
     lows = accumulate(slides, min)
-    return any(low < 0.5 and slide > low + 0.25 for low, slide in zip(lows, slides, strict=True))
+    return any(
+        low < 0.5 and slide > low + THRESHOLDS.slide_rise
+        for low, slide in zip(lows, slides, strict=True)
+    )

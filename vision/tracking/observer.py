@@ -27,7 +27,8 @@ class Observation:
     quad: Quad | None = None
     """Of a seated face or an empty window."""
     appearance: Appearance | None = None
-    """Of a seated face."""
+    paused_at: float | None = None
+    """For a face that is taken as seated only because it keeps still, the slide that it seems."""
     changed: bool = True
     """The picture differs from the one before."""
 
@@ -64,12 +65,14 @@ class Observer:
         self._last, self._looked_twice = NOTHING_SEEN, False
         self._displaced: Quad | None = None
         """Where the last frame's corners were, if far from the region."""
-        self._nearly_seated: Appearance | None = None
-        """The last frame, if it could have been of a slide or of a seated face."""
+        self._may_rest = False
+        """A slide filled the window in the last frame."""
+        self._settled: dict[State, Appearance] = {}
+        """The floor and a face, as last seen clear."""
 
     def observe(self, image: Image) -> Observation:
         last = self._last
-        undecided = self._displaced is not None or self._nearly_seated is not None
+        undecided = self._displaced is not None or self._may_rest
         # Whether it is at rest takes a second look, even if nothing has changed.
         second_look = undecided and last.state is State.SLIDING and not self._looked_twice
         changed = self._motion is None or self._motion.has_changed(image)
@@ -86,14 +89,21 @@ class Observer:
         if seen.quad is not None and (self.region.boxed or seen.occlusion < THRESHOLDS.clear):
             self.region.move_to(seen.quad)
             self.region.vote(boxed=seen.boxed)
+        if (
+            seen.quad is not None
+            and seen.appearance
+            and seen.certain
+            and seen.occlusion < THRESHOLDS.clear
+        ):
+            self._settled[seen.state] = seen.appearance
 
     def relocate(self, quad: Quad) -> None:
         self.region.move_to(quad)
-        self._motion = None
+        self._motion, self._settled = None, {}
 
     def _inspect(self, image: Image) -> Observation:
-        quad, displaced, nearly_seated = self.region.quad, self._displaced, self._nearly_seated
-        self._displaced = self._nearly_seated = None
+        quad, displaced = self.region.quad, self._displaced
+        self._displaced, self._may_rest = None, False
         found = self._inspector.inspect(crop := crop_of(image, quad), quad)
         occlusion = float(np.count_nonzero(found.occluded > 0.5)) / found.occluded.size
         state, certain = found.state, found.certainty > THRESHOLDS.certain
@@ -107,14 +117,16 @@ class Observer:
         elif found.has_corners and occlusion < THRESHOLDS.clear:
             quad = quad + THRESHOLDS.smoothing * (found.quad - quad)
         appearance = Appearance(crop, found.occluded)
-        if state is State.SLIDING and _may_be_seated(found):
-            # The last of a slide looks much like a seated face, but it does not keep still.
-            self._nearly_seated = appearance
-            residual = nearly_seated and nearly_seated.residual(appearance)
-            if self._last.appearance and not residual:
-                residual = self._last.appearance.residual(appearance)
+        paused_at = None
+        if state is State.SLIDING and found.card_share + occlusion > THRESHOLDS.filled:
+            # A seated face can look like a slide, so whatever keeps still is offered to the reader.
+            self._may_rest, before = True, self._last.appearance
+            residual = before and before.residual(appearance)
             if residual and residual.worst < THRESHOLDS.still_face:
-                state, certain = State.SEATED, False
+                state, certain, paused_at = State.SEATED, False, found.slide
+        elif state is State.EMPTY and self._is_face(appearance, found, occlusion):
+            state, certain = State.SEATED, False
+        placed = state is State.SEATED or found.has_corners
         return Observation(
             state,
             certain,
@@ -122,17 +134,19 @@ class Observer:
             occlusion,
             found.card_share,
             found.boxed,
-            quad if state is State.SEATED or found.has_corners else None,
-            appearance if state is State.SEATED else None,
+            quad if placed else None,
+            appearance,
+            paused_at,
         )
+
+    def _is_face(self, appearance: Appearance, found: Inspection, occlusion: float) -> bool:
+        floor, face = self._settled.get(State.EMPTY), self._settled.get(State.SEATED)
+        if floor and face and found.boxed and occlusion < THRESHOLDS.legible:
+            return appearance.is_unlike_floor(floor, face)
+        return False
 
 
 def _is_moving(quad: Quad, before: Quad | None, home: Quad) -> bool:
     if distance_between(quad, home) < 2 * THRESHOLDS.corner_error:
         return False
     return before is None or distance_between(quad, before) > THRESHOLDS.corner_rest
-
-
-def _may_be_seated(found: Inspection) -> bool:
-    doubtful = found.certainty < THRESHOLDS.surely or found.slide > THRESHOLDS.nearly_out
-    return doubtful and found.card_share + float(found.occluded.mean()) > 0.85

@@ -6,6 +6,9 @@ the one that cards are seen to leave. Until one is, a box is preferred to a bare
 
 from collections import deque
 from dataclasses import dataclass, replace
+from enum import IntEnum
+
+import numpy as np
 
 from vision.capture.cameras import Frame
 from vision.capture.health import Health, has_moved
@@ -21,9 +24,7 @@ from vision.tracking.appearance import Appearance
 from vision.tracking.observer import Observation, Observer
 from vision.tracking.runs import Run
 from vision.tracking.thresholds import SLACK_S, THRESHOLDS
-from vision.tracking.tracker import Tracker
-
-Events = list[MotionStarted | Sighting]
+from vision.tracking.tracker import Events, Tracker
 
 _MOST_PLACES = 8
 _TOUCHING = 0.15
@@ -33,6 +34,17 @@ _CLOSER_LOOK_EVERY = 4
 _MAY_HIDE_A_PULL = (Transition.FOUND, Transition.LOADED, Transition.COVERED)
 
 
+class _Rank(IntEnum):
+    """How likely a place is to be the pack's."""
+
+    NOTHING = 0
+    UNKNOWN_FACE = 1
+    CARD = 2
+    EMPTY_BOX = 3
+    BOX_IN_USE = 4
+    BEING_DEALT = 5
+
+
 @dataclass(eq=False)
 class _Place:
     tracker: Tracker
@@ -40,6 +52,7 @@ class _Place:
     is_pile: bool = False
     given: bool = False
     pulled_s: float | None = None
+    before_pull: Sighting | None = None
     doubtful: bool = False
     """Its face came after a gap, and no card has left it since."""
 
@@ -50,6 +63,10 @@ class _Place:
     @property
     def has_face(self) -> bool:
         return self.tracker.settled is not None and not self.tracker.settled.is_empty
+
+    @property
+    def is_proven(self) -> bool:
+        return self.given or self.pulled_s is not None
 
     @property
     def shows_box(self) -> bool:
@@ -79,6 +96,8 @@ class PackFinder:
     def follow(self, frame: Frame, health: Health, thumbnail: Image, reader: Reader) -> Events:
         if self._started_s is None:
             self._started_s = self._in_place_s = frame.time_s
+        if self._history and frame.image.shape != self._history[-1][0].image.shape:
+            self._rescale(frame)
         if self._given is not None and not health.fault:
             self._start_from(self._given, frame)
         lead = self._lead
@@ -96,10 +115,22 @@ class PackFinder:
         if lead:
             events = [self._with_piles_in_mind(lead, event) for event in events]
         self._others = [one for one in self._others if not self._is_gone(one, frame.time_s)]
-        events += self._choose_lead(pulled, frame)
-        self._told = next((one for one in events[::-1] if isinstance(one, Sighting)), self._told)
+        self._note_told(events)
+        events += self._choose_lead(pulled)
+        self._note_told(events)
         self._remember(frame, health)
         return events
+
+    def _note_told(self, events: Events) -> None:
+        self._told = next((one for one in events[::-1] if isinstance(one, Sighting)), self._told)
+
+    def _rescale(self, frame: Frame) -> None:
+        """The camera has come back with another size of picture."""
+        scale = np.divide(frame.image.shape[1::-1], self._history[-1][0].image.shape[1::-1])
+        self._history.clear()
+        self._others.clear()
+        if self._lead:
+            self._lead.tracker.observer.relocate(self._lead.region.quad * scale)
 
     def _start_from(self, quad: Quad, frame: Frame) -> None:
         found = self._locator.inspector.refine(frame.image, quad)
@@ -128,12 +159,18 @@ class PackFinder:
         """Whether a card has just left a place that is not the lead, and uncovered another."""
         before, doubtful = place.tracker.sighting, place.doubtful
         events = self._follow(place, frame, health, reader)
-        pulled = Transition.PULLED in map(_transition, events)
-        if before and pulled and place.tracker.left and place.has_face and not place.is_pile:
-            self._before_pull = before, doubtful
-            return True
         place.pulled_s = None
-        return False
+        if not (before and Transition.PULLED in map(_transition, events) and place.tracker.left):
+            return False
+        began_s, lead = place.tracker.unsettled_since_s, self._lead
+        others = [one for one in (lead, *self._others) if one and one is not place and one.has_face]
+        doubtful |= any(place.found_s <= one.found_s < began_s for one in others)
+        place.before_pull = replace(before, transition=Transition.GAP) if doubtful else before
+        # Beside a box that is in use, a bare pack is only being shuffled or shown.
+        in_use = (
+            lead and lead.shows_box and (lead.has_face or (lead.is_proven and not place.shows_box))
+        )
+        return place.has_face and not (place.is_pile or in_use)
 
     def _is_dealing(self, time_s: float) -> bool:
         pulled_s = self._lead and self._lead.pulled_s
@@ -184,7 +221,7 @@ class PackFinder:
         if before is None or distance_between(self._moved_to, before) > THRESHOLDS.corner_error:
             self._searched, self._searched_s = None, self._searched_s - THRESHOLDS.search_s / 2
         else:
-            lead.tracker.observer.relocate(quad)
+            lead.tracker.relocate(quad)
             self._others, self._moved_to = [], None
 
     def _refit(self, lead: _Place, frame: Frame, reader: Reader) -> None:
@@ -242,30 +279,35 @@ class PackFinder:
         tracker = place.tracker
         lost_s = time_s - max(place.found_s, tracker.unsettled_since_s) if tracker.interval else 0
         bare = tracker.settled is not None and not (place.has_face or place.shows_box)
-        return (bare and not tracker.interval) or (lost_s > THRESHOLDS.search_s and _is_astray(place))
+        return (bare and not tracker.interval) or (
+            lost_s > THRESHOLDS.search_s and _is_astray(place)
+        )
 
-    def _choose_lead(self, pulled: list[_Place], frame: Frame) -> Events:
+    def _choose_lead(self, pulled: list[_Place]) -> Events:
         lead = self._lead
-        if pulled and not (lead and lead.shows_box and lead.has_face):
-            place, (before, doubtful) = pulled[-1], self._before_pull
-            assert place.tracker.sighting
-            return [self._lead_with(place, before, doubtful), place.tracker.sighting]
+        for place in pulled:
+            before, after = place.before_pull, place.tracker.sighting
+            assert before and after
+            place.pulled_s = after.time_s
+            return [self._lead_with(place, before, before.transition is Transition.GAP), after]
         settled = [one for one in self._others if one.tracker.sighting and not one.tracker.interval]
         best = max(settled, key=self._rank, default=None)
         if best and best.tracker.sighting and self._rank(best) > (self._rank(lead) if lead else 0):
             return [self._lead_with(best, best.tracker.sighting, best.doubtful)]
         return []
 
-    def _rank(self, place: _Place) -> int:
+    def _rank(self, place: _Place) -> _Rank:
         if place.is_pile or place.tracker.unseen_s > THRESHOLDS.unusable_s / 2:
-            return 0
-        if place.has_face and (place.given or place.pulled_s is not None):
-            return 4
+            return _Rank.NOTHING
+        if place.is_proven and place.has_face:
+            return _Rank.BEING_DEALT
         if place.shows_box:
-            return 3 if place.has_face else 2
+            return _Rank.BOX_IN_USE if place.has_face or place.is_proven else _Rank.EMPTY_BOX
         # What lies about just after a deal is that deal's cards, being gathered.
         gathering = place is self._lead and any(other.is_pile for other in self._others)
-        return int(place.has_face or gathering)
+        if gathering or (place.tracker.settled and place.tracker.settled.reading.card):
+            return _Rank.CARD
+        return _Rank.UNKNOWN_FACE if place.has_face else _Rank.NOTHING
 
     def _lead_with(
         self, place: _Place, sighting: Sighting, doubtful: bool

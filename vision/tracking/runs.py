@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from vision.capture.cameras import Frame
+from vision.locating.inspector import State
 from vision.pictures import evidence_of, face_in_evidence, straighten
 from vision.recognition.reader import Reader
 from vision.sightings import Reading
@@ -21,7 +22,8 @@ class Run:
     """That of `best`, until its picture has been cut out."""
     lasted_s: float = 0.0
     clear_s: float = 0.0
-    certain_s: float = 0.0
+    paused_s: float = 0.0
+    """For how long it looked more like a slide that had stopped."""
     frames: int = 0
     reading: Reading = Reading(None, 0.0)
     read_s: float = float("-inf")
@@ -31,16 +33,16 @@ class Run:
 
     @property
     def is_empty(self) -> bool:
-        return self.best.appearance is None
+        return self.best.state is State.EMPTY
 
     def residual(self, other: Observation) -> Residual | None:
         mine, theirs = self.best.appearance, other.appearance
-        return mine.residual(theirs) if mine and theirs else None
+        return mine.residual(theirs) if mine and theirs and not self.is_empty else None
 
     def extend(self, frame: Frame, seen: Observation, period_s: float, *, clear: bool) -> None:
         self.frames, self.lasted_s = self.frames + 1, self.lasted_s + period_s
         self.clear_s = self.clear_s + period_s if clear else 0.0
-        self.certain_s += period_s * seen.certain
+        self.paused_s += period_s * (seen.paused_at is not None)
         if self.reading.card is None and _quality(seen) >= _quality(self.best):
             self.best, self.frame = seen, frame
 
@@ -65,4 +67,5 @@ class Run:
 
 
 def _quality(seen: Observation) -> float:
-    return (seen.appearance.sharpness if seen.appearance else 0.0) - 3 * seen.occlusion + 0.1 * seen.certain
+    sharpness = seen.appearance.sharpness if seen.appearance and seen.state is State.SEATED else 0
+    return sharpness - 3 * seen.occlusion + 0.1 * seen.certain

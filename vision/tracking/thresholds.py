@@ -32,8 +32,9 @@ class Thresholds:
     certain: float = 0.75
     """The inspector's chance for a state that one frame is enough to show."""
     surely: float = 0.9
-    nearly_out: float = 0.72
-    """A slide that is less sure, or further out, may be a seated face if it keeps still."""
+    """The same, for corners that are to replace those in use."""
+    filled: float = 0.7
+    """The share of a window that shows card or hand when one card slides over another."""
 
     settle_s: float = 0.06
     """How long a face must lie still to be read."""
@@ -48,10 +49,18 @@ class Thresholds:
     """How long a refused face may lie blurred or under a finger before it is called unknown."""
     briefest_face_s: float = 0.2
     """No dealer shows a card for less."""
+    quickest_pull_s: float = 0.1
+    """How long a slide is taken to last until the dealer's own have been seen."""
+    vanished_s: float = 1.0
+    """How long a pack that has gone with no pull is looked for before its place is empty."""
     stranger_s: float = 0.09
     """An unread face that is neither the one before nor the one after, for this long, is a gap."""
     slide_out: float = 0.52
     """The share of the window that a card has left once it is surely on its way."""
+    nearly_out: float = 0.65
+    """Beyond this, a slide that has stopped is hard to tell from the next card, seated."""
+    slide_rise: float = 0.25
+    """A change in a slide that is more than the inspector's error."""
     slide_restart: float = 0.35
     """A slide that falls back by this much between frames is that of another card."""
 

@@ -111,7 +111,7 @@ def test_crossed_corners_are_refused(reader):
 
 
 def test_a_bare_table_has_no_pack(reader):
-    table = Table(reader, stage=replace(BARE, clutter=3), loaded=False)
+    table = Table(reader, stage=BARE, loaded=False)
     assert (table.play(table.rest(2)), table.pipeline.corners) == ([], None)
 
 

@@ -52,7 +52,9 @@ def varied_pack(rng: Rng, artwork: Artwork) -> list[Image]:
 def _recut(rng: Rng, face: Image, trim: Image, askew: float) -> Image:
     """Print is seldom centred, may run to the edge, and an old card's edges are soiled."""
     height, width = face.shape[:2]
-    corners = SQUARE * (0.5 - trim) + 0.5 + rng.normal(0, askew / 3, (4, 2)) + rng.normal(0, askew / 2, 2)
+    corners = (
+        SQUARE * (0.5 - trim) + 0.5 + rng.normal(0, askew / 3, (4, 2)) + rng.normal(0, askew / 2, 2)
+    )
     # The ends may be left longer, so that the indices lie far from them.
     corners[:, 1] += SQUARE[:, 1] * rng.uniform(0, 0.08) * (askew > 0.025)
     face = straighten(face, (corners * (width, height)).astype(np.float32), _SIZE_PX, oversample=2)
