@@ -2,7 +2,8 @@
 
     FARO_SAMPLES=FOLDER python -m benchmarks.deals [--deals 200] [--first-seed 0] [--harshness 0.6]
 
-The faces are photographs that no model was trained on. The dealer answers each hold truly.
+The faces are photographs that no model was trained on. The dealer answers each hold truly. A hold
+is false unless the dealer's hand earned it, by hiding a face or a whole pull.
 """
 
 import argparse
@@ -10,14 +11,18 @@ import os
 from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import cache, partial
+from itertools import takewhile
 from random import Random
 
 import cv2
 
 from benchmarks.films import faces_of
 from benchmarks.following import Followed, follow
-from faro_hw.records.facts import CardCounted
+from faro_hw.errors import InputError
+from faro_hw.records.facts import AlertRaised, CardCounted
 from vision.capture.cameras import Frame
 from vision.enrollment.deck import Deck
 from vision.pictures import Image
@@ -30,6 +35,25 @@ PACKS = ("webcam-enroll", "deck-dim", "deck-yellow", "deck-small", "deck-antique
 ENROLLED = ("deck-antique",)
 
 
+@dataclass
+class Truth:
+    places: list[int] = field(default_factory=list)
+    """For each frame, how many cards have left."""
+    hidden: list[float] = field(default_factory=list)
+    fps: float = 30
+
+    def earns_a_hold(self, frame: int) -> bool:
+        """A face was never 90% in sight for 0.2 s, or the pull was half hidden for 0.4 s."""
+        place = self.places[frame]
+        frames = [at for at, each in enumerate(self.places) if place - 1 <= each <= place]
+        in_sight = Counter(self.places[at] for at in frames if self.hidden[at] < 0.1)
+        never_clear = min(in_sight[each] for each in {max(0, place - 1), place}) < 0.2 * self.fps
+        pulled_at = self.places.index(place)
+        in_the_way = [share > 0.5 for share in self.hidden[:pulled_at]]
+        covered = len(list(takewhile(bool, reversed(in_the_way))))
+        return never_clear or covered >= 0.4 * self.fps - 1
+
+
 @cache
 def pack_of(name: str) -> tuple[dict[str, Image], Reader]:
     # The photograph's own light is taken out, since the scene has one.
@@ -40,14 +64,19 @@ def pack_of(name: str) -> tuple[dict[str, Image], Reader]:
     return faces, reader_of(Deck.of(faces) if name in ENROLLED else None)
 
 
-def dealt(seed: int, harshness: float, places: list[int]) -> tuple[list[str], Iterator[Frame]]:
-    """The order and the frames. `places` gains, for each frame, how many cards have left."""
+def dealt(seed: int, harshness: float, truth: Truth) -> tuple[list[str], Iterator[Frame]]:
+    """The order and the frames. `truth` grows as they are taken."""
     faces, _ = pack_of(PACKS[seed % len(PACKS)])
     order, scene = Random(seed).sample(sorted(faces), 52), random_scene(faces, seed, harshness)
 
+    truth.fps = scene.fps
+
     def frames() -> Iterator[Frame]:
         for index, picture in enumerate(whole_deal(scene, order, seed)):
-            places.append(52 - len(scene.cards) if scene.cards or any(places[-1:]) else 0)
+            truth.places.append(
+                52 - len(scene.cards) if scene.cards or any(truth.places[-1:]) else 0
+            )
+            truth.hidden.append(scene.hidden)
             yield Frame(picture, index, index / scene.fps)
 
     return order, frames()
@@ -68,12 +97,17 @@ def answer_holds(followed: Followed, order: list[str], places: list[int]) -> Non
 
 def trial(seed: int, harshness: float) -> Counter[str]:
     cv2.setNumThreads(1)
-    places: list[int] = []
-    order, frames = dealt(seed, harshness, places)
+    order, frames = dealt(seed, harshness, truth := Truth())
     followed = follow(frames, pack_of(PACKS[seed % len(PACKS)])[1])
-    answer_holds(followed, order, places)
+    # After a card out of place, the true answer may be refused.
+    with suppress(InputError):
+        answer_holds(followed, order, truth.places)
     read = [card for card in followed.of(CardCounted) if card.source == "camera"]
-    tally = Counter(f"holds for {code}" for code in followed.holds)
+    tally = Counter(
+        "earned holds" if truth.earns_a_hold(alert.sighting.frame) else f"false {alert.code}"
+        for alert in followed.of(AlertRaised)
+        if alert.holds
+    )
     tally["cards read"] = len(read)
     tally["cards wrong or out of place"] = sum(one.card != order[one.position - 1] for one in read)
     tally["deals not complete"] = followed.outcomes != ["complete"]

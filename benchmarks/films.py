@@ -91,9 +91,8 @@ def main() -> None:
         found = followed.cards, followed.holds, followed.outcomes
         result = "right" if found == expected(truth) else f"{len(found[0])} cards, {found[1:]}"
         late_s = max(lateness_s(followed, truth), default=0)
-        print(
-            f"| {film.stem} | {result} | {late_s:.2f} s | {decoded_s - began_s:.2f} s | {ratio:.2f} |"
-        )
+        decoding_s = decoded_s - began_s
+        print(f"| {film.stem} | {result} | {late_s:.2f} s | {decoding_s:.2f} s | {ratio:.2f} |")
 
 
 if __name__ == "__main__":

@@ -56,7 +56,7 @@ def read_picture(reader: Reader, image: Image) -> Reading:
 
 
 def faces_with_shares(image: Image) -> list[tuple[float, Image]]:
-    """What may be a card's face, straightened, the likeliest first, after its share of the picture."""
+    """Each likely face, straightened, the likeliest first, after its share of the picture."""
     if image.shape == EVIDENCE_SHAPE:
         return [(1.0, face_in_evidence(image))]
     quads = (_fitted(image, quad) for quad in _cards_in(image))
@@ -106,7 +106,8 @@ def _inspections(image: Image) -> list[Inspection]:
     locator = _locator()
     for zoom in (1, 2):
         found = [one for one in locator.detector.detect(image, zoom) if one.has_face]
-        inspections = [locator.refine(image, one.quad) for one in found[:_MOST_FACES]]
+        inspections = [locator.inspector.refine(image, one.quad) for one in found[:_MOST_FACES]]
+        inspections = [locator.card_around(image, one) or one for one in inspections]
         if any(map(_is_card, inspections)):
             break
     return sorted(inspections, key=lambda one: not _is_card(one))

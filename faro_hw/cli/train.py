@@ -40,7 +40,9 @@ def train(
     if model is not Model.READER:
         from vision.training.locator import recipe as locator
 
-        locator.train(model.value, out, cards, steps, seed)
+        locator.train(
+            "detector" if model is Model.DETECTOR else "inspector", out, cards, steps, seed
+        )
         print(f"Wrote {out}.")
         return
     from vision.training.reader import recipe

@@ -19,23 +19,15 @@ class Locator:
     def __init__(self) -> None:
         self.detector, self.inspector = Detector(), Inspector()
 
-    def refine(self, image: Image, quad: Quad) -> Inspection:
-        """A court's frame can pass for the window of a white box, which is the card's own border."""
-        found = self.inspector.refine(image, quad)
-        if found.boxed and found.state is State.SEATED:
-            grown = (found.quad - found.quad.mean(axis=0)) * _CARD_OVER_FRAME + found.quad.mean(
-                axis=0
-            )
-            outer = self.inspector.refine(image, grown)
-            larger = area_of(outer.quad) > 1.2 * area_of(found.quad)
-            if (
-                larger
-                and outer.state is State.SEATED
-                and outer.card_share > 0.9
-                and not outer.boxed
-            ):
-                return outer
-        return found
+    def card_around(self, image: Image, found: Inspection) -> Inspection | None:
+        """A court's frame can pass for the window of a white box that is the card's own border."""
+        if not (found.boxed and found.state is State.SEATED):
+            return None
+        middle = found.quad.mean(axis=0)
+        outer = self.inspector.refine(image, (found.quad - middle) * _CARD_OVER_FRAME + middle)
+        larger = area_of(outer.quad) > 1.2 * area_of(found.quad)
+        bare_card = outer.state is State.SEATED and outer.card_share > 0.9 and not outer.boxed
+        return outer if larger and bare_card else None
 
     def search(
         self, image: Image, known: Sequence[Quad] = (), zoom: int = 1
@@ -45,7 +37,7 @@ class Locator:
         for detection in self.detector.detect(image, zoom):
             if any(_is_within(detection.quad, quad) for quad in known):
                 continue
-            found = self.refine(image, detection.quad)
+            found = self.inspector.refine(image, detection.quad)
             fitted = found.has_corners and found.error < _FITTED and cv2.isContourConvex(found.quad)
             if fitted and not any(_is_within(found.quad, quad) for quad in known):
                 known.append(found.quad)

@@ -7,7 +7,7 @@ from typing import Self
 import cv2
 import numpy as np
 
-from vision.pictures import Image
+from vision.pictures import Image, Quad, sampling_of
 
 Bounds = tuple[int, int, int, int]
 """Left, top, right and bottom."""
@@ -21,11 +21,18 @@ class Matter(IntEnum):
 
 
 class Canvas:
-    def __init__(self, image: Image, matter: Image | None) -> None:
+    def __init__(self, image: Image, matter: Image) -> None:
         self.image, self.matter = image, matter
 
     def copy(self) -> Self:
-        return type(self)(self.image.copy(), None if self.matter is None else self.matter.copy())
+        return type(self)(self.image.copy(), self.matter.copy())
+
+    def matter_in(self, quad: Quad, size: tuple[int, int]) -> Image:
+        nearest, edge = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP, cv2.BORDER_REPLICATE
+        return cv2.warpPerspective(self.matter, sampling_of(quad, size), size, None, nearest, edge)
+
+    def hidden_share(self, quad: Quad) -> float:
+        return float((self.matter_in(quad, (8, 8)) == Matter.OCCLUDER).mean())
 
     def bounds(self, points: Image, margin_px: float) -> Bounds | None:
         size = self.image.shape[1::-1]
@@ -36,8 +43,7 @@ class Canvas:
     def fill(self, points: Image, colour: Sequence[float], matter: Matter) -> None:
         corners = np.rint(points * 16).astype(np.int32)
         cv2.fillConvexPoly(self.image, corners, colour, cv2.LINE_AA, 4)
-        if self.matter is not None:
-            cv2.fillConvexPoly(self.matter, corners, [int(matter)], cv2.LINE_8, 4)
+        cv2.fillConvexPoly(self.matter, corners, [int(matter)], cv2.LINE_8, 4)
 
     def darken(self, points: Image, depth: float, blur_px: float) -> None:
         if bounds := self.bounds(points, 2 * blur_px + 1):
@@ -45,8 +51,7 @@ class Canvas:
             light = np.full((bottom - top, right - left), 255, np.uint8)
             hull = cv2.convexHull(np.rint((points - (left, top)) * 16).astype(np.int32))
             cv2.fillConvexPoly(light, hull, [255 * (1 - depth)], cv2.LINE_AA, 4)
-            light = cv2.blur(light, (1 + 2 * round(blur_px),) * 2)
-            dim(self.image[top:bottom, left:right], light)
+            dim(self.image[top:bottom, left:right], cv2.blur(light, (1 + 2 * round(blur_px),) * 2))
 
     def paste(
         self, texture: Image, quad: Image, matter: Matter, smear_px: Image | None = None
@@ -72,8 +77,7 @@ class Canvas:
         alpha, region = cv2.extractChannel(layer, 3), self.image[top:bottom, left:right]
         dim(region, cv2.bitwise_not(alpha))
         cv2.add(region, cv2.cvtColor(layer, cv2.COLOR_BGRA2BGR), region)
-        if self.matter is not None:
-            self.matter[top:bottom, left:right][alpha > 127] = matter
+        self.matter[top:bottom, left:right][alpha > 127] = matter
 
 
 def dim(image: Image, light: Image) -> None:

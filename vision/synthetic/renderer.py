@@ -41,7 +41,7 @@ class Moment:
     sliding: CardPose | None = None
     carried: CardPose | None = None
     hands: tuple[HandPose, ...] = ()
-    box_offset: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    box_offset: tuple[float, ...] = (0.0, 0.0, 0.0)
     lid_degrees: float = 0.0
 
 
@@ -60,14 +60,12 @@ def card_texture(face: Image) -> Image:
 
 
 class Renderer:
-    """`textures` come from `card_texture`. With `labelled`, each pixel's matter is recorded."""
+    """`textures` come from `card_texture`."""
 
-    def __init__(
-        self, stage: Stage, textures: Mapping[str, Image], seed: int, *, labelled: bool = False
-    ) -> None:
+    def __init__(self, stage: Stage, textures: Mapping[str, Image], seed: int) -> None:
         rng = Rng(seed)
-        self.stage, self._textures, self._labelled = stage, textures, labelled
-        self.box = stage.box and BoxPainter(stage.box, stage.lighting, rng)
+        self.stage, self._textures = stage, textures
+        self.box = BoxPainter(stage.box, stage.lighting, rng) if stage.box else None
         self._table = surface(rng, stage.table, stage.table_finish, _TABLE_PX)
         strew(rng, self._table, stage.clutter, _TABLE_PX / _TABLE_MM)
         self._table_degrees = rng.pick([0, rng.uniform(0, 90)])
@@ -92,7 +90,7 @@ class Renderer:
         self._glare = self._glare_on(small) if self.stage.lighting.glare else None
 
     def window(self, moment: Moment) -> Quad | None:
-        return self.box and self.project(self.box.window + moment.box_offset)
+        return self.project(self.box.window + moment.box_offset) if self.box else None
 
     def render(self, moment: Moment) -> Canvas:
         canvas = self._at_rest(moment).copy()
@@ -118,7 +116,7 @@ class Renderer:
     def _at_rest(self, moment: Moment) -> Canvas:
         still = Moment(moment.lying, moment.boxed, box_offset=moment.box_offset)
         if self._resting is None or self._resting[0] != still:
-            matter = np.zeros(self._backdrop.shape[:2], np.uint8) if self._labelled else None
+            matter = np.zeros(self._backdrop.shape[:2], np.uint8)
             canvas = Canvas(self._backdrop.copy(), matter)
             for card in moment.lying:
                 self._paint_stack(canvas, card)

@@ -12,6 +12,7 @@ from typing import Self
 import numpy as np
 
 from vision.pictures import Image, Quad
+from vision.synthetic.canvas import Canvas
 from vision.synthetic.hands import HandPose
 from vision.synthetic.renderer import CardPose, Moment, Renderer, card_texture
 from vision.synthetic.rng import Rng
@@ -77,7 +78,7 @@ class Scene:
         self._carrying: list[tuple[CardPose | None, HandPose]] = []
         """The other hand in the frames to come, and the card that it holds."""
         self._landing: tuple[list[CardPose], CardPose] | None = None
-        self._lit: tuple[Moment, Image] | None = None
+        self._lit: tuple[Moment, Canvas] | None = None
 
     @property
     def stage(self) -> Stage:
@@ -94,6 +95,11 @@ class Scene:
         window = self._renderer.window(Moment(box_offset=(*self._offset.tolist(), 0.0)))
         top = self._on_top(CardPose("", (0, 0, 0)), len(self._pack))
         return self._renderer.project(top.corners) if window is None else window
+
+    @property
+    def hidden(self) -> float:
+        """The share of the window that a hand or a carried card hid in the latest frame."""
+        return self._lit[1].hidden_share(self.window_corners) if self._lit else 0.0
 
     def rest(self, frames: int) -> Frames:
         for _ in range(frames):
@@ -238,7 +244,7 @@ class Scene:
                 self._pack = pack_after
             # The hand takes two frames to come, and two to go.
             away = 60 * max(0, 2 - min(frame, frames - 1 - frame)) if frames > 5 else 0
-            x, y = (self._offset + (24, away - 122) + self._rng.normal(0, 0.4, 2)).tolist()
+            x, y = (self._offset + self._rng.normal((24, away - 122), 0.4)).tolist()
             yield self._shoot(HandPose((x, y, z), -90, curl=0, spread=0.1, pitch=0.1))
         self._pack, self._tip = pack_after, None
 
@@ -302,6 +308,6 @@ class Scene:
             box_offset=(*self._offset.tolist(), 0.0),
         )
         if self._lit is None or self._lit[0] != moment:
-            self._lit = moment, self._renderer.render(moment).image
+            self._lit = moment, self._renderer.render(moment)
         moving = sliding is not None
-        return self._sensor.expose(self._lit[1], self.stage, 1 / self.fps, moving=moving)
+        return self._sensor.expose(self._lit[1].image, self.stage, 1 / self.fps, moving=moving)

@@ -22,7 +22,7 @@ _SPARE_NOISE = 4099
 def _grain(count: int) -> Image:
     """Normal deviates in sixteenths, about 128."""
     deviates = Rng(0).standard_normal(count + _SPARE_NOISE, np.float32)
-    return np.clip(128.5 + 16 * deviates, 0, 255).astype(np.uint8)
+    return np.asarray(np.clip(128.5 + 16 * deviates, 0, 255), np.uint8)
 
 
 class Sensor:

@@ -16,6 +16,17 @@ Finish = Literal["plain", "felt", "wood", "metal", "carpet", "tiles"]
 
 CARD_WIDTH_MM, CARD_LENGTH_MM, CARD_THICKNESS_MM = 63.5, 88.9, 0.3
 
+_TABLE_FINISHES: tuple[Finish, ...] = (
+    "felt",
+    "felt",
+    "felt",
+    "felt",
+    "wood",
+    "wood",
+    "plain",
+    "carpet",
+    "tiles",
+)
 _PALEST_SKIN, _DARKEST_SKIN = np.array([190, 205, 245]), np.array([36, 48, 72])
 
 
@@ -214,7 +225,7 @@ class Stage:
         """At a `harshness` of 1, some pictures are too poor for a person to read."""
         rng = Rng(seed)
         box = BoxShape.random(rng) if rng.chance(0.68) else None
-        finish: Finish = rng.pick(["felt"] * 4 + ["wood", "wood", "plain", "carpet", "tiles"])
+        finish = rng.pick(_TABLE_FINISHES)
         table = any_colour(rng)
         if finish == "felt" and rng.chance(0.75):
             table = _near(rng, (62, 110, 30), (85, 135, 45), (40, 30, 130), (125, 65, 30))

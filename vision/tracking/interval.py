@@ -95,8 +95,20 @@ class Interval:
             self.spans[-1].end_s = min(self.spans[-1].end_s, time_s)
 
     @property
+    def slid_in(self) -> bool:
+        return _rises([span.slide or 0.0 for span in self.slides][::-1]) and not self.slid_out
+
+    @property
+    def was_covered(self) -> bool:
+        return any(span.state is State.COVERED for span in self.spans)
+
+    @property
     def slid_out(self) -> bool:
         return self.slid_out_before(float("inf"))
+
+    @property
+    def moved(self) -> bool:
+        return any(span.state is State.SLIDING or span.slide for span in self.spans)
 
     @property
     def was_hidden(self) -> bool:
@@ -144,15 +156,14 @@ class Interval:
             for at, after in enumerate(slides)
             if at
         )
-        covered = any(span.state is State.COVERED for span in self.spans)
         began = len(slides) > 1 and slides[0] < slides[-1] - 0.2
-        return began and slides[-1] > THRESHOLDS.slide_out and rising and not covered
+        return began and slides[-1] > THRESHOLDS.slide_out and rising and not self.was_covered
 
     def evidence(self, strangers: Collection[int], *, loading: bool) -> Evidence:
         """`strangers` are the runs that are neither the face before nor the face after."""
         unseen = list(self._unseen(strangers, loading))
         blind = self._overflowed or any(by_camera for _, by_camera in unseen)
-        if blind or (not loading and (self._hid_a_face(strangers) or self._restarted())):
+        if blind or (not loading and (self._hid_a_face(strangers) or self._restarted(strangers))):
             first_s = unseen[0][0] if unseen else self.spans[-1].end_s
             slid = any(span.start_s <= first_s for span in self.slides)
             return Evidence.SLID_THEN_GAP if slid else Evidence.GAP
@@ -194,9 +205,15 @@ class Interval:
             certain_s > least_s or sum(one.lasted_s for one in two_slides) > THRESHOLDS.stranger_s
         )
 
-    def _restarted(self) -> bool:
+    def _restarted(self, strangers: Collection[int]) -> bool:
         """Two frames on each side must agree, since one can mistake a slide's end for its start."""
-        slides = [span.slide or 0.0 for span in self.slides]
+        slides: list[float] = []
+        for span in self.spans:
+            if span.slide is not None:
+                slides.append(span.slide)
+            elif span.state is State.SEATED and span.run not in strangers and _rises(slides):
+                # The next face was in place, so what came after was carried over it.
+                break
         return any(
             min(slides[at - 2 : at]) - max(slides[at : at + 2]) > THRESHOLDS.slide_restart
             and (_rises(slides[:at]) or self.was_hidden)

@@ -1,6 +1,7 @@
 """A run of frames in which one face lies seated, or the box lies empty, and its reading."""
 
 from dataclasses import dataclass
+from typing import Self
 
 from vision.capture.cameras import Frame
 from vision.locating.inspector import State
@@ -10,6 +11,8 @@ from vision.sightings import Reading
 from vision.tracking.appearance import Residual
 from vision.tracking.observer import Observation
 from vision.tracking.thresholds import SLACK_S, THRESHOLDS
+
+UNREAD = Reading(None, 0.0)
 
 
 @dataclass(eq=False)
@@ -25,7 +28,7 @@ class Run:
     paused_s: float = 0.0
     """For how long it looked more like a slide that had stopped."""
     frames: int = 0
-    reading: Reading = Reading(None, 0.0)
+    reading: Reading = UNREAD
     read_s: float = float("-inf")
     picture: bytes = b""
     time_s: float = 0.0
@@ -34,6 +37,14 @@ class Run:
     @property
     def is_empty(self) -> bool:
         return self.best.state is State.EMPTY
+
+    @property
+    def quality(self) -> float:
+        return _quality(self.best)
+
+    @property
+    def seems_paused(self) -> bool:
+        return self.paused_s > self.lasted_s / 2
 
     def residual(self, other: Observation) -> Residual | None:
         mine, theirs = self.best.appearance, other.appearance
@@ -55,6 +66,11 @@ class Run:
         if self.reading.card is None or seen.quad is None:
             return False
         return reader.read(straighten(frame.image, seen.quad)).card not in (None, self.reading.card)
+
+    def read_at_its_best(self, reader: Reader) -> Self:
+        if self.frame:
+            self.read(reader, self.frame, self.best)
+        return self
 
     def read(self, reader: Reader, frame: Frame, seen: Observation) -> None:
         assert seen.quad is not None

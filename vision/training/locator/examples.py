@@ -16,7 +16,6 @@ from vision.pictures import (
     overlap,
     peak_level,
     quarter_turned,
-    sampling_of,
     shrink,
     side_lengths,
 )
@@ -58,7 +57,7 @@ class Target:
 @dataclass(frozen=True, eq=False)
 class Shot:
     image: Image
-    matter: Image
+    canvas: Canvas
     targets: list[Target]
     """The pack's place first."""
     moving: list[Quad]
@@ -76,7 +75,7 @@ def shots(seed: int, packs: Sequence[list[Image]]) -> Iterator[Shot]:
         if rng.chance(0.2):
             stage = replace(stage, clutter=int(rng.integers(10, 60)))
         textures = {str(place): face for place, face in enumerate(rng.pick(packs))}
-        renderer = Renderer(stage, textures, stage_seed, labelled=True)
+        renderer = Renderer(stage, textures, stage_seed)
         for _ in range(_MOMENTS_A_STAGE):
             optics = Optics.random(rng, rng.pick([0.4, 1]))
             x, y = rng.normal(0.5, rng.pick([0.05, 0.12]), 2)
@@ -98,7 +97,6 @@ def shots(seed: int, packs: Sequence[list[Image]]) -> Iterator[Shot]:
 
 def _shot(rng: Rng, renderer: Renderer, moment: Moment, top: CardPose | None) -> Shot:
     canvas, project = renderer.render(moment), renderer.project
-    assert canvas.matter is not None
     window = renderer.window(moment)
     place = project((top or CardPose("", (0, 0, 0))).corners) if window is None else window
     if rng.chance(0.12):
@@ -107,7 +105,9 @@ def _shot(rng: Rng, renderer: Renderer, moment: Moment, top: CardPose | None) ->
     if rng.chance(0.3):
         quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(30, 90))]
         image = np.asarray(cv2.imdecode(cv2.imencode(".jpg", image, quality)[1], cv2.IMREAD_COLOR))
-    sliding, carried = (card and project(card.corners) for card in (moment.sliding, moment.carried))
+    sliding, carried = (
+        project(card.corners) if card else None for card in (moment.sliding, moment.carried)
+    )
     slide = None if sliding is None else 1 - overlap(place, sliding)
     targets = [Target(place, window is not None, top is not None, slide)]
     cut_off: list[Target] = []
@@ -121,12 +121,7 @@ def _shot(rng: Rng, renderer: Renderer, moment: Moment, top: CardPose | None) ->
     if carried is not None:
         targets = [replace(one, under_card=overlap(one.quad, carried)) for one in targets]
     moving = [quad for quad in (sliding, carried) if quad is not None]
-    return Shot(image, canvas.matter, targets, moving + [one.quad for one in cut_off])
-
-
-def _matter_in(shot: Shot, quad: Quad, size: tuple[int, int]) -> Image:
-    nearest, edge = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP, cv2.BORDER_REPLICATE
-    return cv2.warpPerspective(shot.matter, sampling_of(quad, size), size, None, nearest, edge)
+    return Shot(image, canvas, targets, moving + [one.quad for one in cut_off])
 
 
 def _cover(rng: Rng, canvas: Canvas, quad: Quad) -> None:
@@ -169,7 +164,7 @@ def patch_of(rng: Rng, shot: Shot) -> tuple[Image, Image]:
         quad = in_patch(target.quad)
         away = quad.mean(axis=0)[:, None, None] / STRIDE_PX - cells
         distance = np.hypot(*away)
-        hidden = (_matter_in(shot, target.quad, (8, 8)) == Matter.OCCLUDER).mean()
+        hidden = shot.canvas.hidden_share(target.quad)
         if (length := float(side_lengths(quad).max())) < 11:
             continue
         if hidden > 0.6 or 0.1 < (target.slide or 0) < 0.95 or length < 14:
@@ -212,7 +207,7 @@ def close_up_of(rng: Rng, shot: Shot) -> tuple[Image, Image]:
     slack = rng.pick([0.1, 0.1, 0.25, 0.5] if moving else [0.1, 0.1, 0.25, 0.5, 1, 1])
     quad = _displaced(rng, true, slack, astray)
     crop = crop_of(shot.image, quad)
-    matter = _matter_in(shot, quad, (_MASK_SIZE[0] * 2, _MASK_SIZE[1] * 2))
+    matter = shot.canvas.matter_in(quad, (_MASK_SIZE[0] * 2, _MASK_SIZE[1] * 2))
     masks = [
         cv2.resize(((matter == one) | (matter == other)).astype(np.float32), _MASK_SIZE)
         for one, other in _MASKS

@@ -35,7 +35,7 @@ def varied_pack(rng: Rng, artwork: Artwork) -> list[Image]:
     fade, stain = rng.uniform(0, 0.45) * rng.chance(0.5), rng.uniform(0, 0.04) * rng.chance(0.3)
     textures = []
     for face in faces:
-        shades = _recut(rng, face, trim, askew).astype(np.float32)
+        shades: Image = _recut(rng, face, trim, askew).astype(np.float32)
         shades *= 1 - shading * mottle(rng, (2, 2), _SIZE_PX).clip(0)[..., None]
         if black:
             shades = 30 + (255 - shades.min(axis=2, keepdims=True)) * (
@@ -86,7 +86,8 @@ def _drawn(rng: Rng, artwork: Artwork) -> list[Image]:
         if period and card in artwork.panels and card[0] != "A" and rng.chance(0.6):
             panel = rng.pick(artwork.panels[card])
             half = panel[: len(panel) * rng.pick([6, 10]) // 10, :, rng.permutation(3)]
+            rim, paper = int(rng.integers(1, 9)), style.paper[::-1]
             faces[place] = cv2.copyMakeBorder(
-                half, *[int(rng.integers(1, 9))] * 4, cv2.BORDER_CONSTANT, value=style.paper[::-1]
+                half, rim, rim, rim, rim, cv2.BORDER_CONSTANT, value=paper
             )
     return faces

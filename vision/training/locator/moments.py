@@ -26,14 +26,14 @@ def random_moment(rng: Rng, stage: Stage, faces: list[str]) -> tuple[Moment, Car
         for _ in range(rng.pick([1, 2, 3])):
             lying.append(card(x + rng.normal(0, mess), y + rng.normal(0, mess), height, mess))
             height = 0
-    top = card(*rng.normal(0, 0.3, 2), z, 0.2) if count else None
+    top = card(rng.normal(0, 0.3), rng.normal(0, 0.3), z, 0.2) if count else None
     sliding = None
     if top and rng.chance(0.45):
         sliding = _slid(rng, card(0, 0, z, 0.4 if box else 3), stage)
         top = top if count > 1 else None
     if top and not box:
         if rng.chance(0.25):
-            lying.append(card(*rng.normal(0, 1.5, 2), z, 1.5))
+            lying.append(card(rng.normal(0, 1.5), rng.normal(0, 1.5), z, 1.5))
         lying.append(top)
     carried = None
     if rng.chance(0.14):

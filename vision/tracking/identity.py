@@ -1,0 +1,92 @@
+"""Whether a run shows the last settled face, part of it, the next one, or a third.
+
+A reading decides where there is one. Otherwise it goes by appearance, which cannot tell two cards
+of one rank and colour apart, so a likeness never stands in for a reading.
+"""
+
+from dataclasses import dataclass
+
+from vision.pictures import face_in_evidence
+from vision.recognition.templates.matching import same_face
+from vision.tracking.appearance import Appearance
+from vision.tracking.interval import Change, Interval
+from vision.tracking.runs import Run
+from vision.tracking.thresholds import THRESHOLDS
+
+
+@dataclass(frozen=True)
+class Identity:
+    before: Run | None
+    interval: Interval
+    slow: bool
+    """Frames come so seldom that a pull may show in none of them."""
+
+    @property
+    def loading(self) -> bool:
+        return self.before is None or self.before.is_empty
+
+    def change_to(self, run: Run) -> Change:
+        before, interval = self.before, self.interval
+        if before is None or before.is_empty:
+            return Change.SAME if run.is_empty else Change.FILLED
+        if run.is_empty:
+            return Change.OTHER
+        if before.reading.card and run.reading.card:
+            return Change.SAME if before.reading.card == run.reading.card else Change.OTHER
+        residual = before.residual(run.best)
+        if not (interval.slides or interval.was_hidden):
+            at_once = len(interval.spans) <= 2 and not self.slow
+            same = at_once or residual is None or residual.alike
+        elif max(before.best.occlusion, run.best.occlusion) < THRESHOLDS.clear:
+            same = same_face(face_in_evidence(before.picture), face_in_evidence(run.picture))
+        else:
+            same = residual is not None and residual.same and not interval.slid_out
+        return Change.SAME if same else Change.OTHER
+
+    def is_misread(self, run: Run) -> bool:
+        """It is named otherwise than the last face, which looks alike and cannot have left."""
+        before, interval = self.before, self.interval
+        if not (before and before.reading.card) or run.reading.card in (None, before.reading.card):
+            return False
+        residual = before.residual(run.best)
+        could_have_left = self.slow or interval.moved or interval.was_hidden
+        return not could_have_left and (residual is None or residual.alike)
+
+    def shows_last_face_slid(self, appearance: Appearance | None) -> bool:
+        # In a sorted pack that is being enrolled, one card's pips can pass for another's, moved.
+        last = self.before.best.appearance if self.before and self.before.reading.card else None
+        return bool(appearance and last and appearance.shows_slid(last))
+
+    def is_pause(self, run: Run, slide: float | None) -> bool:
+        """The run is the last face, stopped part way out. `slide` is how it went on, if it has."""
+        if self.shows_last_face_slid(run.best.appearance):
+            return True
+        if slide is None:
+            return False
+        if run.seems_paused:
+            return slide > self.interval.furthest_before(run.start_s) - THRESHOLDS.slide_rise
+        return slide > THRESHOLDS.nearly_out and not run.best.certain
+
+    def is_unknown(self, run: Run, slide: float | None = None) -> bool:
+        """Of a refused run. Were it the last face, only poorly seen, it would be no news."""
+        is_new = self.change_to(run) is not Change.SAME or self.interval.left
+        return is_new and run.best.occlusion < THRESHOLDS.legible and not self.is_pause(run, slide)
+
+    def is_stranger(self, other: Run, after: Run) -> bool:
+        """Whether a run in the interval is neither the face before nor the face after."""
+        if other is after:
+            return False
+        if other.is_empty:
+            return not (self.loading or after.is_empty) and other.clear_s > THRESHOLDS.stranger_s
+        if self.loading and other.best.occlusion > THRESHOLDS.legible:
+            return False
+        faces = [end for end in (self.before, after) if end and not end.is_empty]
+        if other.reading.card and all(face.reading.card for face in faces):
+            return all(face.reading.card != other.reading.card for face in faces)
+        if self.interval.slid_out_around(other.start_s, other.number):
+            residual = after.residual(other.best)
+            glimpse = other.lasted_s < THRESHOLDS.briefest_face_s and residual and residual.same
+            paused = other.seems_paused and self.shows_last_face_slid(other.best.appearance)
+            return not (glimpse or paused)
+        residuals = (face.residual(other.best) for face in faces)
+        return not (other.seems_paused or any(one is None or one.alike for one in residuals))

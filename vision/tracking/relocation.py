@@ -1,0 +1,46 @@
+"""Finding a followed pack again, after a knock or when its corners have strayed."""
+
+from vision.locating.inspector import Inspection, State, crop_of
+from vision.locating.region import distance_between, facing_as
+from vision.locating.search import Locator
+from vision.pictures import Image, Quad, contains, straighten
+from vision.recognition.reader import Reader
+from vision.tracking.appearance import Appearance
+from vision.tracking.observer import Observation
+from vision.tracking.places import Place
+from vision.tracking.thresholds import THRESHOLDS
+
+
+def has_moved_to(place: Place, found: Inspection, image: Image) -> bool:
+    """Whether what was found is the pack that has gone astray from this place."""
+    tracker, middle = place.tracker, place.region.quad.mean(axis=0)
+    if place.region.boxed or found.boxed:
+        near, lost = contains(found.quad, middle), tracker.seen.state is State.UNSEEN
+        return (found.boxed and (place.region.boxed or near)) or (near and lost)
+    if tracker.settled is None or not place.has_face:
+        return False
+    # No pile lies so near that it overlaps the pack.
+    if contains(found.quad + 0.6 * (found.quad - found.quad.mean(axis=0)), middle):
+        return True
+    crop = crop_of(image, facing_as(found.quad, place.region.quad))
+    seen = Observation(State.SEATED, appearance=Appearance(crop, found.occluded))
+    residual = tracker.settled.residual(seen)
+    # Once cards have left, one that slides away and leaves nothing is the last of them.
+    was_last = tracker.interval.slid_out and place.pulled_s is not None
+    return residual is not None and residual.same and not was_last
+
+
+def better_corners(place: Place, image: Image, locator: Locator, reader: Reader) -> Quad | None:
+    """For a face that is refused: other corners that have it read, or that are plainly surer."""
+    home = place.region.quad
+    found = next((one for one in locator.search(image) if contains(one.quad, home.mean(0))), None)
+    if found is None or found.state is not State.SEATED:
+        return None
+    surer = found.certainty > THRESHOLDS.surely and not place.tracker.seen.certain
+    for each in filter(None, (found, locator.card_around(image, found))):
+        quad = facing_as(each.quad, home)
+        if distance_between(quad, home) > THRESHOLDS.corner_error and (
+            (surer and each is found) or reader.read(straighten(image, quad)).card
+        ):
+            return quad
+    return None
