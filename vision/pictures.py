@@ -25,7 +25,7 @@ def side_lengths(quad: Quad) -> NDArray[Any]:
 
 
 def area_of(quad: Quad) -> float:
-    return cv2.contourArea(quad.astype(np.float32))
+    return max(1e-6, cv2.contourArea(quad.astype(np.float32)))
 
 
 def portrait(points: Any) -> Quad:

@@ -32,7 +32,7 @@ class Pipeline:
     def reader(self, reader: Reader) -> None:
         self._reader = reader
         if lead := self._finder.lead:
-            lead.look_again()
+            lead.change_reader()
 
     @property
     def corners(self) -> Corners | None:
@@ -68,4 +68,7 @@ class Pipeline:
         events = self._finder.follow(frame, health, thumbnails[-1], self._reader)
         lead = self._finder.lead
         news = self._usability.check(frame, health, thumbnails, lead, events, self._reader)
-        return [*news, *events]
+        if news and lead:
+            # The table trusts the window again only from the next sighting.
+            lead.look_again()
+        return [*events, *news]

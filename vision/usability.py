@@ -8,7 +8,7 @@ from vision.capture.health import Fault, Health, has_moved
 from vision.locating.inspector import State
 from vision.pictures import Image, face_in_evidence
 from vision.recognition.reader import Reader
-from vision.sightings import MotionStarted, Sighting, Usability
+from vision.sightings import MotionStarted, Sighting, Transition, Usability
 from vision.tracking.thresholds import THRESHOLDS
 from vision.tracking.tracker import Tracker
 
@@ -26,6 +26,7 @@ class UsabilityMonitor:
         self._told: str | None = None
         self._useless, self._since_s = False, 0.0
         self._refusals_cause: str | None = None
+        self._suspected: str | None = None
         self._cards_read = 0
         self._time_s = self._unfound_s = 0.0
 
@@ -62,11 +63,16 @@ class UsabilityMonitor:
         return [Usability(frame.time_s, cause)]
 
     def _learn_from(self, sighting: Sighting, lead: Tracker, reader: Reader) -> None:
+        if sighting.transition is Transition.UNMOVED:
+            return
         if sighting.shows == "unknown":
             face, quad = face_in_evidence(sighting.picture), lead.observer.region.quad
             cause = diagnosis.why_unreadable(face, quad, reader)
-            self._refusals_cause, self._cards_read = cause or self._refusals_cause, 0
+            # One refusal may be of a joker, or of a moment's blur.
+            if cause is not None and cause == self._suspected:
+                self._refusals_cause = cause
+            self._suspected, self._cards_read = cause or self._suspected, 0
         elif sighting.shows == "card":
             self._cards_read += 1
             if self._cards_read >= _READ_TO_CLEAR:
-                self._refusals_cause = None
+                self._refusals_cause = self._suspected = None

@@ -49,7 +49,8 @@ def test_a_mirror_is_named_with_its_setting():
 
 def test_a_mirror_makes_the_camera_unusable():
     table = Table(BuiltinReader(), PACK, MAST, loaded=False)
-    table.play(cv2.flip(one, 1) for one in chain(table.scene.load(PACK), table.rest(1)))
+    moves = [move for _ in PACK[1:] for move in (table.rest(0.8), table.scene.pull())]
+    table.play(cv2.flip(one, 1) for one in chain(table.scene.load(PACK), *moves))
     [cause] = table.causes
     assert "camera.mirror" in cause
 
@@ -72,7 +73,7 @@ def test_lasting_blindness_is_told_and_so_is_its_end(reader, spoil, words):
     assert table.causes == []
     table.play(map(spoil, table.rest(2)))
     assert words in table.causes[0]
-    assert (table.play(table.rest(2))[-1], table.causes) == ("5H returned", [None])
+    assert (table.play(table.rest(2)), table.causes) == (["5H returned", "5H unmoved"], [None])
 
 
 def test_dealing_that_the_camera_cannot_find_is_told(reader):

@@ -103,13 +103,15 @@ class Appearance:
         worst = cv2.minMaxLoc(apart / (power + _FLOOR * cv2.minMaxLoc(power)[1]))[1]
         return Residual(worst, cv2.sumElems(apart)[0] / cv2.sumElems(power)[0])
 
-    def shows_slid(self, earlier: "Appearance") -> bool:
-        """Whether the earlier face is here, part way out in any of four directions."""
+    def shows_slid(
+        self, earlier: "Appearance", most: float = 0.8, *, lengthwise: bool = True
+    ) -> bool:
+        """Whether the earlier face is here, out by up to this share of the window."""
         visible = self._visible[_INSIDE]
         planes = (self._ink[_INSIDE][..., 0], earlier._ink[_INSIDE][..., 0], visible)
-        for turns in range(4):
+        for turns in range(0, 4, 1 if lengthwise else 2):
             mine, theirs, shown = (np.rot90(plane, turns) for plane in planes)
-            for shift in range(_RIM_PX + 1, mine.shape[1] * 4 // 5):
+            for shift in range(_RIM_PX + 1, round(mine.shape[1] * most)):
                 weights = shown[:, shift:]
                 here, moved = (
                     _varying(ink, weights) for ink in (mine[:, shift:], theirs[:, :-shift])

@@ -53,19 +53,27 @@ class Identity:
         return not could_have_left and (residual is None or residual.alike)
 
     def shows_last_face_slid(self, appearance: Appearance | None) -> bool:
-        # In a sorted pack that is being enrolled, one card's pips can pass for another's, moved.
-        last = self.before.best.appearance if self.before and self.before.reading.card else None
+        last = self.before.best.appearance if self.before and not self.loading else None
         return bool(appearance and last and appearance.shows_slid(last))
 
     def is_pause(self, run: Run, slide: float | None) -> bool:
         """The run is the last face, stopped part way out. `slide` is how it went on, if it has."""
-        if self.shows_last_face_slid(run.best.appearance):
-            return True
-        if slide is None:
+        before, face = self.before, run.best.appearance
+        if not (before and before.best.appearance and face) or before.is_empty:
             return False
-        if run.seems_paused:
-            return slide > self.interval.furthest_before(run.start_s) - THRESHOLDS.slide_rise
-        return slide > THRESHOLDS.nearly_out and not run.best.certain
+        if before.reading.card and face.shows_slid(before.best.appearance):
+            return True
+        if not run.seems_paused:
+            return slide is not None and slide > THRESHOLDS.nearly_out and not run.best.certain
+        furthest = self.interval.furthest_before(run.start_s)
+        if (
+            max(furthest, run.best.paused_at or 0) < THRESHOLDS.slide_out
+            and run.best.occlusion < THRESHOLDS.legible / 2
+        ):
+            # So near its start, a card that has stopped still shows. In a sorted pack that is being
+            # enrolled, one card's pips can pass for the last one's, moved far or lengthwise.
+            return face.shows_slid(before.best.appearance, THRESHOLDS.slide_out, lengthwise=False)
+        return slide is not None and slide > furthest - THRESHOLDS.slide_rise
 
     def is_unknown(self, run: Run, slide: float | None = None) -> bool:
         """Of a refused run. Were it the last face, only poorly seen, it would be no news."""

@@ -1,5 +1,6 @@
 """One plain record a frame of what lies in one place. The network runs only when it moves."""
 
+import math
 from dataclasses import dataclass, replace
 
 import cv2
@@ -7,7 +8,7 @@ import numpy as np
 
 from vision.locating.inspector import Inspection, Inspector, State, crop_of
 from vision.locating.region import Region, distance_between
-from vision.pictures import Image, Quad, sampling_of
+from vision.pictures import Image, Quad, area_of, sampling_of
 from vision.tracking.appearance import Appearance
 from vision.tracking.thresholds import THRESHOLDS
 
@@ -85,10 +86,11 @@ class Observer:
 
     def follow(self, seen: Observation) -> None:
         """Moves the region to a view that has settled."""
+        # A white box round a card with little print can pass for a larger, bare card.
+        agrees = seen.boxed == self.region.boxed
         # A bare card under a finger may be on its way to a pile, and must not take the region.
-        if seen.quad is not None and (self.region.boxed or seen.occlusion < THRESHOLDS.clear):
+        if seen.quad is not None and agrees and (seen.boxed or seen.occlusion < THRESHOLDS.clear):
             self.region.move_to(seen.quad)
-            self.region.vote(boxed=seen.boxed)
         if (
             seen.quad is not None
             and seen.appearance
@@ -109,7 +111,9 @@ class Observer:
         state, certain = found.state, found.certainty > THRESHOLDS.certain
         if found.has_corners and found.error > THRESHOLDS.corner_error + 0.2 * occlusion:
             again = self._inspector.refine(image, found.quad)
-            if again.state is state and again.error < THRESHOLDS.corner_error:
+            resized = abs(math.log(area_of(again.quad) / area_of(quad))) > THRESHOLDS.resized
+            unboxed = resized and self.region.boxed and not again.boxed
+            if again.state is state and again.error < THRESHOLDS.corner_error and not unboxed:
                 self._displaced = again.quad
                 if state is State.SEATED and _is_moving(again.quad, displaced, quad):
                     return Observation(State.SLIDING, card_share=found.card_share)

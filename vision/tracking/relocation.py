@@ -37,6 +37,7 @@ def better_corners(place: Place, image: Image, locator: Locator, reader: Reader)
     if found is None or found.state is not State.SEATED:
         return None
     surer = found.certainty > THRESHOLDS.surely and not place.tracker.seen.certain
+    surer &= found.boxed or not place.region.boxed
     for each in filter(None, (found, locator.card_around(image, found))):
         quad = facing_as(each.quad, home)
         if distance_between(quad, home) > THRESHOLDS.corner_error and (

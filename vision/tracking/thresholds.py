@@ -15,6 +15,8 @@ class Thresholds:
     """In window widths. Corners that are further off than this are looked for again."""
     corner_rest: float = 0.03
     """In window widths a frame. Corners that move less than this are at rest."""
+    resized: float = 0.2
+    """The logarithm of a change in the window's area that no knock explains."""
     smoothing: float = 0.4
     """The share of a smaller error that one look corrects."""
     clear: float = 0.03

@@ -63,12 +63,16 @@ class Tracker:
         self.observer.relocate(quad)
         self.interval.discount_slides()
 
-    def look_again(self) -> None:
-        """Has the face read and reported afresh, as after a change of reader."""
-        self._unsettle()
-        self._run, self._announced = None, True
+    def change_reader(self) -> None:
         if self.settled:
             self.settled.reading = UNREAD
+        self.look_again()
+
+    def look_again(self) -> None:
+        """Has the face read and reported afresh."""
+        if self.is_settled:
+            self._unsettle()
+            self._run, self._announced = None, True
 
     def follow(self, frame: Frame, health: Health, reader: Reader) -> Events:
         if self._can_skip(frame, health):
@@ -224,6 +228,7 @@ class Tracker:
         self.settled, self.is_settled, self._gone_unread, run.frame = run, True, None, None
         self._unsettled.clear()
         self._sliding.clear()
+        self.observer.region.vote(boxed=run.best.boxed)
         self.observer.follow(run.best)
         card, told = run.reading.card, self.sighting
         if transition is Transition.UNMOVED and told and told.card == card and not was_announced:
