@@ -43,6 +43,12 @@ class Pipeline:
         a, b, c, d = ((x, y) for x, y in lead.observer.region.quad.tolist())
         return a, b, c, d
 
+    @property
+    def clearest_picture(self) -> bytes | None:
+        """Of the last sighting's face. An unknown one is looked at for as long as it lies there."""
+        lead = self._finder.lead
+        return lead.settled.picture if lead and lead.settled else None
+
     def set_corners(self, corners: Corners | None) -> None:
         """Says where to start looking for the pack, or with None has it found again."""
         if corners is not None and not encloses_window(corners):

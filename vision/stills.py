@@ -106,7 +106,10 @@ def _inspections(image: Image) -> list[Inspection]:
     locator = _locator()
     for zoom in (1, 2):
         found = [one for one in locator.detector.detect(image, zoom) if one.has_face]
-        inspections = [locator.inspector.refine(image, one.quad) for one in found[:_MOST_FACES]]
+        # Parts of a large card can outscore the whole of it.
+        largest = sorted(found[_MOST_FACES:], key=lambda one: area_of(one.quad))[-1:]
+        found = [*found[:_MOST_FACES], *largest]
+        inspections = [locator.inspector.refine(image, one.quad) for one in found]
         inspections = [locator.card_around(image, one) or one for one in inspections]
         if any(map(_is_card, inspections)):
             break

@@ -66,8 +66,8 @@ def faces_in(
                 "that it stands out from, or crop the picture to the card."
             )
         progress(len(found), len(paths))
-    # A panel in a court's picture can pass for a small card, but not beside the rest of the pack.
-    least_share = np.median([faces[0][0] for faces in found.values()]) / 4
+    # Part of a face can pass for a small card, but not beside the rest of the pack.
+    least_share = np.median([faces[0][0] for faces in found.values()]) * 0.6
     return {
         card: next((face for share, face in faces if share >= least_share), faces[0][1])
         for card, faces in found.items()

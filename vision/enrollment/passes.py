@@ -53,6 +53,8 @@ class Enroller:
         self._repeats: dict[int, int] = {}
         self._answers: dict[int, str | None] = {}
         self._emptied = False
+        self._in_window: bytes | None = None
+        """The last face's picture, while a clearer one of it may still come."""
 
     @property
     def corners(self) -> Corners | None:
@@ -84,17 +86,23 @@ class Enroller:
         sightings = [event for event in events if isinstance(event, Sighting)]
         for sighting in sightings:
             self._meet(sighting)
+        picture = self._pipeline.clearest_picture
+        if self._in_window and picture and picture is not self._in_window and not sightings:
+            self._faces.pop()
+            self._add(picture)
         return bool(sightings)
 
     def take_back(self) -> None:
         """Forgets the last face. The next one to show takes its place."""
         if self._faces:
+            self._in_window = None
             self._faces.pop()
             self._repeats.pop(self.done, None)
             self._answers.pop(self.done, None)
             self._emptied = False
 
     def _meet(self, sighting: Sighting) -> None:
+        self._in_window = None
         # Until a card is pulled, the pack may still be cut, squared or lifted out.
         if self.done == 1 and sighting.transition not in _SLID:
             self.take_back()
@@ -105,7 +113,14 @@ class Enroller:
             return
         if self.done >= _MOST_FACES:
             raise VisionError(f"Over {_MOST_FACES} faces have shown. Enroll one pack at a time.")
-        face = Face(sighting.picture, self._checker.read(face_in_evidence(sighting.picture)).card)
+        self._add(sighting.picture)
+
+    def _add(self, picture: bytes) -> None:
+        face, self._in_window = (
+            Face(picture, self._checker.read(face_in_evidence(picture)).card),
+            picture,
+        )
+        self._repeats.pop(self.done, None)
         if (earlier := repeat_of(face, self._faces)) is not None:
             self._repeats[self.done] = earlier
         self._faces.append(face)

@@ -18,7 +18,7 @@ _PIP_PX = (9, 9)
 _FLOOR = 0.25
 _LEAST_INK = 0.3
 _LEAST_SHARED = 0.25
-_SLID_RESIDUAL = 0.2
+_SLID_CORRELATION = 0.85
 _OTHER_TONE = 0.4
 _PIP_INK, _ONE_PIP_SHARE = 0.3, 0.012
 
@@ -59,6 +59,11 @@ class Appearance:
     def _visible(self) -> Image:
         grown = cv2.dilate((self._occluded > 0.25).astype(np.float32), np.ones((3, 3), np.uint8))
         return cv2.resize(1 - grown, WINDOW_PX)
+
+    @property
+    def touched(self) -> float:
+        """The chance that even a fingertip is in the way."""
+        return float(self._occluded.max())
 
     @cached_property
     def sharpness(self) -> float:
@@ -107,24 +112,33 @@ class Appearance:
         self, earlier: "Appearance", most: float = 0.8, *, lengthwise: bool = True
     ) -> bool:
         """Whether the earlier face is here, out by up to this share of the window."""
-        visible = self._visible[_INSIDE]
-        planes = (self._ink[_INSIDE][..., 0], earlier._ink[_INSIDE][..., 0], visible)
-        for turns in range(0, 4, 1 if lengthwise else 2):
-            mine, theirs, shown = (np.rot90(plane, turns) for plane in planes)
-            for shift in range(_RIM_PX + 1, round(mine.shape[1] * most)):
-                weights = shown[:, shift:]
-                here, moved = (
-                    _varying(ink, weights) for ink in (mine[:, shift:], theirs[:, :-shift])
-                )
-                power = float((here * here + moved * moved).sum())
-                if power > 4 * _LEAST_INK and ((here - moved) ** 2).sum() < _SLID_RESIDUAL * power:
-                    return True
-        return False
+        mine, theirs = (
+            cv2.GaussianBlur(one._ink[_INSIDE][..., 0], (0, 0), 1) for one in (self, earlier)
+        )
+        planes = (mine, self._visible[_INSIDE], theirs, earlier._visible[_INSIDE])
+        ways = [planes, tuple(plane.T for plane in planes)] if lengthwise else [planes]
+        return any(_best_slid_correlation(most, *way) > _SLID_CORRELATION for way in ways)
 
 
-def _varying(ink: Image, weights: Image) -> Image:
-    """Without its mean, since any two courts are alike in being inked all over."""
-    return np.asarray((ink - (ink * weights).sum() / (weights.sum() + 1e-6)) * weights)
+def _best_slid_correlation(
+    most: float, mine: Image, my_mask: Image, theirs: Image, their_mask: Image
+) -> float:
+    """Normalized over what shows of both, at each shift to either side."""
+    reach = round(most * mine.shape[1])
+
+    def summed(my_part: Image, their_part: Image) -> Image:
+        padded = np.pad(their_part * their_mask, ((_RIM_PX - 1,), (reach,)))
+        return cv2.matchTemplate(padded, np.ascontiguousarray(my_part * my_mask), cv2.TM_CCORR)
+
+    one = np.ones_like(mine)
+    count, my_sum, their_sum = summed(one, one) + 1, summed(mine, one), summed(one, theirs)
+    shared = summed(mine, theirs) - my_sum * their_sum / count
+    my_power = summed(mine * mine, one) - my_sum**2 / count
+    their_power = summed(one, theirs * theirs) - their_sum**2 / count
+    correlation = shared / np.sqrt(np.maximum(my_power * their_power, 1e-9))
+    correlation[np.minimum(my_power, their_power) < 2 * _LEAST_INK] = 0
+    correlation[:, reach - _RIM_PX : reach + _RIM_PX + 1] = 0
+    return float(correlation.max())
 
 
 def _by_pips(squares: Image) -> Image:

@@ -4,6 +4,7 @@ A reading decides where there is one. Otherwise it goes by appearance, which can
 of one rank and colour apart, so a likeness never stands in for a reading.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from vision.pictures import face_in_evidence
@@ -11,13 +12,15 @@ from vision.recognition.templates.matching import same_face
 from vision.tracking.appearance import Appearance
 from vision.tracking.interval import Change, Interval
 from vision.tracking.runs import Run
-from vision.tracking.thresholds import THRESHOLDS
+from vision.tracking.thresholds import SLACK_S, THRESHOLDS
 
 
 @dataclass(frozen=True)
 class Identity:
     before: Run | None
     interval: Interval
+    dealt: Collection[str]
+    """The cards that left last."""
     slow: bool
     """Frames come so seldom that a pull may show in none of them."""
 
@@ -42,6 +45,11 @@ class Identity:
         else:
             same = residual is not None and residual.same and not interval.slid_out
         return Change.SAME if same else Change.OTHER
+
+    def is_carried(self, run: Run) -> bool:
+        """A card that has just left lies in line with the window for a moment, on its way across."""
+        brief = run.lasted_s < THRESHOLDS.briefest_face_s - SLACK_S
+        return brief and run.reading.card in self.dealt and not self.loading
 
     def is_misread(self, run: Run) -> bool:
         """It is named otherwise than the last face, which looks alike and cannot have left."""
@@ -82,7 +90,7 @@ class Identity:
 
     def is_stranger(self, other: Run, after: Run) -> bool:
         """Whether a run in the interval is neither the face before nor the face after."""
-        if other is after:
+        if other is after or self.is_carried(other):
             return False
         if other.is_empty:
             return not (self.loading or after.is_empty) and other.clear_s > THRESHOLDS.stranger_s

@@ -20,7 +20,7 @@ class Run:
     number: int
     start_s: float
     best: Observation
-    """The clearest so far. Once the run has been read, the one that was read."""
+    """The clearest so far."""
     frame: Frame | None
     """That of `best`, until its picture has been cut out."""
     lasted_s: float = 0.0
@@ -54,7 +54,7 @@ class Run:
         self.frames, self.lasted_s = self.frames + 1, self.lasted_s + period_s
         self.clear_s = self.clear_s + period_s if clear else 0.0
         self.paused_s += period_s * (seen.paused_at is not None)
-        if self.reading.card is None and _quality(seen) >= _quality(self.best):
+        if self.reading.card is None and _quality(seen) > _quality(self.best):
             self.best, self.frame = seen, frame
 
     def is_due(self, time_s: float) -> bool:
@@ -83,5 +83,7 @@ class Run:
 
 
 def _quality(seen: Observation) -> float:
-    sharpness = seen.appearance.sharpness if seen.appearance and seen.state is State.SEATED else 0
-    return sharpness - 3 * seen.occlusion + 0.1 * seen.certain
+    face = seen.appearance
+    if face is None or seen.state is not State.SEATED:
+        return 0.0
+    return face.sharpness - 3 * seen.occlusion - 0.25 * face.touched + 0.1 * seen.certain

@@ -50,6 +50,7 @@ class Tracker:
         self._time_s, self._period_s = since_s, 0.0
         self._announced = True
         self._sharpness: deque[float] = deque(maxlen=9)
+        self._dealt: deque[str] = deque(maxlen=2)
         self._pulls_s: deque[float] = deque(maxlen=5)
 
     @property
@@ -104,11 +105,15 @@ class Tracker:
                 events += self._judge(run, frame, reader)
             if self.is_settled and seen.changed and seen.certain:
                 self.observer.follow(seen)
+                if run.reading.card and self._is_clear(seen):
+                    run.best = seen
         return events + self._announce(frame)
 
     @property
     def _identity(self) -> Identity:
-        return Identity(self.settled, self.interval, self._period_s > THRESHOLDS.slow_frame_s)
+        return Identity(
+            self.settled, self.interval, self._dealt, self._period_s > THRESHOLDS.slow_frame_s
+        )
 
     def _can_skip(self, frame: Frame, health: Health) -> bool:
         """A dealer who takes time over each slide needs no more than 15 looks a second."""
@@ -181,6 +186,8 @@ class Tracker:
         blurred = patient and self._sharpness_of(self.seen) < THRESHOLDS.blurred
         if due := run.is_due(frame.time_s) and not blurred:
             run.read(reader, frame, self.seen)
+            if run.reading.card is None:
+                run.read_at_its_best(reader)
         if run.reading.card or self.is_settled:
             return self._settle(run) if run.reading.card else []
         if waited and not self._identity.is_pause(run, None):
@@ -217,6 +224,8 @@ class Tracker:
         before = self.settled
         if self.is_settled:
             transition = Transition.UNMOVED
+        elif self._identity.is_carried(run):
+            return []
         elif before and self._identity.is_misread(run) and run.quality < before.quality:
             run.reading = UNREAD
             return []
@@ -224,6 +233,8 @@ class Tracker:
             transition = self._transition_to(run)
         if run.best.appearance and not run.is_empty and run.best.occlusion < THRESHOLDS.clear:
             self._sharpness.append(run.best.appearance.sharpness)
+        if before and before.reading.card and before.reading.card != run.reading.card:
+            self._dealt.append(before.reading.card)
         was_announced = self._announced and not self.is_settled
         self.settled, self.is_settled, self._gone_unread, run.frame = run, True, None, None
         self._unsettled.clear()

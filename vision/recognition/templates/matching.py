@@ -111,6 +111,10 @@ class Template:
         self.coarse = PyramidLevel(band_pass(self.dark, 1.2, 13), half_seen)
         self.medium = PyramidLevel(band_pass(cv2.resize(ink.dark, half), 0.7, 5), half_seen)
 
+    def blurred(self, sigma_px: float) -> "Template":
+        dark = cv2.GaussianBlur(self.ink.dark, (0, 0), sigma_px)
+        return Template(Ink(dark, self.ink.red), None if self.is_whole else 1 - self.fine.seen)
+
     @cached_property
     def redness(self) -> float:
         """The share of the ink that is red."""

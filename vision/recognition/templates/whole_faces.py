@@ -6,7 +6,7 @@ plainly does not.
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
@@ -28,6 +28,7 @@ _MAX_RESIDUAL_COLUMN = 0.07
 """The same for one column of pips and no index, which half of a larger card can pass for."""
 _NOISE_MARGIN = 0.015
 """In dim light, noise alone can pass that limit on a card with so little print."""
+_DEFOCUS_PX = (0.8, 1.4)
 _MIN_MARGIN = 0.12
 _MIN_SIMILARITY = 0.3
 _MIN_SHOWN = 0.42
@@ -113,14 +114,25 @@ class WholeFaces:
 
     def _fits(self, seen: Template, attempt: _Try) -> bool:
         match = attempt.match
-        most = _MAX_RESIDUAL_OVERALL
-        if attempt.card in self._columns and match.overall - match.noise > _NOISE_MARGIN:
-            most = _MAX_RESIDUAL_COLUMN
         return (
             match.worst < self._limit_for(attempt.card)
-            and match.overall < most
+            and match.overall < _MAX_RESIDUAL_OVERALL
             and match.shown > _MIN_SHOWN
             and (_is_court(attempt.card) or _same_colour(seen, self._templates[attempt.card]))
+            and (attempt.card not in self._columns or self._fits_column(seen, attempt))
+        )
+
+    def _fits_column(self, seen: Template, attempt: _Try) -> bool:
+        """The limit is so close that the two must first be brought to the same focus."""
+        enrolled, warp = self._templates[attempt.card], attempt.match.warp
+        refocused = (
+            compare(*pair, warp)
+            for sigma_px in _DEFOCUS_PX
+            for pair in ((seen, enrolled.blurred(sigma_px)), (seen.blurred(sigma_px), enrolled))
+        )
+        return any(
+            match.overall < _MAX_RESIDUAL_COLUMN or match.overall - match.noise <= _NOISE_MARGIN
+            for match in chain([attempt.match], refocused)
         )
 
     def _limit_for(self, card: str) -> float:
