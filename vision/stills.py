@@ -25,6 +25,7 @@ from vision.sightings import Reading
 
 _LEAST_SIDE_PX = 16
 _MOST_FACES = 4
+_CROPPED_ERROR = 0.06
 _NEARLY_SQUARE = 1.25
 
 
@@ -94,11 +95,14 @@ def _is_card(found: Inspection) -> bool:
     return found.state is State.SEATED and found.certainty > 0.5 and found.card_share > 0.6
 
 
+def _is_sure(found: Inspection) -> bool:
+    return _is_card(found) and found.certainty > 0.9 and found.card_share > 0.85
+
+
 def _is_part_of(inner: Inspection, outer: Inspection) -> bool:
     """A panel in a court's picture, or one pip, can pass for a small card."""
-    sure = _is_card(outer) and outer.certainty > 0.9 and outer.card_share > 0.85
     smaller = area_of(inner.quad) < 0.7 * area_of(outer.quad)
-    return sure and smaller and contains(outer.quad, inner.quad.mean(axis=0))
+    return _is_sure(outer) and smaller and contains(outer.quad, inner.quad.mean(axis=0))
 
 
 def _inspections(image: Image) -> list[Inspection]:
@@ -120,12 +124,17 @@ def _cards_in(image: Image) -> list[Quad]:
     if min(image.shape[:2]) < _LEAST_SIDE_PX:
         return []
     whole, quads = _whole(image), list[Quad]()
+    cropped = _locator().inspector.inspect(crop_of(image, whole), whole)
+    fills_it = _is_card(cropped) and cropped.error < _CROPPED_ERROR
     inspections = _inspections(image)
+    if _is_card(cropped) and not fills_it:
+        # A card that nearly fills the picture is too large for the detector.
+        large = _locator().inspector.refine(image, cropped.quad)
+        inspections = [large, *inspections] if _is_sure(large) else inspections
     for found in inspections:
         is_part = any(_is_part_of(found, other) for other in inspections)
         if not (is_part or any(same_place(found.quad, quad) for quad in quads)):
             quads.append(found.quad)
-    cropped = _locator().inspector.inspect(crop_of(image, whole), whole)
-    if _is_card(cropped) and cropped.error < 0.06:
+    if fills_it:
         return [whole, *quads]
     return quads if any(map(_is_card, inspections)) else [*quads, whole]

@@ -24,6 +24,7 @@ from tests.brokers import Listener, Mosquitto
 from tests.support import faro_hw, wait_for
 from vision.enrollment.deck import Deck
 from vision.synthetic.films import write_video
+from vision.synthetic.packs.pack import draw_card
 from vision.synthetic.scene import Scene
 
 PARTS = ["camera", "window", "deck", "box", "lamps", "buttons", "broker", "disk", "clock"]
@@ -76,11 +77,9 @@ def test_a_blurred_window_gets_advice(doctor, faces, deck, tmp_path):
 
 
 def test_a_card_that_is_not_of_the_deck(doctor, faces, deck, tmp_path):
-    scene = Scene(
-        {"blot": cv2.circle(np.full_like(faces["7H"], 240), (99, 150), 70, (0, 0, 0), -1)}
-    )
-    list(scene.load(["blot"], frames=0))
-    write_video(file := tmp_path / "blot.avi", scene.rest(20))
+    scene = Scene({"joker": draw_card("joker")})
+    list(scene.load(["joker"], frames=0))
+    write_video(file := tmp_path / "joker.avi", scene.rest(20))
     assert "FAILED: drawn.deck cannot read" in doctor({"camera.source": file, "deck": deck})["deck"]
 
 

@@ -18,6 +18,7 @@ from firmware_bridge.emulator import BoxEmulator
 from tests.brokers import Listener, Mosquitto
 from tests.soak.machine import Bell, Machine, preloading
 from tests.support import free_port, wait_for
+from vision.capture.timestamps import on_grid
 from vision.enrollment.deck import Deck
 from vision.synthetic.scene import FPS
 
@@ -162,7 +163,7 @@ class Room(ExitStack):
         box_is_due = self.box.plugged_in and machine.now_s - machine.box_heard_s > (
             1.5 * HEARTBEAT_MS / 1000
         )
-        return machine.watching and (machine.looked_at_s < machine.now_s or box_is_due)
+        return machine.watching and (machine.looked_at_s < on_grid(machine.now_s) or box_is_due)
 
     def command(self, seq, action):
         """The refusal, or None if it was carried out."""

@@ -160,7 +160,7 @@ def test_the_found_window_is_drawn_and_a_dragged_corner_is_kept(open_page, servi
     with page.expect_response("**/setup/changes"):
         touch(page, "Find the window again")
     assert packs.corners() is None
-    expect(page.locator(".advice")).to_contain_text("No window is found")
+    expect(page.locator(".advice")).to_contain_text("No pack or box is found")
 
 
 def test_changes_are_refused_outside_set_up_and_when_they_make_no_sense(service, studio):

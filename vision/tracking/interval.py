@@ -72,6 +72,8 @@ class Interval:
         """`pull_s` is the least time that this dealer takes over a slide."""
         self.since_s, self._blind_s, self._pull_s = since_s, blind_s, pull_s
         self.spans: list[Span] = []
+        self.touched = False
+        """A hand was seen over the window."""
         self._overflowed = False
 
     def add(self, span: Span) -> None:
@@ -92,7 +94,14 @@ class Interval:
         self.since_s = min(self.since_s, time_s)
         self.spans = [span for span in self.spans if span.start_s <= time_s + SLACK_S]
         if self.spans:
-            self.spans[-1].end_s = min(self.spans[-1].end_s, time_s)
+            last = self.spans[-1]
+            repeated_s = max(0.0, last.end_s - time_s)
+            last.end_s, last.lasted_s = last.end_s - repeated_s, last.lasted_s - repeated_s
+
+    @property
+    def pulled_by_hand(self) -> bool:
+        """When the camera is knocked, a bare pack seems to slide away too."""
+        return self.touched and self.slid_out
 
     @property
     def slid_in(self) -> bool:

@@ -26,7 +26,7 @@ def has_moved_to(place: Place, found: Inspection, image: Image) -> bool:
     seen = Observation(State.SEATED, appearance=Appearance(crop, found.occluded))
     residual = tracker.settled.residual(seen)
     # Once cards have left, one that slides away and leaves nothing is the last of them.
-    was_last = tracker.interval.slid_out and place.pulled_s is not None
+    was_last = tracker.interval.pulled_by_hand and place.pulled_s is not None
     return residual is not None and residual.same and not was_last
 
 

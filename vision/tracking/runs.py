@@ -63,7 +63,7 @@ class Run:
         return self.reading.card is None and (waited or self.lasted_s < 2 * THRESHOLDS.reread_s)
 
     def is_contradicted(self, reader: Reader, frame: Frame, seen: Observation) -> bool:
-        if self.reading.card is None or seen.quad is None:
+        if self.reading.card is None or seen.quad is None or not _is_in_focus(seen):
             return False
         return reader.read(straighten(frame.image, seen.quad)).card not in (None, self.reading.card)
 
@@ -76,10 +76,15 @@ class Run:
         assert seen.quad is not None
         # The reader is given the evidence itself, so that it is sure to read the same later.
         picture = evidence_of(frame.image, seen.quad)
-        reading, self.read_s = reader.read(face_in_evidence(picture)), frame.time_s
+        reading = reader.read(face_in_evidence(picture)) if _is_in_focus(seen) else UNREAD
+        self.read_s = frame.time_s
         if reading.card or frame is self.frame:
             self.reading, self.best, self.frame = reading, seen, None
             self.picture, self.time_s, self.index = picture, frame.time_s, frame.index
+
+
+def _is_in_focus(seen: Observation) -> bool:
+    return seen.appearance is not None and seen.appearance.sharpness > THRESHOLDS.blurred
 
 
 def _quality(seen: Observation) -> float:

@@ -25,8 +25,8 @@ class Thresholds:
     """The occluded share beyond which a face that is not read is not called unknown."""
     sharp: float = 0.8
     """Of the usual sharpness. A face that is more blurred is not yet called unknown."""
-    blurred: float = 0.62
-    """The same, for a face that is not yet read."""
+    blurred: float = 0.56
+    """A sharpness below which no face is read, since the reader may take a club for a spade."""
     same_face: float = 0.4
     """The worst local residual between two pictures of one face, from 0 to 1."""
     still_face: float = 0.12

@@ -146,6 +146,7 @@ class Tracker:
         run, slide = (self._run.number, seen.paused_at) if self._run else (None, seen.slide)
         if slide is not None and seen.appearance and seen.changed:
             self._sliding.append(seen.appearance)
+        self.interval.touched |= seen.occlusion > 2 * THRESHOLDS.clear
         now_s = self._time_s
         self.interval.add(Span(seen.state, now_s, now_s, period_s, seen.certain, slide, run))
 
@@ -182,9 +183,7 @@ class Tracker:
             return self._settle(run)
         if run.frames < 2 or run.lasted_s < THRESHOLDS.settle_s - SLACK_S:
             return []
-        # Out of focus, one black suit passes for the other, so the lens is given time.
-        blurred = patient and self._sharpness_of(self.seen) < THRESHOLDS.blurred
-        if due := run.is_due(frame.time_s) and not blurred:
+        if due := run.is_due(frame.time_s):
             run.read(reader, frame, self.seen)
             if run.reading.card is None:
                 run.read_at_its_best(reader)
@@ -200,7 +199,7 @@ class Tracker:
         """The place is bare with no card seen to leave, so the pack may be found elsewhere."""
         if self.settled is None or run.best.boxed:
             return False
-        explained = self.interval.slid_out and not self.observer.region.boxed
+        explained = self.interval.pulled_by_hand and not self.observer.region.boxed
         return not explained and run.lasted_s < THRESHOLDS.vanished_s
 
     def _end(self, run: Run, reader: Reader) -> Events:
