@@ -142,3 +142,9 @@ def sampling_of(quad: Quad, size: tuple[int, int]) -> Image:
 def overlap(quad: Quad, other: Quad) -> float:
     """The share of the quad that the other covers."""
     return float(cv2.intersectConvexConvex(quad, other)[0]) / area_of(quad)
+
+
+def scaled(quad: Quad, by: float) -> Quad:
+    """About its middle."""
+    middle = quad.mean(axis=0)
+    return np.asarray((quad - middle) * by + middle)

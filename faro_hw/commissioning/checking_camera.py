@@ -14,17 +14,10 @@ from vision.enrollment.deck import Deck
 from vision.errors import VisionError
 from vision.pipeline import Pipeline
 from vision.recognition.loading import load_reader, table_reader_of
-from vision.recognition.reader import Reader
-from vision.sightings import Reading, Sighting
+from vision.recognition.reader import NoReader, Reader
+from vision.sightings import Sighting
 
 _LOOK_S = 2.0
-
-
-class _NoReader:
-    """The window can be found whether or not the deck loads."""
-
-    def read(self, face: object) -> Reading:
-        return Reading(None, 0.0)
 
 
 class CameraChecks:
@@ -90,7 +83,8 @@ class CameraChecks:
         try:
             return load_reader(self._settings.pack_in_use()[1])
         except VisionError:
-            return _NoReader()
+            # The window can be found whether or not the deck loads.
+            return NoReader()
 
     def _watch(self, frames: Iterator[Frame]) -> tuple[Frame, FrameRate]:
         last = next(frames)

@@ -8,12 +8,12 @@ from vision.enrollment.deck import Deck
 from vision.enrollment.pass_checks import Face, first_misplaced, repeat_of
 from vision.errors import VisionError
 from vision.names import SORTED_PACK
-from vision.pictures import Image, face_in_evidence
+from vision.pictures import face_in_evidence
 from vision.pipeline import Pipeline
 from vision.recognition.network.reader import BuiltinReader
-from vision.recognition.reader import Reader
+from vision.recognition.reader import NoReader, Reader
 from vision.settings import CameraSettings, Corners
-from vision.sightings import Reading, Sighting, Transition
+from vision.sightings import Sighting, Transition
 
 _STILL_S = 0.15
 _MOST_FACES = 120
@@ -31,11 +31,6 @@ class Doubt:
     guess: str | None
 
 
-class _KnowsNothing:
-    def read(self, face: Image) -> Reading:
-        return Reading(None, 0.0)
-
-
 class Enroller:
     """`order` is the cards as they will show, or None for a shuffled pack."""
 
@@ -46,7 +41,7 @@ class Enroller:
         checker: Reader | None = None,
     ) -> None:
         quick = settings.model_copy(update={"unknown_s": min(settings.unknown_s, _STILL_S)})
-        self._pipeline = Pipeline(_KnowsNothing(), quick)
+        self._pipeline = Pipeline(NoReader(), quick)
         self._order = order
         self._checker = checker or BuiltinReader()
         self._faces: list[Face] = []

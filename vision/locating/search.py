@@ -6,7 +6,7 @@ import cv2
 
 from vision.locating.detector import Detector
 from vision.locating.inspector import Inspection, Inspector, State
-from vision.pictures import Image, Quad, area_of, contains
+from vision.pictures import Image, Quad, area_of, contains, scaled
 
 _CARD_OVER_FRAME = 1.25
 _FITTED = 0.06
@@ -23,8 +23,7 @@ class Locator:
         """A court's frame can pass for the window of a white box that is the card's own border."""
         if not (found.boxed and found.state is State.SEATED):
             return None
-        middle = found.quad.mean(axis=0)
-        outer = self.inspector.refine(image, (found.quad - middle) * _CARD_OVER_FRAME + middle)
+        outer = self.inspector.refine(image, scaled(found.quad, _CARD_OVER_FRAME))
         larger = area_of(outer.quad) > 1.2 * area_of(found.quad)
         bare_card = outer.state is State.SEATED and outer.card_share > 0.9 and not outer.boxed
         return outer if larger and bare_card else None

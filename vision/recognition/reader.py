@@ -15,6 +15,13 @@ class Reader(Protocol):
         """Names the straightened BGR face, which may be of any size and either way up."""
 
 
+class NoReader:
+    """For following faces that need not, or cannot, be named."""
+
+    def read(self, face: Image) -> Reading:
+        return Reading(None, 0.0)
+
+
 class EnrolledReader:
     def __init__(self, deck: Deck) -> None:
         self.deck = deck

@@ -67,10 +67,11 @@ class Appearance:
 
     @cached_property
     def sharpness(self) -> float:
-        """The steepest edges' rise over two pixels, as a share of the face's contrast."""
-        green = self._window[_INSIDE][..., 1].astype(np.int16)
-        slopes = np.sort(np.abs(green[:, 2:] - green[:, :-2]), axis=None)
-        return float(slopes[-8:].mean()) / max(float(np.ptp(green)), 1)
+        """The steepest edges' rise over two pixels, as a share of the darkest ink's depth."""
+        green = np.ascontiguousarray(self._window[..., 1])
+        depth = cv2.morphologyEx(green, cv2.MORPH_BLACKHAT, _WIDER_THAN_A_PIP)[_INSIDE]
+        slopes = np.sort(cv2.absdiff(depth[:, 2:], depth[:, :-2]), axis=None)
+        return float(slopes[-8:].mean()) / max(float(depth.max()), 1)
 
     @cached_property
     def _tone(self) -> float:
@@ -81,7 +82,7 @@ class Appearance:
             [green[ring, ring:-ring], green[-ring - 1, ring:-ring], green[ring:-ring, ring]]
         )
         return float(
-            np.log((np.percentile(self._window[..., 1], 75) + 8) / (np.median(around) + 8))
+            np.log((_upper_quartile(self._window[..., 1]) + 8) / (_upper_quartile(around) + 8))
         )
 
     def is_unlike_floor(self, floor: "Appearance", face: "Appearance") -> bool:
@@ -93,9 +94,15 @@ class Appearance:
 
     def residual(self, other: "Appearance") -> Residual | None:
         """None if too little of both shows to tell."""
+        in_place = self._residual_at(other, _RIM_PX, _RIM_PX)
+        if in_place is None or in_place.worst < THRESHOLDS.same_face / 2:
+            return in_place
+        mine = self._ink[_INSIDE][..., 0] * self._visible[_INSIDE]
+        x, y = cv2.minMaxLoc(cv2.matchTemplate(other._ink[..., 0], mine, cv2.TM_CCORR))[3]
+        return self._residual_at(other, x, y)
+
+    def _residual_at(self, other: "Appearance", x: int, y: int) -> Residual | None:
         visible, mine = self._visible[_INSIDE], self._ink[_INSIDE]
-        fits = cv2.matchTemplate(other._ink[..., 0], mine[..., 0] * visible, cv2.TM_CCORR)
-        x, y = cv2.minMaxLoc(fits)[3]
         under = (slice(y, y + visible.shape[0]), slice(x, x + visible.shape[1]))
         visible = cv2.merge([visible * other._visible[under]] * 2)
         mine, theirs = mine * visible, other._ink[under] * visible
@@ -109,7 +116,12 @@ class Appearance:
         return Residual(worst, cv2.sumElems(apart)[0] / cv2.sumElems(power)[0])
 
     def shows_slid(
-        self, earlier: "Appearance", most: float = 0.8, *, lengthwise: bool = True
+        self,
+        earlier: "Appearance",
+        most: float = 0.8,
+        *,
+        lengthwise: bool = True,
+        least: float = _SLID_CORRELATION,
     ) -> bool:
         """Whether the earlier face is here, out by up to this share of the window."""
         mine, theirs = (
@@ -117,7 +129,7 @@ class Appearance:
         )
         planes = (mine, self._visible[_INSIDE], theirs, earlier._visible[_INSIDE])
         ways = [planes, tuple(plane.T for plane in planes)] if lengthwise else [planes]
-        return any(_best_slid_correlation(most, *way) > _SLID_CORRELATION for way in ways)
+        return any(_best_slid_correlation(most, *way) > least for way in ways)
 
 
 def _best_slid_correlation(
@@ -139,6 +151,10 @@ def _best_slid_correlation(
     correlation[np.minimum(my_power, their_power) < 2 * _LEAST_INK] = 0
     correlation[:, reach - _RIM_PX : reach + _RIM_PX + 1] = 0
     return float(correlation.max())
+
+
+def _upper_quartile(levels: Image) -> float:
+    return float(np.sort(levels, axis=None)[levels.size * 3 // 4])
 
 
 def _by_pips(squares: Image) -> Image:

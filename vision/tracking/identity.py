@@ -47,9 +47,16 @@ class Identity:
         return Change.SAME if same else Change.OTHER
 
     def is_carried(self, run: Run) -> bool:
-        """A card that has just left lies in line with the window for a moment, on its way across."""
+        """A card that has just left is in line with the window for a moment, on its way across."""
         brief = run.lasted_s < THRESHOLDS.briefest_face_s - SLACK_S
         return brief and run.reading.card in self.dealt and not self.loading
+
+    def is_part_way(self, run: Run) -> bool:
+        """With no indices, a four that has stopped a third of the way out can be read as a two."""
+        last, face = self.before and self.before.best.appearance, run.best.appearance
+        if self.loading or run.reading.confidence > THRESHOLDS.surely_read:
+            return False
+        return bool(run.seems_paused and face and last and face.shows_slid(last))
 
     def is_misread(self, run: Run) -> bool:
         """It is named otherwise than the last face, which looks alike and cannot have left."""
@@ -60,9 +67,11 @@ class Identity:
         could_have_left = self.slow or interval.moved or interval.was_hidden
         return not could_have_left and (residual is None or residual.alike)
 
-    def shows_last_face_slid(self, appearance: Appearance | None) -> bool:
-        last = self.before.best.appearance if self.before and not self.loading else None
-        return bool(appearance and last and appearance.shows_slid(last))
+    def began_to_leave(self, first_slide: Appearance | None) -> bool:
+        """A card that is carried over the window can seem to leave it, but is not this card."""
+        last = self.before and self.before.best.appearance
+        most, least = THRESHOLDS.slide_out, THRESHOLDS.same_card_slid
+        return bool(first_slide and last and first_slide.shows_slid(last, most, least=least))
 
     def is_pause(self, run: Run, slide: float | None) -> bool:
         """The run is the last face, stopped part way out. `slide` is how it went on, if it has."""
@@ -97,12 +106,13 @@ class Identity:
         if self.loading and other.best.occlusion > THRESHOLDS.legible:
             return False
         faces = [end for end in (self.before, after) if end and not end.is_empty]
+        if other.reading.card and self.is_part_way(other):
+            return self.interval.slid_out_around(other.start_s, other.number)
         if other.reading.card and all(face.reading.card for face in faces):
             return all(face.reading.card != other.reading.card for face in faces)
         if self.interval.slid_out_around(other.start_s, other.number):
             residual = after.residual(other.best)
             glimpse = other.lasted_s < THRESHOLDS.briefest_face_s and residual and residual.same
-            paused = other.seems_paused and self.shows_last_face_slid(other.best.appearance)
-            return not (glimpse or paused)
+            return not (glimpse or self.is_part_way(other))
         residuals = (face.residual(other.best) for face in faces)
         return not (other.seems_paused or any(one is None or one.alike for one in residuals))

@@ -47,11 +47,11 @@ class MotionDetector:
         white = cv2.norm(self._first, cv2.NORM_INF)
         self._least = max(THRESHOLDS.motion * white, _LEAST_MOTION_LEVELS)
 
-    def has_changed(self, image: Image) -> bool:
+    def has_changed(self, image: Image, tolerance: float) -> bool:
         sample = self._sample(image)
         gain = min(1.3, max(0.77, self._level / (cv2.norm(sample, cv2.NORM_L1) + 1)))
         levelled = cv2.convertScaleAbs(sample, alpha=gain)
-        return cv2.norm(levelled, self._first, cv2.NORM_INF) > self._least
+        return cv2.norm(levelled, self._first, cv2.NORM_INF) > tolerance * self._least
 
     def _sample(self, image: Image) -> Image:
         backwards = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
@@ -76,7 +76,9 @@ class Observer:
         undecided = self._displaced is not None or self._may_rest
         # Whether it is at rest takes a second look, even if nothing has changed.
         second_look = undecided and last.state is State.SLIDING and not self._looked_twice
-        changed = self._motion is None or self._motion.has_changed(image)
+        # A fingertip that trembles on a seated card is not worth a look.
+        tolerance = 2 if last.state is State.SEATED and last.certain and last.occlusion else 1
+        changed = self._motion is None or self._motion.has_changed(image, tolerance)
         self._looked_twice = not changed
         if not (changed or second_look):
             self._last = replace(last, changed=False) if last.changed else last
@@ -99,6 +101,9 @@ class Observer:
         ):
             self._settled[seen.state] = seen.appearance
 
+    def refresh(self) -> None:
+        self._motion = None
+
     def relocate(self, quad: Quad) -> None:
         self.region.move_to(quad)
         self._motion, self._settled = None, {}
@@ -119,7 +124,10 @@ class Observer:
                     return Observation(State.SLIDING, card_share=found.card_share)
                 found, quad, crop = again, again.quad, crop_of(image, again.quad)
         elif found.has_corners and occlusion < THRESHOLDS.clear:
-            quad = quad + THRESHOLDS.smoothing * (found.quad - quad)
+            # A box creeps, but keeps its shape, which the print on a card can make seem to change.
+            shift = (found.quad - quad).mean(axis=0)
+            reshaping = THRESHOLDS.reshaping * (found.quad - quad - shift)
+            quad = quad + THRESHOLDS.smoothing * shift + reshaping
         appearance = Appearance(crop, found.occluded)
         paused_at = None
         if state is State.SLIDING and found.card_share + occlusion > THRESHOLDS.filled:

@@ -133,7 +133,9 @@ class PackFinder:
         # Beside a box that is in use, a bare pack is only being shuffled or shown.
         if lead and lead.shows_box and (lead.has_face or (lead.is_proven and not place.shows_box)):
             return None
-        others = (one for one in (lead, *self._others) if one and one is not place and one.has_face)
+        others = (
+            one for one in (lead, *self._others) if one and one is not place and one.shows_card
+        )
         doubtful |= any(place.found_s <= one.found_s < interval.since_s for one in others)
         return place, replace(before, transition=Transition.GAP) if doubtful else before, after
 
@@ -167,9 +169,8 @@ class PackFinder:
             at_lead = lead is not None and same_place(found.quad, lead.region.quad)
             is_new = not (at_lead or any(overlap(found.quad, quad) > _TOUCHING for quad in known))
             if is_new and len(self._others) < _MOST_PLACES:
-                place = self._replayed(found, [*self._history, (frame, health)], reader)
-                place.is_pile = dealt and not found.boxed
-                self._others.append(place)
+                past = [*self._history, (frame, health)]
+                self._others.append(self._replayed(found, past, reader, after_a_pull=dealt))
 
     def _relocate(self, lead: Place, quad: Quad) -> None:
         """Only once two searches agree, so that a pack on the move is not chased."""
@@ -181,10 +182,15 @@ class PackFinder:
             self._others, self._moved_to = [], None
 
     def _replayed(
-        self, found: Inspection, past: list[tuple[Frame, Health]], reader: Reader
+        self,
+        found: Inspection,
+        past: list[tuple[Frame, Health]],
+        reader: Reader,
+        *,
+        after_a_pull: bool,
     ) -> Place:
         tracker = self._tracker(Region(found.quad, boxed=found.boxed), past[0][0].time_s)
-        place = Place(tracker, past[-1][0].time_s)
+        place = Place(tracker, past[-1][0].time_s, is_pile=after_a_pull and not found.boxed)
         for frame, health in past:
             place.follow(frame, health, reader)
             place.region.move_to(found.quad)
@@ -200,7 +206,9 @@ class PackFinder:
         for other in (self._lead, *self._others):
             if other and other is not place and not other.region.boxed:
                 lies_there = other.tracker.seen.state is State.SEATED
-                if lies_there and other.found_s >= place.tracker.interval.since_s:
+                # What lay there from the start may be any scrap of paper.
+                is_card = other.shows_card or event.transition is not Transition.FOUND
+                if lies_there and is_card and other.found_s >= place.tracker.interval.since_s:
                     place.doubtful = True
                     return replace(event, transition=Transition.GAP)
         return event

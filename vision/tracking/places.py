@@ -7,9 +7,9 @@ from vision.capture.cameras import Frame
 from vision.capture.health import Health
 from vision.locating.inspector import State
 from vision.locating.region import Region
-from vision.recognition.reader import Reader
+from vision.recognition.reader import NoReader, Reader
 from vision.sightings import MotionStarted, Sighting, Transition
-from vision.tracking.thresholds import THRESHOLDS
+from vision.tracking.thresholds import SLACK_S, THRESHOLDS
 from vision.tracking.tracker import Events, Tracker
 
 
@@ -43,6 +43,10 @@ class Place:
         return self.tracker.settled is not None and not self.tracker.settled.is_empty
 
     @property
+    def shows_card(self) -> bool:
+        return self.tracker.settled is not None and self.tracker.settled.reading.card is not None
+
+    @property
     def is_proven(self) -> bool:
         return self.given or self.pulled_s is not None
 
@@ -71,9 +75,9 @@ class Place:
             return Rank.BEING_DEALT
         if self.shows_box:
             return Rank.BOX_IN_USE if self.has_face or self.is_proven else Rank.EMPTY_BOX
-        if self.tracker.settled and self.tracker.settled.reading.card:
+        if self.shows_card:
             return Rank.CARD
-        return Rank.UNKNOWN_FACE if self.has_face else Rank.NOTHING
+        return Rank.UNKNOWN_FACE if self.has_face and not self.doubtful else Rank.NOTHING
 
     def is_gone(self, time_s: float) -> bool:
         if self.tracker.is_settled:
@@ -82,6 +86,11 @@ class Place:
         return lost_s > THRESHOLDS.search_s and self.is_astray
 
     def follow(self, frame: Frame, health: Health, reader: Reader) -> Events:
+        if self.is_pile:
+            # It is watched only to know when it has gone.
+            if frame.time_s - self.tracker.time_s < THRESHOLDS.briefest_face_s / 2 + SLACK_S:
+                return []
+            reader = NoReader()
         events = [self._note(event) for event in self.tracker.follow(frame, health, reader)]
         self.doubtful &= self.has_face
         return events
@@ -92,7 +101,7 @@ class Place:
         if event.transition in (Transition.GAP, Transition.INTERRUPTED):
             self.doubtful = True
         elif event.transition is Transition.PULLED:
-            if self.pulled_s is None and self.tracker.interval.slid_in:
+            if self.tracker.interval.slid_in and not (self.region.boxed and self.is_proven):
                 # A card was laid on it, as on a pile or in a cut.
                 return replace(event, transition=Transition.COVERED)
             if self.has_face or self.pulled_s is not None:

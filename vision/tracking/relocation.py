@@ -3,7 +3,7 @@
 from vision.locating.inspector import Inspection, State, crop_of
 from vision.locating.region import distance_between, facing_as
 from vision.locating.search import Locator
-from vision.pictures import Image, Quad, contains, straighten
+from vision.pictures import Image, Quad, contains, scaled, straighten
 from vision.recognition.reader import Reader
 from vision.tracking.appearance import Appearance
 from vision.tracking.observer import Observation
@@ -20,7 +20,7 @@ def has_moved_to(place: Place, found: Inspection, image: Image) -> bool:
     if tracker.settled is None or not place.has_face:
         return False
     # No pile lies so near that it overlaps the pack.
-    if contains(found.quad + 0.6 * (found.quad - found.quad.mean(axis=0)), middle):
+    if contains(scaled(found.quad, 1.6), middle):
         return True
     crop = crop_of(image, facing_as(found.quad, place.region.quad))
     seen = Observation(State.SEATED, appearance=Appearance(crop, found.occluded))

@@ -5,7 +5,7 @@ from typing import Self
 
 from vision.capture.cameras import Frame
 from vision.locating.inspector import State
-from vision.pictures import evidence_of, face_in_evidence, straighten
+from vision.pictures import evidence_of, face_in_evidence, scaled, straighten
 from vision.recognition.reader import Reader
 from vision.sightings import Reading
 from vision.tracking.appearance import Residual
@@ -13,6 +13,8 @@ from vision.tracking.observer import Observation
 from vision.tracking.thresholds import SLACK_S, THRESHOLDS
 
 UNREAD = Reading(None, 0.0)
+_WIDER = 1.07
+"""Corners that are drawn in towards a court's frame cut its indices, so some tries are wider."""
 
 
 @dataclass(eq=False)
@@ -28,6 +30,9 @@ class Run:
     paused_s: float = 0.0
     """For how long it looked more like a slide that had stopped."""
     frames: int = 0
+    doubted: bool = False
+    """Its reading is not to be used."""
+    tries: int = 0
     reading: Reading = UNREAD
     read_s: float = float("-inf")
     picture: bytes = b""
@@ -58,9 +63,11 @@ class Run:
             self.best, self.frame = seen, frame
 
     def is_due(self, time_s: float) -> bool:
-        """A refused face is tried in every frame at first, and then now and again."""
-        waited = time_s - self.read_s > THRESHOLDS.reread_s - SLACK_S
-        return self.reading.card is None and (waited or self.lasted_s < 2 * THRESHOLDS.reread_s)
+        """A refused face is tried often at first, and then now and again."""
+        wait_s = THRESHOLDS.reread_s
+        if self.lasted_s < 2 * THRESHOLDS.reread_s:
+            wait_s = THRESHOLDS.reread_s / 2 if self.seems_paused else 0.0
+        return self.reading.card is None and time_s - self.read_s > wait_s - SLACK_S
 
     def is_contradicted(self, reader: Reader, frame: Frame, seen: Observation) -> bool:
         if self.reading.card is None or seen.quad is None or not _is_in_focus(seen):
@@ -75,7 +82,8 @@ class Run:
     def read(self, reader: Reader, frame: Frame, seen: Observation) -> None:
         assert seen.quad is not None
         # The reader is given the evidence itself, so that it is sure to read the same later.
-        picture = evidence_of(frame.image, seen.quad)
+        wider, self.tries = self.tries % 2 and frame is not self.frame, self.tries + 1
+        picture = evidence_of(frame.image, scaled(seen.quad, _WIDER) if wider else seen.quad)
         reading = reader.read(face_in_evidence(picture)) if _is_in_focus(seen) else UNREAD
         self.read_s = frame.time_s
         if reading.card or frame is self.frame:

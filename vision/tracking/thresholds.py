@@ -18,19 +18,24 @@ class Thresholds:
     resized: float = 0.2
     """The logarithm of a change in the window's area that no knock explains."""
     smoothing: float = 0.4
-    """The share of a smaller error that one look corrects."""
+    reshaping: float = 0.15
+    """The shares of a smaller error, in position and in shape, that one look corrects."""
     clear: float = 0.03
     """The occluded share of a face that is in plain sight."""
     legible: float = 0.35
     """The occluded share beyond which a face that is not read is not called unknown."""
     sharp: float = 0.8
     """Of the usual sharpness. A face that is more blurred is not yet called unknown."""
-    blurred: float = 0.56
+    blurred: float = 0.6
     """A sharpness below which no face is read, since the reader may take a club for a spade."""
     same_face: float = 0.4
     """The worst local residual between two pictures of one face, from 0 to 1."""
     still_face: float = 0.12
     """The same between two frames in which no card has moved."""
+    same_card_slid: float = 0.9
+    """The correlation that shows a card leaving, when the same card lies there afterwards."""
+    surely_read: float = 0.93
+    """The reader's confidence that outweighs a look of having stopped part way out."""
     like_face: float = 0.22
     """The overall residual between two pictures of one face, of which one is poor."""
     certain: float = 0.75

@@ -45,9 +45,9 @@ class Tracker:
         self._run: Run | None = None
         self._numbers = count(1)
         self._unsettled: deque[Run] = deque(maxlen=_MOST_KEPT)
-        self._sliding: deque[Appearance] = deque(maxlen=_MOST_KEPT)
+        self._first_slide: Appearance | None = None
         self._gone_unread: Run | None = None
-        self._time_s, self._period_s = since_s, 0.0
+        self.time_s, self._period_s = since_s, 0.0
         self._announced = True
         self._sharpness: deque[float] = deque(maxlen=9)
         self._dealt: deque[str] = deque(maxlen=2)
@@ -78,8 +78,11 @@ class Tracker:
     def follow(self, frame: Frame, health: Health, reader: Reader) -> Events:
         if self._can_skip(frame, health):
             return []
+        if self._run and not self.is_settled and self._run.tries and self._run.is_due(frame.time_s):
+            # A lens that comes into focus changes too little to be noticed as motion.
+            self.observer.refresh()
         self.seen = seen = NOTHING_SEEN if health.fault else self.observer.observe(frame.image)
-        step_s = frame.time_s - self._time_s
+        step_s = frame.time_s - self.time_s
         self.unseen_s = self.unseen_s + step_s if seen.state is State.UNSEEN else 0.0
         frozen = health.frozen_s > step_s + SLACK_S and not _may_follow_a_still(seen, health)
         events: Events = []
@@ -96,7 +99,7 @@ class Tracker:
                 self._unsettled.append(self._run)
         # One long step is a hole. Two are the camera's pace.
         period_s = min(step_s, self._period_s or step_s, THRESHOLDS.briefest_face_s)
-        self._time_s, self._period_s = frame.time_s, step_s
+        self.time_s, self._period_s = frame.time_s, step_s
         if not self.is_settled:
             self._record(seen, period_s)
         if run := self._run:
@@ -117,16 +120,18 @@ class Tracker:
 
     def _can_skip(self, frame: Frame, health: Health) -> bool:
         """A dealer who takes time over each slide needs no more than 15 looks a second."""
-        if frame.time_s - self._time_s > THRESHOLDS.look_s or health.fault or health.frozen_s:
+        if frame.time_s - self.time_s > THRESHOLDS.look_s or health.fault or health.frozen_s:
             return False
         judging = self._run is not None and not self.is_settled and self._run.frames < 4
         unhurried = len(self._pulls_s) > 1 and median(self._pulls_s) > THRESHOLDS.unhurried_s
         return unhurried and not judging
 
     def _continues(self, run: Run, frame: Frame, frozen_s: float, reader: Reader) -> bool:
-        seen, step_s = self.seen, frame.time_s - self._time_s
+        seen, step_s = self.seen, frame.time_s - self.time_s
         longest_s = min(self._settings.blind_s, THRESHOLDS.briefest_face_s) + SLACK_S
         if seen.state is not run.best.state or max(step_s, frozen_s) > longest_s:
+            return False
+        if run.doubted and seen.certain:
             return False
         if not seen.changed:
             return True
@@ -139,15 +144,15 @@ class Tracker:
     def _unsettle(self) -> None:
         if self.is_settled:
             pull_s = min(self._pulls_s, default=THRESHOLDS.quickest_pull_s)
-            self.interval = Interval(self._time_s, self._settings.blind_s, pull_s)
+            self.interval = Interval(self.time_s, self._settings.blind_s, pull_s)
             self.is_settled = self._announced = False
 
     def _record(self, seen: Observation, period_s: float) -> None:
         run, slide = (self._run.number, seen.paused_at) if self._run else (None, seen.slide)
-        if slide is not None and seen.appearance and seen.changed:
-            self._sliding.append(seen.appearance)
+        if slide is not None and self._first_slide is None:
+            self._first_slide = seen.appearance
         self.interval.touched |= seen.occlusion > 2 * THRESHOLDS.clear
-        now_s = self._time_s
+        now_s = self.time_s
         self.interval.add(Span(seen.state, now_s, now_s, period_s, seen.certain, slide, run))
 
     def _announce(self, frame: Frame) -> Events:
@@ -223,7 +228,10 @@ class Tracker:
         before = self.settled
         if self.is_settled:
             transition = Transition.UNMOVED
-        elif self._identity.is_carried(run):
+        elif self._identity.is_carried(run) or run.doubted:
+            return []
+        elif run.reading.card and self._identity.is_part_way(run):
+            run.doubted = True
             return []
         elif before and self._identity.is_misread(run) and run.quality < before.quality:
             run.reading = UNREAD
@@ -237,7 +245,7 @@ class Tracker:
         was_announced = self._announced and not self.is_settled
         self.settled, self.is_settled, self._gone_unread, run.frame = run, True, None, None
         self._unsettled.clear()
-        self._sliding.clear()
+        self._first_slide = None
         self.observer.region.vote(boxed=run.best.boxed)
         self.observer.follow(run.best)
         card, told = run.reading.card, self.sighting
@@ -259,9 +267,7 @@ class Tracker:
         strangers = {one.number for one in self._unsettled if identity.is_stranger(one, run)}
         evidence = interval.evidence(strangers, loading=identity.loading)
         if evidence is Evidence.LEFT and change is Change.SAME and run.reading.card:
-            # A card that is carried over the window can seem to leave it, but is not this card.
-            slid = any(map(identity.shows_last_face_slid, self._sliding))
-            evidence = Evidence.LEFT if slid else Evidence.SLID
+            evidence = evidence if identity.began_to_leave(self._first_slide) else Evidence.SLID
         if evidence in (Evidence.LEFT, Evidence.SLID) and change is Change.OTHER:
             self._pulls_s.append(interval.slide_s)
         transition = transition_of(evidence, change)
