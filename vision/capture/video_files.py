@@ -77,14 +77,20 @@ def _open(path: Path) -> cv2.VideoCapture:
 def _pictures(capture: cv2.VideoCapture, promised: int) -> Iterator[_Decoded]:
     """OpenCV reports a bad frame as it does the end, so it is asked for every frame promised."""
     decoded = failures = sound_from = 0
+    smeared = False
     while failures < min(max(promised - decoded, _REORDER_FRAMES), _MOST_FAILURES_IN_A_ROW):
         found, image = capture.read()
         if not found:
-            failures, sound_from = failures + 1, decoded + _REORDER_FRAMES
+            failures, smeared = failures + 1, decoded > 0
             continue
+        decoded, failures = decoded + 1, 0
+        if smeared:
+            # Until a key frame, each picture is built on a lost one and may show an old card.
+            if capture.get(cv2.CAP_PROP_FRAME_TYPE) != ord("I"):
+                continue
+            smeared, sound_from = False, decoded + _REORDER_FRAMES
         time_s = max(capture.get(cv2.CAP_PROP_POS_MSEC) / 1000, 0.0)
         yield _Decoded(image, time_s, near_damage=decoded < sound_from)
-        decoded, failures = decoded + 1, 0
 
 
 def _without_stragglers(pictures: Iterator[_Decoded]) -> Iterator[_Decoded]:
