@@ -94,7 +94,7 @@ class CameraSettings(BaseModel):
     )
     corners: Corners | None = Field(
         default=None,
-        description="The window's four [x, y] corners, in order around it. Unset, it is found.",
+        description="Four [x, y] corners, in order, at which to start looking for the pack.",
     )
     blind_s: float = Field(
         default=0.4, gt=0, description="Longer than this unseen, a pull may have been missed."
