@@ -84,13 +84,14 @@ def dealt(seed: int, harshness: float, truth: Truth) -> tuple[list[str], Iterato
 
 def answer_holds(followed: Followed, order: list[str], places: list[int]) -> None:
     while followed.state.held and followed.state.dealing:
-        sighting = next(alert.sighting for alert in followed.state.alerts if alert.holds)
+        alert = next(alert for alert in followed.state.alerts if alert.holds)
+        sighting = alert.sighting
         counted = len(followed.state.counted)
         if missed := order[counted : places[sighting.frame] + 1]:
-            if sighting.shows == "unknown" or len(missed) == 1:
-                followed.answer(sighting.at_s, "name_card", missed[:1])
+            if len(missed) > 1 and alert.code == "gap":
+                followed.answer(sighting.at_s, "missed_cards", missed[:-1])
             else:
-                followed.answer(sighting.at_s, "missed_cards", missed)
+                followed.answer(sighting.at_s, "name_card", missed[:1])
         else:
             followed.answer(sighting.at_s, "no_card")
 

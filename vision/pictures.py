@@ -1,6 +1,5 @@
 """Straightening a window, and the JPEG of it that is kept as evidence."""
 
-from functools import lru_cache
 from typing import Any
 
 import cv2
@@ -16,7 +15,6 @@ FACE_SIZE = (200, 280)
 _MARGIN_PX = 17
 EVIDENCE_SHAPE = (FACE_SIZE[1] + 2 * _MARGIN_PX, FACE_SIZE[0] + 2 * _MARGIN_PX, 3)
 _EVIDENCE_LIMIT_BYTES = 20_000
-_NO_FRACTIONS = np.empty(0, np.uint16)
 
 
 def side_lengths(quad: Quad) -> NDArray[Any]:
@@ -74,22 +72,6 @@ def straighten(
         borderMode=cv2.BORDER_REPLICATE,
     )
     return flat if oversample == 1 else cv2.resize(flat, whole, interpolation=cv2.INTER_AREA)
-
-
-def resample(image: Image, quad: Quad, size: tuple[int, int], margin: int) -> Image:
-    """As `straighten`, from the nearest pixels: several times quicker for a quad that stays."""
-    places = _places(np.asarray(quad, np.float32).tobytes(), size, margin)
-    return cv2.remap(image, places, _NO_FRACTIONS, cv2.INTER_NEAREST, None, cv2.BORDER_REPLICATE)
-
-
-@lru_cache(maxsize=16)
-def _places(quad: bytes, size: tuple[int, int], margin: int) -> Image:
-    width, height = size
-    box = np.array([[0, 0], [width, 0], [width, height], [0, height]], np.float32) + (margin - 0.5)
-    to_image = cv2.getPerspectiveTransform(box, np.frombuffer(quad, np.float32).reshape(4, 2))
-    rows, columns = np.indices((height + 2 * margin, width + 2 * margin), np.float32)
-    places = cv2.perspectiveTransform(cv2.merge([columns, rows]), to_image)
-    return np.rint(places).astype(np.int16)
 
 
 def shrink(image: Image, size: tuple[int, int]) -> Image:

@@ -73,7 +73,7 @@ class Pipeline:
         thumbnails = self._health.thumbnails
         events = self._finder.follow(frame, health, thumbnails[-1], self._reader)
         lead = self._finder.lead
-        news = self._usability.check(frame, health, thumbnails, lead, events, self._reader)
+        news = self._usability.check(frame, health, thumbnails, self._finder, events, self._reader)
         if news and lead:
             # The table trusts the window again only from the next sighting.
             lead.look_again()

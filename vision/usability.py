@@ -9,6 +9,7 @@ from vision.locating.inspector import State
 from vision.pictures import Image, face_in_evidence
 from vision.recognition.reader import Reader
 from vision.sightings import MotionStarted, Sighting, Transition, Usability
+from vision.tracking.packs import PackFinder
 from vision.tracking.thresholds import THRESHOLDS
 from vision.tracking.tracker import Tracker
 
@@ -17,6 +18,10 @@ _OF_FAULT = {
     Fault.TORN: "The pictures arrive torn. Check the camera's cable, or set a smaller size.",
 }
 _LOST = "The pack cannot be made out. Check the camera's aim, its focus and the light."
+_COVERED = "Something is lying over the pack. Take it away."
+_OUTSIDE = "Cards are being dealt beside the box. Deal from it, or take it out of the picture."
+_IGNORED_PULLS = 3
+_LONGEST_STEP_S = 0.25
 _READ_TO_CLEAR = 3
 """Some cards read in any picture, as an ace does in a mirror."""
 
@@ -24,43 +29,62 @@ _READ_TO_CLEAR = 3
 class UsabilityMonitor:
     def __init__(self) -> None:
         self._told: str | None = None
-        self._useless, self._since_s = False, 0.0
+        self._blindness: str | None = None
         self._refusals_cause: str | None = None
         self._suspected: str | None = None
         self._cards_read = 0
-        self._time_s = self._unfound_s = 0.0
+        self._time_s = self._unfound_s = self._useless_s = self._covered_s = 0.0
 
     def check(
         self,
         frame: Frame,
         health: Health,
         thumbnails: Sequence[Image],
-        lead: Tracker | None,
+        finder: PackFinder,
         events: Sequence[MotionStarted | Sighting],
         reader: Reader,
     ) -> list[Usability]:
-        step_s, self._time_s = min(frame.time_s - self._time_s, 1.0), frame.time_s
-        if lead:
+        lead = finder.lead
+        step_s, self._time_s = min(frame.time_s - self._time_s, _LONGEST_STEP_S), frame.time_s
+        box_gone = (
+            lead
+            and lead.observer.region.boxed
+            and lead.seen.state is State.EMPTY
+            and not lead.seen.boxed
+        )
+        if lead and not box_gone:
             self._unfound_s = 0.0
         elif len(thumbnails) > 1 and has_moved(thumbnails[-1], thumbnails[-2]):
             self._unfound_s += step_s
+        self._covered_s = (
+            self._covered_s + step_s if lead and lead.seen.state is State.COVERED else 0.0
+        )
         for sighting in events:
             if isinstance(sighting, Sighting) and lead:
                 self._learn_from(sighting, lead, reader)
-        useless = bool(health.fault or (lead and lead.seen.state is State.UNSEEN))
-        if useless != self._useless or not self._since_s:
-            self._useless, self._since_s = useless, frame.time_s
-        lasting, cause = frame.time_s - self._since_s > THRESHOLDS.unusable_s, self._refusals_cause
-        if self._told in (_LOST, *_OF_FAULT.values()) and not lasting:
-            cause = self._told
-        elif useless and lasting:
-            cause = _OF_FAULT[health.fault] if health.fault else _LOST
-        elif self._unfound_s > THRESHOLDS.unfound_s:
-            cause = diagnosis.NO_PACK
+        self._weigh(health, lead, step_s)
+        cause = self._blindness or self._refusals_cause
+        if self._unfound_s > THRESHOLDS.unfound_s:
+            cause = cause or diagnosis.NO_PACK
+        if self._covered_s > THRESHOLDS.unfound_s:
+            cause = cause or _COVERED
+        if finder.ignored_pulls >= _IGNORED_PULLS:
+            cause = cause or _OUTSIDE
         if cause == self._told:
             return []
         self._told = cause
         return [Usability(frame.time_s, cause)]
+
+    def _weigh(self, health: Health, lead: Tracker | None, step_s: float) -> None:
+        """Useless time counts up and useful time down, so that an odd good frame hides nothing."""
+        useless = bool(health.fault or (lead and lead.seen.state is State.UNSEEN))
+        self._useless_s = min(
+            max(self._useless_s + (step_s if useless else -step_s), 0), THRESHOLDS.unusable_s
+        )
+        if self._useless_s == THRESHOLDS.unusable_s and not self._blindness:
+            self._blindness = _OF_FAULT[health.fault] if health.fault else _LOST
+        elif self._useless_s == 0:
+            self._blindness = None
 
     def _learn_from(self, sighting: Sighting, lead: Tracker, reader: Reader) -> None:
         if sighting.transition is Transition.UNMOVED:

@@ -82,3 +82,15 @@ def test_dealing_that_the_camera_cannot_find_is_told(reader):
         picture for _ in range(60) for picture in chain(table.scene.cover(1), table.rest(0.2))
     )
     assert "No pack or box is found" in table.causes[0]
+
+
+def test_an_odd_good_frame_does_not_hide_blindness(reader):
+    table = Table(reader)
+    table.play(one // 30 if at % 20 else one for at, one in enumerate(table.rest(3)))
+    assert "dark" in table.causes[0]
+
+
+def test_something_left_on_the_pack_is_told(reader):
+    table = Table(reader, fps=5)
+    table.play(table.scene.cover(110))
+    assert "lying over the pack" in table.causes[0]

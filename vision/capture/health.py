@@ -14,6 +14,8 @@ _THUMBNAIL_PX, _SAMPLE_PX = (40, 30), (160, 120)
 _KEPT_THUMBNAILS = 24
 _DARK_LEVEL = 24
 _MOVED_LEVELS = 25
+_LONGEST_COUNTED = 8
+"""Repeats in a row. One long freeze does not make a source one that repeats often."""
 _TORN_ROWS = 4
 """A decoder paints the rows that it did not receive mid-grey."""
 _TORN_LEVELS = (124, 132)
@@ -37,7 +39,7 @@ class HealthMonitor:
     def __init__(self) -> None:
         self.thumbnails: deque[Image] = deque(maxlen=_KEPT_THUMBNAILS)
         self._fresh: Frame | None = None
-        self._fresh_count = self._repeat_count = self._run = 0
+        self._noisy_count = self._repeat_count = self._run = 0
 
     def check(self, frame: Frame) -> Health:
         thumbnail = cv2.resize(frame.image, _THUMBNAIL_PX)
@@ -47,11 +49,12 @@ class HealthMonitor:
         if fresh and repeated and not _sampled_change(frame.image, fresh.image).any():
             self._run += 1
             return Health(fault)
-        frozen_s, often = 0.0, 2 * self._repeat_count > self._fresh_count
+        frozen_s, often = 0.0, self._repeat_count > self._noisy_count
         if fresh and self._run and _sampled_change(frame.image, fresh.image).max() > _MOVED_LEVELS:
             frozen_s = frame.time_s - fresh.time_s
-        self._fresh, self._fresh_count = frame, self._fresh_count + 1
-        self._repeat_count, self._run = self._repeat_count + self._run, 0
+        self._fresh = frame
+        self._noisy_count += fresh is not None and not has_moved(thumbnail, self.thumbnails[-2])
+        self._repeat_count, self._run = self._repeat_count + min(self._run, _LONGEST_COUNTED), 0
         return Health(fault, frozen_s, often)
 
 

@@ -13,7 +13,6 @@ from vision.pictures import Image, Quad, peak_level, quarter_turned, side_length
 
 SHIPPED_MODEL = Path(__file__).with_name("inspector.onnx")
 WINDOW_PX, MARGIN_PX = (48, 64), 16
-CROP_PX = (WINDOW_PX[0] + 2 * MARGIN_PX, WINDOW_PX[1] + 2 * MARGIN_PX)
 WINDOW_IN_CROP = ((SQUARE + 1) / 2 * WINDOW_PX + MARGIN_PX - 0.5).astype(np.float32)
 CELL_PX = 4
 MASK_SHAPE = (3, WINDOW_PX[1] // CELL_PX, WINDOW_PX[0] // CELL_PX)

@@ -9,6 +9,8 @@ from vision.locating.inspector import Inspection, Inspector, State
 from vision.pictures import Image, Quad, area_of, contains, scaled
 
 _CARD_OVER_FRAME = 1.25
+_SURE_OF_A_WINDOW = 0.45
+"""Tiles and papers look much like an empty box."""
 _FITTED = 0.06
 """In window widths. Corners that still move by more than this are on no card."""
 
@@ -35,6 +37,8 @@ class Locator:
         known = list(known)
         for detection in self.detector.detect(image, zoom):
             if any(_is_within(detection.quad, quad) for quad in known):
+                continue
+            if not detection.has_face and detection.score < _SURE_OF_A_WINDOW:
                 continue
             found = self.inspector.refine(image, detection.quad)
             fitted = found.has_corners and found.error < _FITTED and cv2.isContourConvex(found.quad)

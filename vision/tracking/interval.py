@@ -132,9 +132,10 @@ class Interval:
         for span in self.spans:
             span.slide = None if span.run == run else span.slide
 
-    def discount_slides(self) -> None:
+    def discount(self) -> None:
+        """The wrong place was being watched, so nothing that it showed counts."""
         for span in self.spans:
-            span.slide = None
+            span.state, span.slide, span.run = State.UNSEEN, None, None
 
     def furthest_before(self, time_s: float) -> float:
         return max((span.slide or 0 for span in self.slides if span.start_s < time_s), default=0)

@@ -12,7 +12,7 @@ import numpy as np
 from vision.capture.cameras import Frame
 from vision.capture.health import Health, has_moved
 from vision.locating.detector import same_place
-from vision.locating.inspector import Inspection, State
+from vision.locating.inspector import State
 from vision.locating.region import Region, distance_between, facing_as
 from vision.locating.search import Locator
 from vision.pictures import Image, Quad, overlap
@@ -47,6 +47,11 @@ class PackFinder:
         self._searched: Image | None = None
         self._moved_to: Quad | None = None
         self._refitted: Run | None = None
+        self._seen_s = float("-inf")
+        self._was_blind = False
+        """The camera has been blind since a search last found nothing new on a still table."""
+        self.ignored_pulls = 0
+        """In a row, from a bare pack beside the box that is in use."""
         self._told: Sighting | None = None
 
     @property
@@ -59,13 +64,17 @@ class PackFinder:
         if lead:
             events = lead.follow(frame, health, reader)
             self._refit(lead, frame, reader)
+            if lead.has_face or not self._others:
+                self.ignored_pulls = 0
             if lead.has_face and self._is_dealing(frame.time_s):
                 self._others.clear()
         pulls = [self._pull_from(place, frame, health, reader) for place in self._others]
         unsure = any(_may_hide_a_pull(event) for event in events)
         if not health.fault and (unsure or self._is_search_due(frame.time_s, thumbnail)):
+            still = self._searched is not None and not has_moved(thumbnail, self._searched)
             self._searched = thumbnail
             self._search(frame, health, reader)
+            self._was_blind &= not still
         if lead:
             events = self._tell([self._with_piles_in_mind(lead, event) for event in events])
         self._others = [place for place in self._others if not place.is_gone(frame.time_s)]
@@ -76,7 +85,11 @@ class PackFinder:
         elif (likelier := self._likelier()) and (sighting := likelier.tracker.sighting):
             doubted = replace(sighting, transition=Transition.GAP)
             events += self._tell(
-                [self._lead_with(likelier, doubted if likelier.doubtful else sighting)]
+                [
+                    self._lead_with(
+                        likelier, doubted if likelier.doubtful or likelier.changes else sighting
+                    )
+                ]
             )
         history = self._history
         if not history or health.frozen_s or frame.time_s - history[-1][0].time_s > _KEPT_EVERY_S:
@@ -85,7 +98,7 @@ class PackFinder:
 
     def _prepare(self, frame: Frame, health: Health) -> None:
         if not self._history:
-            self._started_s = self._in_place_s = frame.time_s
+            self._started_s = self._in_place_s = self._seen_s = frame.time_s
         elif (shape := self._history[-1][0].image.shape) != frame.image.shape:
             # The camera has come back with another size of picture.
             self._history.clear()
@@ -93,6 +106,12 @@ class PackFinder:
             if self._lead:
                 scale = np.divide(frame.image.shape[1::-1], shape[1::-1])
                 self._lead.tracker.relocate(self._lead.region.quad * scale)
+        if not health.fault:
+            unseen_s = max(
+                frame.time_s - self._seen_s, health.frozen_s * (not health.repeats_often)
+            )
+            self._was_blind |= unseen_s > self._settings.blind_s + SLACK_S
+            self._seen_s = frame.time_s
         if self._given is not None and not health.fault:
             found = self._locator.inspector.refine(frame.image, self._given)
             fits = found.has_corners and same_place(found.quad, self._given)
@@ -124,14 +143,22 @@ class PackFinder:
         self, place: Place, frame: Frame, health: Health, reader: Reader
     ) -> tuple[Place, Sighting, Sighting] | None:
         """The faces before and after, if a card has just left a place that may take the lead."""
-        before, doubtful, lead = place.tracker.sighting, place.doubtful, self._lead
+        before, doubtful, lead = (
+            place.tracker.sighting,
+            place.doubtful or place.changes > 0,
+            self._lead,
+        )
         place.follow(frame, health, reader)
         pulled, place.pulled_s = place.pulled_s is not None, None
         after, interval = place.tracker.sighting, place.tracker.interval
         if not (pulled and before and after and interval.left) or place.is_pile:
             return None
+        # A card that is laid on a pile can look like one leaving it.
+        if not (place.shows_box or place.tracker.saw_last_face_leave()):
+            return None
         # Beside a box that is in use, a bare pack is only being shuffled or shown.
         if lead and lead.shows_box and (lead.has_face or (lead.is_proven and not place.shows_box)):
+            self.ignored_pulls += not lead.has_face
             return None
         others = (
             one for one in (lead, *self._others) if one and one is not place and one.shows_card
@@ -148,7 +175,7 @@ class PackFinder:
                 return False
         elif lead and lead.has_face and self._is_dealing(time_s):
             return False
-        elif lead and (lead.shows_box or lead.has_face):
+        elif lead and (lead.shows_card or (lead.is_proven and lead.shows_box)):
             wait_s = THRESHOLDS.idle_search_s
         if self._searched is not None and not has_moved(thumbnail, self._searched):
             wait_s *= _STILL_PICTURE_WAITS
@@ -157,7 +184,11 @@ class PackFinder:
     def _search(self, frame: Frame, health: Health, reader: Reader) -> None:
         lead = self._lead
         astray = lead if lead and lead.is_astray else None
-        known = [one.region.quad for one in (lead, *self._others) if one and not one.is_astray]
+        places = [one for one in (lead, *self._others) if one and not one.is_astray]
+        # Clutter can pass for a window or an unknown face, and must not hide a pack laid on it.
+        known = [
+            one.region.quad for one in places if one.is_proven or one.is_pile or one.shows_card
+        ]
         self._searches += 1
         zoom = 2 if lead is None and self._searches % _CLOSER_LOOK_EVERY == 2 else 1
         dealt = self._is_dealing(self._searched_s) or self._is_dealing(frame.time_s)
@@ -167,10 +198,20 @@ class PackFinder:
                 self._relocate(astray, found.quad)
                 return
             at_lead = lead is not None and same_place(found.quad, lead.region.quad)
-            is_new = not (at_lead or any(overlap(found.quad, quad) > _TOUCHING for quad in known))
-            if is_new and len(self._others) < _MOST_PLACES:
+            touching = [one for one in places if overlap(found.quad, one.region.quad) > _TOUCHING]
+            taken = any(
+                (
+                    same_place(found.quad, one.region.quad)
+                    and one.has_face == (found.state is State.SEATED)
+                )
+                or any(one.region.quad is quad for quad in known)
+                for one in touching
+            )
+            if not (at_lead or taken) and len(self._others) < _MOST_PLACES:
+                # A pack that is half way into a box is not yet in one.
+                region = Region(found.quad, boxed=found.boxed and not touching)
                 past = [*self._history, (frame, health)]
-                self._others.append(self._replayed(found, past, reader, after_a_pull=dealt))
+                self._others.append(self._replayed(region, past, reader, after_a_pull=dealt))
 
     def _relocate(self, lead: Place, quad: Quad) -> None:
         """Only once two searches agree, so that a pack on the move is not chased."""
@@ -183,18 +224,20 @@ class PackFinder:
 
     def _replayed(
         self,
-        found: Inspection,
+        region: Region,
         past: list[tuple[Frame, Health]],
         reader: Reader,
         *,
         after_a_pull: bool,
     ) -> Place:
-        tracker = self._tracker(Region(found.quad, boxed=found.boxed), past[0][0].time_s)
-        place = Place(tracker, past[-1][0].time_s, is_pile=after_a_pull and not found.boxed)
+        tracker = self._tracker(region, past[0][0].time_s)
+        quad = region.quad
+        place = Place(tracker, past[-1][0].time_s, is_pile=after_a_pull and not region.boxed)
         for frame, health in past:
             place.follow(frame, health, reader)
-            place.region.move_to(found.quad)
+            region.move_to(quad)
         place.pulled_s = None
+        place.doubtful |= self._was_blind and tracker.seen.state is not State.EMPTY
         return place
 
     def _with_piles_in_mind(
@@ -204,7 +247,8 @@ class PackFinder:
         if not (isinstance(event, Sighting) and _may_hide_a_pull(event) and place.has_face):
             return event
         for other in (self._lead, *self._others):
-            if other and other is not place and not other.region.boxed:
+            apart = other and overlap(other.region.quad, place.region.quad) < _TOUCHING
+            if other and apart and not other.region.boxed:
                 lies_there = other.tracker.seen.state is State.SEATED
                 # What lay there from the start may be any scrap of paper.
                 is_card = other.shows_card or event.transition is not Transition.FOUND

@@ -31,6 +31,8 @@ class Place:
     is_pile: bool = False
     given: bool = False
     pulled_s: float | None = None
+    changes: int = 0
+    """How often one face has given way to another in plain sight."""
     doubtful: bool = False
     """Its face came after a gap, and no card has left it since."""
 
@@ -92,12 +94,15 @@ class Place:
                 return []
             reader = NoReader()
         events = [self._note(event) for event in self.tracker.follow(frame, health, reader)]
-        self.doubtful &= self.has_face
+        if self.tracker.settled and not self.has_face:
+            self.doubtful, self.changes = False, 0
         return events
 
     def _note(self, event: MotionStarted | Sighting) -> MotionStarted | Sighting:
         if not isinstance(event, Sighting):
             return event
+        if event.transition in (Transition.PULLED, Transition.CHANGED) and self.has_face:
+            self.changes += 1
         if event.transition in (Transition.GAP, Transition.INTERRUPTED):
             self.doubtful = True
         elif event.transition is Transition.PULLED:

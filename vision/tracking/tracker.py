@@ -46,6 +46,7 @@ class Tracker:
         self._numbers = count(1)
         self._unsettled: deque[Run] = deque(maxlen=_MOST_KEPT)
         self._first_slide: Appearance | None = None
+        self._last_interval: tuple[Identity, Appearance | None] | None = None
         self._gone_unread: Run | None = None
         self.time_s, self._period_s = since_s, 0.0
         self._announced = True
@@ -59,10 +60,16 @@ class Tracker:
         run = self._run
         return run if run and not self.is_settled and run.read_s > run.start_s else None
 
+    def saw_last_face_leave(self) -> bool:
+        """Whether the face before the settled one was itself seen on its way out."""
+        return self._last_interval is not None and Identity.began_to_leave(*self._last_interval)
+
     def relocate(self, quad: Quad) -> None:
         """What seemed to slide was the whole pack, or the camera."""
         self.observer.relocate(quad)
-        self.interval.discount_slides()
+        if not self.is_settled:
+            self.interval.discount()
+            self._run = self._gone_unread = None
 
     def change_reader(self) -> None:
         if self.settled:
@@ -262,6 +269,7 @@ class Tracker:
 
     def _transition_to(self, run: Run) -> Transition:
         interval, identity = self.interval, self._identity
+        self._last_interval = identity, self._first_slide
         interval.settle_on(run.number)
         change = identity.change_to(run)
         strangers = {one.number for one in self._unsettled if identity.is_stranger(one, run)}

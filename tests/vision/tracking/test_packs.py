@@ -122,3 +122,24 @@ def test_a_camera_that_comes_back_at_another_size_is_followed(reader):
         for one in chain(table.rest(1), table.scene.pull(), table.rest())
     )
     assert table.play(larger)[-1] == "4H pulled"
+
+
+@EITHER
+@pytest.mark.parametrize("knock", [(35, 0, 0), (0, 60, 0)])
+def test_cards_dealt_while_a_knocked_pack_is_sought_are_not_lost(reader, stage, knock):
+    table = Table(reader, stage=stage)
+    table.pull()
+    scene = table.scene
+    shown = table.play(
+        scene.nudge(*knock), scene.pull(4), table.rest(0.22), scene.pull(4), table.rest(1.5)
+    )
+    assert shown[-1] in ("9C gap", "9C interrupted") or shown[-2:] == ["KS pulled", "9C pulled"]
+
+
+def test_blindness_is_remembered_while_a_hand_hides_the_pack(reader):
+    table = Table(reader, stage=replace(BARE, piles=()), loaded=False)
+    scene = table.scene
+    table.play(
+        table.rest(1), dark(chain(scene.load(PACK), table.rest(), scene.pull(), table.rest(1)))
+    )
+    assert faces(table.play(list(scene.cover(34))[2:], table.rest(1)))[0] == "4H gap"

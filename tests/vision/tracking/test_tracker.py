@@ -229,3 +229,10 @@ def test_a_card_bleached_by_glare_is_not_the_empty_box(table):
 def test_a_change_of_reader_has_the_face_read_again(reader, table):
     table.pipeline.reader = reader
     assert table.play(table.rest()) == ["5H unmoved"]
+
+
+def test_one_long_freeze_does_not_excuse_the_next(table):
+    table.play([next(table.scene.rest(1))] * 90, table.rest())
+    pictures = [*table.rest(0.3), *table.scene.pull(5), *table.rest(0.5), *table.scene.pull(5)]
+    pictures[9:-4] = [pictures[8]] * (len(pictures) - 13)
+    assert ends_in_a_gap(table.play(pictures, table.rest()), "KS")
