@@ -21,6 +21,7 @@ OFFSET_UNIT_PX = 4.0
 STATE, SLIDE, BOXED, SIDEWAYS, OFFSETS, MASKS = slice(0, 5), 5, 6, 7, slice(8, 16), slice(16, None)
 """Places in the network's output. The masks are of occluders, cards, and a sliding card."""
 
+_ACROSS = np.linspace(-1, 1, MASK_SHAPE[2])
 _MOST_REFINEMENTS = 4
 _CONVERGED = 0.025
 
@@ -39,6 +40,8 @@ class Inspection:
     certainty: float
     slide: float
     """The share of the window that a sliding card has left."""
+    side: float
+    """Where the middle of that card's visible part is, from -1 on the left to 1 on the right."""
     boxed: bool
     sideways: bool
     quad: Quad
@@ -68,11 +71,12 @@ class Inspector:
         odds = np.exp(scores[STATE] - scores[STATE].max())
         offsets = scores[OFFSETS].reshape(4, 2) * OFFSET_UNIT_PX
         to_image = cv2.getPerspectiveTransform(WINDOW_IN_CROP, quad)
-        occluded, card = 0.5 + 0.5 * np.tanh(scores[MASKS].reshape(MASK_SHAPE)[:2] / 2)
+        occluded, card, sliding = 0.5 + 0.5 * np.tanh(scores[MASKS].reshape(MASK_SHAPE) / 2)
         return Inspection(
             state=State(int(odds.argmax())),
             certainty=float(1 / odds.sum()),
             slide=float(scores[SLIDE]),
+            side=float(sliding.sum(axis=0) @ _ACROSS / (sliding.sum() + 1)),
             boxed=bool(scores[BOXED] > 0),
             sideways=bool(scores[SIDEWAYS] > 0),
             quad=cv2.perspectiveTransform((WINDOW_IN_CROP + offsets)[None], to_image)[0],

@@ -74,6 +74,7 @@ class Interval:
         self.spans: list[Span] = []
         self.touched = False
         """A hand was seen over the window."""
+        self._sides: set[bool] = set()
         self._overflowed = False
 
     def add(self, span: Span) -> None:
@@ -88,6 +89,10 @@ class Interval:
         if len(self.spans) > _MOST_SPANS:
             del self.spans[: _MOST_SPANS // 2]
             self._overflowed = True
+
+    def note_side(self, side: float) -> None:
+        if abs(side) > THRESHOLDS.to_one_side:
+            self._sides.add(side > 0)
 
     def forget_since(self, time_s: float) -> None:
         """The frames after this time turned out to be repeats of a frozen picture."""
@@ -159,7 +164,7 @@ class Interval:
 
     @property
     def left(self) -> bool:
-        """A card that is carried over the window also seems to slide, but first covers it."""
+        """A card that is carried over the window covers it, or shows at both of its sides."""
         slides = [span.slide or 0.0 for span in self.slides]
         rising = all(
             after > max(slides[:at]) - THRESHOLDS.slide_rise
@@ -167,7 +172,12 @@ class Interval:
             if at
         )
         began = len(slides) > 1 and slides[0] < slides[-1] - 0.2
-        return began and slides[-1] > THRESHOLDS.slide_out and rising and not self.was_covered
+        return (
+            began
+            and slides[-1] > THRESHOLDS.slide_out
+            and rising
+            and not (self.was_covered or len(self._sides) > 1)
+        )
 
     def evidence(self, strangers: Collection[int], *, loading: bool) -> Evidence:
         """`strangers` are the runs that are neither the face before nor the face after."""

@@ -30,6 +30,8 @@ class Observation:
     appearance: Appearance | None = None
     paused_at: float | None = None
     """For a face that is taken as seated only because it keeps still, the slide that it seems."""
+    side: float = 0.0
+    """Of a sliding card, from -1 on the left of the window to 1 on the right."""
     changed: bool = True
     """The picture differs from the one before."""
 
@@ -149,6 +151,7 @@ class Observer:
             quad if placed else None,
             appearance,
             paused_at,
+            found.side if state is State.SLIDING else 0.0,
         )
 
     def _is_face(self, appearance: Appearance, found: Inspection, occlusion: float) -> bool:

@@ -32,7 +32,7 @@ class Thresholds:
     """The worst local residual between two pictures of one face, from 0 to 1."""
     still_face: float = 0.12
     """The same between two frames in which no card has moved."""
-    same_card_slid: float = 0.9
+    same_card_slid: float = 0.8
     """The correlation that shows a card leaving, when the same card lies there afterwards."""
     surely_read: float = 0.93
     """The reader's confidence that outweighs a look of having stopped part way out."""
@@ -70,6 +70,8 @@ class Thresholds:
     """Beyond this, a slide that has stopped is hard to tell from the next card, seated."""
     slide_rise: float = 0.25
     """A change in a slide that is more than the inspector's error."""
+    to_one_side: float = 0.2
+    """In half widths: how far off the middle a sliding card is once its way is plain."""
     slide_restart: float = 0.35
     """A slide that falls back by this much between frames is that of another card."""
 

@@ -158,6 +158,7 @@ class Tracker:
         run, slide = (self._run.number, seen.paused_at) if self._run else (None, seen.slide)
         if slide is not None and self._first_slide is None:
             self._first_slide = seen.appearance
+        self.interval.note_side(seen.side)
         self.interval.touched |= seen.occlusion > 2 * THRESHOLDS.clear
         now_s = self.time_s
         self.interval.add(Span(seen.state, now_s, now_s, period_s, seen.certain, slide, run))

@@ -93,8 +93,10 @@ def test_a_card_pushed_out_and_back_is_the_same_card(table, reach):
     assert table.play(table.scene.push_back(14, reach), table.rest()) == ["5H pushed_back"]
 
 
-def test_the_same_card_twice_running_is_two_cards(reader):
-    assert Table(reader, ["5H", "5H"]).pull() == ["5H pulled"]
+@pytest.mark.parametrize("stage", [SMALL, BARE], ids=["box", "bare"])
+@pytest.mark.parametrize("card", ["5H", "AD", "KS", "TC"])
+def test_the_same_card_twice_running_is_two_cards(reader, stage, card):
+    assert Table(reader, [card, card], stage).pull() == [f"{card} pulled"]
 
 
 @pytest.mark.parametrize("seed", range(4))
