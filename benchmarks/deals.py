@@ -42,9 +42,13 @@ class Truth:
     hidden: list[float] = field(default_factory=list)
     fps: float = 30
 
+    def place_in(self, frame: int) -> int:
+        """The next face is in plain sight a moment before a card counts as gone."""
+        return self.places[min(frame + round(0.1 * self.fps), len(self.places) - 1)]
+
     def earns_a_hold(self, frame: int) -> bool:
         """A face was never 90% in sight for 0.2 s, or the pull was half hidden for 0.4 s."""
-        place = self.places[frame]
+        place = self.place_in(frame)
         frames = [at for at, each in enumerate(self.places) if place - 1 <= each <= place]
         in_sight = Counter(self.places[at] for at in frames if self.hidden[at] < 0.1)
         never_clear = min(in_sight[each] for each in {max(0, place - 1), place}) < 0.2 * self.fps
@@ -82,12 +86,12 @@ def dealt(seed: int, harshness: float, truth: Truth) -> tuple[list[str], Iterato
     return order, frames()
 
 
-def answer_holds(followed: Followed, order: list[str], places: list[int]) -> None:
+def answer_holds(followed: Followed, order: list[str], truth: Truth) -> None:
     while followed.state.held and followed.state.dealing:
         alert = next(alert for alert in followed.state.alerts if alert.holds)
         sighting = alert.sighting
         counted = len(followed.state.counted)
-        if missed := order[counted : places[sighting.frame] + 1]:
+        if missed := order[counted : truth.place_in(sighting.frame) + 1]:
             if len(missed) > 1 and alert.code == "gap":
                 followed.answer(sighting.at_s, "missed_cards", missed[:-1])
             else:
@@ -102,7 +106,7 @@ def trial(seed: int, harshness: float) -> Counter[str]:
     followed = follow(frames, pack_of(PACKS[seed % len(PACKS)])[1])
     # After a card out of place, the true answer may be refused.
     with suppress(InputError):
-        answer_holds(followed, order, truth.places)
+        answer_holds(followed, order, truth)
     read = [card for card in followed.of(CardCounted) if card.source == "camera"]
     tally = Counter(
         "earned holds" if truth.earns_a_hold(alert.sighting.frame) else f"false {alert.code}"

@@ -68,6 +68,8 @@ class PackFinder:
                 self.ignored_pulls = 0
             if lead.has_face and self._is_dealing(frame.time_s):
                 self._others.clear()
+            if lead.pulled_s is None:
+                self._others = [place for place in self._others if not place.is_pile]
         pulls = [self._pull_from(place, frame, health, reader) for place in self._others]
         unsure = any(_may_hide_a_pull(event) for event in events)
         if not health.fault and (unsure or self._is_search_due(frame.time_s, thumbnail)):

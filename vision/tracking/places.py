@@ -108,6 +108,7 @@ class Place:
         elif event.transition is Transition.PULLED:
             if self.tracker.interval.slid_in and not (self.region.boxed and self.is_proven):
                 # A card was laid on it, as on a pile or in a cut.
+                self.pulled_s = None
                 return replace(event, transition=Transition.COVERED)
             if self.has_face or self.pulled_s is not None:
                 self.pulled_s, self.doubtful = event.time_s, False
