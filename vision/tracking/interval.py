@@ -235,7 +235,7 @@ class Interval:
                 # The next face was in place, so what came after was carried over it.
                 break
         return any(
-            min(slides[at - 2 : at]) - max(slides[at : at + 2]) > THRESHOLDS.slide_restart
+            sorted(slides[:at])[-2] - max(slides[at : at + 2]) > THRESHOLDS.slide_restart
             and (_rises(slides[:at]) or self.was_hidden)
             and _rises(slides[at:])
             for at in range(2, len(slides) - 1)

@@ -70,6 +70,8 @@ class Run:
         return self.reading.card is None and time_s - self.read_s > wait_s - SLACK_S
 
     def is_contradicted(self, reader: Reader, frame: Frame, seen: Observation) -> bool:
+        if not self.is_empty:
+            self.read_at_its_best(reader)
         if self.reading.card is None or seen.quad is None or not _is_in_focus(seen):
             return False
         return reader.read(straighten(frame.image, seen.quad)).card not in (None, self.reading.card)

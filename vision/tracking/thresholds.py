@@ -72,8 +72,8 @@ class Thresholds:
     """A change in a slide that is more than the inspector's error."""
     to_one_side: float = 0.2
     """In half widths: how far off the middle a sliding card is once its way is plain."""
-    slide_restart: float = 0.35
-    """A slide that falls back by this much between frames is that of another card."""
+    slide_restart: float = 0.28
+    """A slide that falls back by this much, and rises again, is that of another card."""
 
     search_s: float = 0.2
     """Between searches of the whole picture, while something moves and the pack is not in hand."""

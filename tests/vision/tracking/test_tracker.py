@@ -238,3 +238,12 @@ def test_one_long_freeze_does_not_excuse_the_next(table):
     pictures = [*table.rest(0.3), *table.scene.pull(5), *table.rest(0.5), *table.scene.pull(5)]
     pictures[9:-4] = [pictures[8]] * (len(pictures) - 13)
     assert ends_in_a_gap(table.play(pictures, table.rest()), "KS")
+
+
+def test_like_cards_that_each_show_in_one_frame_are_both_counted(reader):
+    table, shown = Table(reader, ["9D", "3S", "3C"], fps=5), []
+    for _ in range(2):
+        list(chain(table.scene.pull(), table.scene.rest(3)))
+        shown += table.play(table.scene.rest(1))
+    shown += table.play(table.rest(1))
+    assert [one.split()[0] for one in shown] == ["3S", "3C"]
