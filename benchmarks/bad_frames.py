@@ -110,7 +110,8 @@ def spoiled(seed: int, fault: Fault) -> tuple[str, list[Frame]]:
     """The frames end after the first pull that begins once they are sound again."""
     rng, video = Random(seed), VIDEOS[seed % len(VIDEOS)]
     frames, shown = opening_of(video)
-    start = rng.randint(0, shown[4]["clear_from_frame"])
+    # With no first frame, nothing shows that any are missing.
+    start = rng.randint(fault is missing, shown[4]["clear_from_frame"])
     end = start + rng.randint(10, 75)
     last = next(at for face in shown[1:] if (at := face["clear_from_frame"]) > end + 20) + 6
     return video, [*frames[:start], *fault(frames[start:end], rng), *frames[end:last]]
