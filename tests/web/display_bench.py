@@ -93,5 +93,7 @@ def display_command(*flags):
         finally:
             process.send_signal(signal.SIGCONT)
             process.terminate()
-        printed, logged = process.communicate()
+            printed, logged = process.communicate()
+            # For pytest to show, should the test fail.
+            print(logged)
     assert (process.returncode, printed) == (0, ""), logged
