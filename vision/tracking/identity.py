@@ -38,7 +38,7 @@ class Identity:
             return Change.SAME if before.reading.card == run.reading.card else Change.OTHER
         residual = before.residual(run.best)
         if not (interval.slides or interval.was_hidden):
-            at_once = len(interval.spans) <= 2 and not self.slow
+            at_once = len(interval.spans) <= 2 and not (self.slow or before.reading.card)
             same = at_once or residual is None or residual.alike
         elif max(before.best.occlusion, run.best.occlusion) < THRESHOLDS.clear:
             same = same_face(face_in_evidence(before.picture), face_in_evidence(run.picture))
