@@ -30,8 +30,10 @@ def test_each_picture_gets_its_verdict_and_the_failures_a_sheet(drawn, tmp_path)
     assert (figures["stages"]["frames"], figures["stages"]["cards"]) == (100, 5)
 
 
-def test_a_card_lies_clear_by_the_time_that_it_settles(drawn, tmp_path):
-    delays = time_delays(DrawnDeal(drawn.first, drawn.deck, [30, 45, 60, 75, 90]), tmp_path, 1)
+def test_each_cards_delays_run_from_its_own_frames(drawn, tmp_path):
+    # No card can be read as early as the frame in which its pull begins, however busy the machine.
+    pulled_from = [30, 40, 55, 70, 85]
+    delays = time_delays(DrawnDeal(drawn.first, drawn.deck, pulled_from), tmp_path, 1)
     assert delays.cards == 4
-    assert 0 < delays.settled_to_subscriber.median_ms <= delays.clear_to_subscriber.median_ms
+    assert 0 < delays.settled_to_subscriber.median_ms < delays.clear_to_subscriber.median_ms
     assert delays.clear_to_lamps.median_ms > 0
