@@ -50,7 +50,12 @@ class Inspection:
     """How far that is from where they were looked for, in widths of the window."""
     occluded: Image
     """For each cell of the window, the chance that something is in the way."""
-    card_share: float
+    cards: Image
+    """For each cell, the chance that a card shows."""
+
+    @property
+    def card_share(self) -> float:
+        return float(self.cards.sum()) / self.cards.size
 
     @property
     def has_corners(self) -> bool:
@@ -60,6 +65,10 @@ class Inspection:
 def crop_of(image: Image, quad: Quad) -> Image:
     oversample = 2 if side_lengths(quad)[0] > 1.5 * WINDOW_PX[0] else 1
     return straighten(image, quad, WINDOW_PX, (MARGIN_PX, MARGIN_PX), oversample=oversample)
+
+
+def window_in(crop: Image) -> Image:
+    return crop[MARGIN_PX:-MARGIN_PX, MARGIN_PX:-MARGIN_PX]
 
 
 class Inspector:
@@ -82,7 +91,7 @@ class Inspector:
             quad=cv2.perspectiveTransform((WINDOW_IN_CROP + offsets)[None], to_image)[0],
             error=float(np.abs(offsets).max()) / WINDOW_PX[0],
             occluded=occluded,
-            card_share=float(card.mean()),
+            cards=card,
         )
 
     def refine(self, image: Image, quad: Quad) -> Inspection:

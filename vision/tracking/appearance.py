@@ -6,7 +6,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from vision.locating.inspector import MARGIN_PX, WINDOW_PX
+from vision.locating.inspector import MARGIN_PX, WINDOW_PX, window_in
 from vision.pictures import Image
 from vision.tracking.thresholds import THRESHOLDS
 
@@ -15,11 +15,15 @@ _RIM_PX = 3
 _INSIDE = (slice(_RIM_PX, -_RIM_PX),) * 2
 _WIDER_THAN_A_PIP = np.ones((17, 17), np.uint8)
 _PIP_PX = (9, 9)
+_AROUND = np.pad(
+    np.zeros(np.floor_divide(WINDOW_PX[::-1], 8), bool), MARGIN_PX // 8, constant_values=True
+)
 _FLOOR = 0.25
 _LEAST_INK = 0.3
 _LEAST_SHARED = 0.25
 _SLID_CORRELATION = 0.85
 _OTHER_TONE = 0.4
+_NEARLY_WHITE = 170
 _PIP_INK, _ONE_PIP_SHARE = 0.3, 0.012
 
 
@@ -44,7 +48,7 @@ class Appearance:
 
     def __init__(self, crop: Image, occluded: Image) -> None:
         self._crop = crop
-        self._window = crop[MARGIN_PX:-MARGIN_PX, MARGIN_PX:-MARGIN_PX]
+        self._window = window_in(crop)
         self._occluded = occluded
 
     @cached_property
@@ -84,6 +88,23 @@ class Appearance:
         return float(
             np.log((_upper_quartile(self._window[..., 1]) + 8) / (_upper_quartile(around) + 8))
         )
+
+    @property
+    def may_hide_a_face(self) -> bool:
+        """It is burnt out, or blurred and of another tone than what lies round it."""
+        stands_out = abs(self._tone) > THRESHOLDS.other_colour / 2
+        white = _upper_quartile(self._window[..., 1]) > _NEARLY_WHITE
+        return self.sharpness < THRESHOLDS.blurred and (stands_out or white)
+
+    def changed_around(self, earlier: "Appearance") -> float:
+        """The share of what lies round the window that differs by more than the exposure."""
+        mine, theirs = (
+            cv2.resize(one._crop, None, fx=1 / 8, fy=1 / 8, interpolation=cv2.INTER_AREA)[_AROUND]
+            for one in (self, earlier)
+        )
+        change = np.log((mine + 8.0) / (theirs + 8.0))
+        change = np.abs(change - np.median(change, axis=0)).max(axis=1)
+        return float((change > THRESHOLDS.other_colour).mean())
 
     def is_unlike_floor(self, floor: "Appearance", face: "Appearance") -> bool:
         """A card with little or no print can pass for the floor, until that has been seen."""

@@ -65,6 +65,10 @@ class Span:
     slide: float | None = None
     run: int | None = None
     """Tells one seated face from another."""
+    side: int = 0
+    """Where a sliding card plainly is: -1 on the left, 1 on the right."""
+    filled: bool = True
+    """Nothing but card and hand shows in the window."""
 
 
 class Interval:
@@ -74,7 +78,6 @@ class Interval:
         self.spans: list[Span] = []
         self.touched = False
         """A hand was seen over the window."""
-        self._sides: set[bool] = set()
         self._overflowed = False
 
     def add(self, span: Span) -> None:
@@ -86,13 +89,29 @@ class Interval:
             last.certain |= span.certain
             return
         self.spans.append(span)
+        if span.side and span.side == -self.exit:
+            self._note_crossing()
         if len(self.spans) > _MOST_SPANS:
             del self.spans[: _MOST_SPANS // 2]
             self._overflowed = True
 
-    def note_side(self, side: float) -> None:
-        if abs(side) > THRESHOLDS.to_one_side:
-            self._sides.add(side > 0)
+    def _note_crossing(self) -> None:
+        """A card that went out at one side and is soon at the other was carried back across."""
+        slides, side = self.slides, self.exit
+        going = [span for span in slides if span.side != -side]
+        most = max(span.slide or 0 for span in going) - THRESHOLDS.slide_rise / 2
+        furthest = next(span for span in going[::-1] if (span.slide or 0) >= most)
+        soon = slides[-1].start_s - furthest.end_s < THRESHOLDS.crossing_s
+        if soon and (furthest.slide or 0) > THRESHOLDS.slide_out and not self._hole_in_frames:
+            for span in slides:
+                if span.start_s > furthest.end_s:
+                    span.state = State.COVERED if span.run is None else span.state
+                    span.slide, span.side = None, 0
+
+    @property
+    def exit(self) -> int:
+        """The side to which a card first went, or 0."""
+        return next((span.side for span in self.slides if span.side), 0)
 
     def forget_since(self, time_s: float) -> None:
         """The frames after this time turned out to be repeats of a frozen picture."""
@@ -110,7 +129,8 @@ class Interval:
 
     @property
     def slid_in(self) -> bool:
-        return _rises([span.slide or 0.0 for span in self.slides][::-1]) and not self.slid_out
+        slides = [span.slide or 0.0 for span in self.slides]
+        return _rises(slides[::-1]) and slides[0] > max(slides) - THRESHOLDS.slide_rise / 2
 
     @property
     def was_covered(self) -> bool:
@@ -121,26 +141,35 @@ class Interval:
         return self.slid_out_before(float("inf"))
 
     @property
+    def saw_a_slide(self) -> bool:
+        return any(span.state is State.SLIDING for span in self.slides)
+
+    @property
     def moved(self) -> bool:
         return any(span.state is State.SLIDING or span.slide for span in self.spans)
 
     @property
     def was_hidden(self) -> bool:
         """By a hand or by the camera, however briefly."""
+        unseen = any(span.state in (State.COVERED, State.UNSEEN) for span in self.spans)
+        return unseen or self._hole_in_frames
+
+    @property
+    def _hole_in_frames(self) -> bool:
         times = [self.since_s, *(at for span in self.spans for at in (span.start_s, span.end_s))]
         holes = (start - end for end, start in zip(times[::2], times[1::2], strict=False))
-        unseen = any(span.state in (State.COVERED, State.UNSEEN) for span in self.spans)
-        return unseen or max(holes, default=0) > THRESHOLDS.briefest_face_s
+        return max(holes, default=0) > THRESHOLDS.briefest_face_s
 
     def settle_on(self, run: int) -> None:
         """That run was a seated face, whatever it seemed."""
         for span in self.spans:
             span.slide = None if span.run == run else span.slide
 
-    def discount(self) -> None:
-        """The wrong place was being watched, so nothing that it showed counts."""
+    def discount(self, since_s: float) -> None:
+        """The wrong place has been watched since then, so nothing that it showed counts."""
         for span in self.spans:
-            span.state, span.slide, span.run = State.UNSEEN, None, None
+            if span.end_s > since_s:
+                span.state, span.slide, span.run = State.UNSEEN, None, None
 
     def furthest_before(self, time_s: float) -> float:
         return max((span.slide or 0 for span in self.slides if span.start_s < time_s), default=0)
@@ -176,7 +205,7 @@ class Interval:
             began
             and slides[-1] > THRESHOLDS.slide_out
             and rising
-            and not (self.was_covered or len(self._sides) > 1)
+            and not (self.was_covered or any(span.side == -self.exit != 0 for span in self.slides))
         )
 
     def evidence(self, strangers: Collection[int], *, loading: bool) -> Evidence:
@@ -200,13 +229,19 @@ class Interval:
         """When each blind spell began, and whether more than a hand was the cause."""
         seen_s, slide, by_hand_s = self.since_s, 0.0, 0.0
         for span in self.spans:
+            # With a card still to come the window stays filled, unless the pack is not in it.
+            unfilled = not span.filled and self.spans[-1].state is State.SEATED
+            adrift = span.state is State.SLIDING and (span.slide is None or unfilled)
             if span.state is State.COVERED:
                 by_hand_s += span.lasted_s
-            elif span.state is not State.UNSEEN and span.run not in strangers:
+            elif not (
+                span.state is State.UNSEEN or (adrift and not loading) or span.run in strangers
+            ):
                 limit_s, after = self._blind_s, 1.0 if span.slide is None else span.slide
                 if (slide or span.slide) and not loading:
                     # Part of a second pull may be all that was seen.
-                    second_pull_s = THRESHOLDS.briefest_face_s + self._pull_s * (1 + after - slide)
+                    pull_s = max(self._pull_s, THRESHOLDS.quickest_pull_s * bool(by_hand_s))
+                    second_pull_s = THRESHOLDS.briefest_face_s + pull_s * (1 + after - slide)
                     limit_s = min(limit_s, second_pull_s)
                 if (unseen_s := span.start_s - seen_s) > limit_s + SLACK_S:
                     yield seen_s, unseen_s - by_hand_s > limit_s + SLACK_S

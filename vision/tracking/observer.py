@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from vision.locating.inspector import Inspection, Inspector, State, crop_of
+from vision.locating.inspector import Inspection, Inspector, State, crop_of, window_in
 from vision.locating.region import Region, distance_between
-from vision.pictures import Image, Quad, area_of, sampling_of
+from vision.pictures import Image, Quad, area_of, overlap, sampling_of
 from vision.tracking.appearance import Appearance
+from vision.tracking.motion import MotionDetector
 from vision.tracking.thresholds import THRESHOLDS
 
-_SAMPLE_PX = (40, 56)
-_LEAST_MOTION_LEVELS = 7
+_LEAST_CELLS = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,35 +30,24 @@ class Observation:
     appearance: Appearance | None = None
     paused_at: float | None = None
     """For a face that is taken as seated only because it keeps still, the slide that it seems."""
+    relocated: bool = False
+    """The whole pack has moved, and not only its top card."""
     side: float = 0.0
     """Of a sliding card, from -1 on the left of the window to 1 on the right."""
     changed: bool = True
     """The picture differs from the one before."""
 
+    @property
+    def fill(self) -> float:
+        """The share of the window that shows card or hand."""
+        return self.card_share + self.occlusion
+
+    @property
+    def is_filled(self) -> bool:
+        return self.fill > THRESHOLDS.filled
+
 
 NOTHING_SEEN = Observation(State.UNSEEN)
-
-
-class MotionDetector:
-    """Whether a place has changed since this was made, by more than the exposure."""
-
-    def __init__(self, image: Image, quad: Quad) -> None:
-        self._sampling = sampling_of(quad, _SAMPLE_PX)
-        self._first = self._sample(image)
-        self._level = cv2.norm(self._first, cv2.NORM_L1) + 1
-        white = cv2.norm(self._first, cv2.NORM_INF)
-        self._least = max(THRESHOLDS.motion * white, _LEAST_MOTION_LEVELS)
-
-    def has_changed(self, image: Image, tolerance: float) -> bool:
-        sample = self._sample(image)
-        gain = min(1.3, max(0.77, self._level / (cv2.norm(sample, cv2.NORM_L1) + 1)))
-        levelled = cv2.convertScaleAbs(sample, alpha=gain)
-        return cv2.norm(levelled, self._first, cv2.NORM_INF) > tolerance * self._least
-
-    def _sample(self, image: Image) -> Image:
-        backwards = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        fine = cv2.warpPerspective(image, self._sampling, _SAMPLE_PX, flags=backwards)
-        return cv2.resize(fine, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
 
 
 class Observer:
@@ -72,15 +61,21 @@ class Observer:
         """A slide filled the window in the last frame."""
         self._settled: dict[State, Appearance] = {}
         """The floor and a face, as last seen clear."""
+        self.looking_back = False
+        """The frames are from before a card was found here, when it may have been on its way."""
 
-    def observe(self, image: Image) -> Observation:
+    def observe(self, image: Image, *, by_print: bool = False) -> Observation:
+        """With `by_print`, a change that leaves the face's print in place is not looked into."""
         last = self._last
         undecided = self._displaced is not None or self._may_rest
         # Whether it is at rest takes a second look, even if nothing has changed.
         second_look = undecided and last.state is State.SLIDING and not self._looked_twice
         # A fingertip that trembles on a seated card is not worth a look.
         tolerance = 2 if last.state is State.SEATED and last.certain and last.occlusion else 1
-        changed = self._motion is None or self._motion.has_changed(image, tolerance)
+        motion = self._motion
+        changed = motion is None or (
+            motion.has_changed(image, tolerance) and not (by_print and motion.print_is_in_place())
+        )
         self._looked_twice = not changed
         if not (changed or second_look):
             self._last = replace(last, changed=False) if last.changed else last
@@ -88,12 +83,14 @@ class Observer:
             self._motion, self._last = MotionDetector(image, self.region.quad), self._inspect(image)
         return self._last
 
-    def follow(self, seen: Observation) -> None:
+    def follow(self, seen: Observation, *, new_card: bool = False) -> None:
         """Moves the region to a view that has settled."""
         # A white box round a card with little print can pass for a larger, bare card.
         agrees = seen.boxed == self.region.boxed
-        # A bare card under a finger may be on its way to a pile, and must not take the region.
-        if seen.quad is not None and agrees and (seen.boxed or seen.occlusion < THRESHOLDS.clear):
+        # A top card may be on its way to a pile, and must not take the region.
+        at_rest = seen.paused_at is None and (seen.boxed or seen.occlusion < THRESHOLDS.clear)
+        is_pack = at_rest or seen.relocated or new_card
+        if seen.quad is not None and agrees and is_pack:
             self.region.move_to(seen.quad)
         if (
             seen.quad is not None
@@ -116,31 +113,48 @@ class Observer:
         found = self._inspector.inspect(crop := crop_of(image, quad), quad)
         occlusion = float(np.count_nonzero(found.occluded > 0.5)) / found.occluded.size
         state, certain = found.state, found.certainty > THRESHOLDS.certain
+        paused_at, relocated = None, False
         if found.has_corners and found.error > THRESHOLDS.corner_error + 0.2 * occlusion:
             again = self._inspector.refine(image, found.quad)
             resized = abs(math.log(area_of(again.quad) / area_of(quad))) > THRESHOLDS.resized
             unboxed = resized and self.region.boxed and not again.boxed
             if again.state is state and again.error < THRESHOLDS.corner_error and not unboxed:
                 self._displaced = again.quad
-                if state is State.SEATED and _is_moving(again.quad, displaced, quad):
-                    return Observation(State.SLIDING, card_share=found.card_share)
-                found, quad, crop = again, again.quad, crop_of(image, again.quad)
+                moved = crop_of(image, again.quad)
+                if state is State.SEATED and _is_far(again.quad, quad):
+                    in_box = self.region.boxed and again.boxed
+                    relocated = not resized and (
+                        in_box or _is_vacated(found, crop, quad, again.quad, moved)
+                    )
+                    paused_at = None if relocated else _slide_to(again.quad, quad)
+                    certain = certain and relocated
+                    if displaced is None or _is_moving(again.quad, displaced):
+                        return Observation(
+                            State.SLIDING, False, paused_at, occlusion, found.card_share
+                        )
+                found, quad, crop = again, again.quad, moved
         elif found.has_corners and occlusion < THRESHOLDS.clear:
             # A box creeps, but keeps its shape, which the print on a card can make seem to change.
             shift = (found.quad - quad).mean(axis=0)
             reshaping = THRESHOLDS.reshaping * (found.quad - quad - shift)
             quad = quad + THRESHOLDS.smoothing * shift + reshaping
         appearance = Appearance(crop, found.occluded)
-        paused_at = None
         if state is State.SLIDING and found.card_share + occlusion > THRESHOLDS.filled:
             # A seated face can look like a slide, so whatever keeps still is offered to the reader.
-            self._may_rest, before = True, self._last.appearance
+            self._may_rest, last = True, self._last
+            slid = abs(found.slide - (last.slide or last.paused_at or found.slide))
+            before = last.appearance if slid < THRESHOLDS.slide_at_rest else None
             residual = before and before.residual(appearance)
             if residual and residual.worst < THRESHOLDS.still_face:
                 state, certain, paused_at = State.SEATED, False, found.slide
         elif state is State.EMPTY and self._is_face(appearance, found, occlusion):
             state, certain = State.SEATED, False
-        placed = state is State.SEATED or found.has_corners
+        elif state is State.EMPTY and self._is_hand(appearance):
+            state = State.COVERED
+        elif state is State.UNSEEN and self.looking_back:
+            # In a sound picture, that is a plain table or a card that is only partly here.
+            state = state if appearance.may_hide_a_face else State.COVERED
+        placed = state is State.SEATED or (state is State.EMPTY and found.boxed)
         return Observation(
             state,
             certain,
@@ -151,6 +165,7 @@ class Observer:
             quad if placed else None,
             appearance,
             paused_at,
+            relocated,
             found.side if state is State.SLIDING else 0.0,
         )
 
@@ -160,8 +175,36 @@ class Observer:
             return appearance.is_unlike_floor(floor, face)
         return False
 
-
-def _is_moving(quad: Quad, before: Quad | None, home: Quad) -> bool:
-    if distance_between(quad, home) < 2 * THRESHOLDS.corner_error:
+    def _is_hand(self, appearance: Appearance) -> bool:
+        """A hand of the box's colour can pass for its floor, so it is there until seen to go."""
+        face = self._settled.get(State.SEATED)
+        came = self._last.state is State.COVERED or self._last.occlusion > THRESHOLDS.legible
+        if face and came and self.region.boxed:
+            return appearance.changed_around(face) > THRESHOLDS.changed_around
         return False
-    return before is None or distance_between(quad, before) > THRESHOLDS.corner_rest
+
+
+def _is_far(quad: Quad, home: Quad) -> bool:
+    return distance_between(quad, home) > 2 * THRESHOLDS.corner_error
+
+
+def _is_moving(quad: Quad, before: Quad) -> bool:
+    return distance_between(quad, before) > THRESHOLDS.corner_rest
+
+
+def _slide_to(quad: Quad, home: Quad) -> float:
+    return 1 - min(overlap(home, quad), overlap(quad, home))
+
+
+def _is_vacated(found: Inspection, crop: Image, home: Quad, quad: Quad, moved: Image) -> bool:
+    """Whether the table shows where a card has left its home. If more cards do, it alone moved."""
+    size = found.cards.shape[::-1]
+    in_cells = cv2.perspectiveTransform(quad[None], np.linalg.inv(sampling_of(home, size)))
+    in_sight = (found.occluded < 0.25).astype(np.uint8)
+    left = cv2.fillConvexPoly(in_sight, np.rint(in_cells).astype(np.int32), [0]) > 0
+    if left.sum() < _LEAST_CELLS or found.cards[left].mean() > 0.5:
+        return False
+    # The network can overlook one white card under another.
+    before, after = (cv2.resize(window_in(one), size) for one in (crop, moved))
+    ground, paper = (np.percentile(one, 75, axis=0) for one in (before[left], after.reshape(-1, 3)))
+    return bool(np.abs(np.log((ground + 8) / (paper + 8))).max() > THRESHOLDS.other_colour)

@@ -10,12 +10,12 @@ from dataclasses import replace
 import numpy as np
 
 from vision.capture.cameras import Frame
-from vision.capture.health import Health, has_moved
+from vision.capture.health import Health
 from vision.locating.detector import same_place
-from vision.locating.inspector import State
+from vision.locating.inspector import Inspection, State
 from vision.locating.region import Region, distance_between, facing_as
 from vision.locating.search import Locator
-from vision.pictures import Image, Quad, overlap
+from vision.pictures import Image, Quad
 from vision.recognition.reader import Reader
 from vision.settings import CameraSettings
 from vision.sightings import MotionStarted, Sighting, Transition
@@ -23,15 +23,12 @@ from vision.tracking.observer import Observer
 from vision.tracking.places import Place, Rank
 from vision.tracking.relocation import better_corners, has_moved_to
 from vision.tracking.runs import Run
+from vision.tracking.schedule import SearchSchedule
 from vision.tracking.thresholds import SLACK_S, THRESHOLDS
 from vision.tracking.tracker import Events, Tracker
 
 _MOST_PLACES = 8
-_TOUCHING = 0.15
-"""The share of a card that may lie over another place without being on its way in or out."""
 _KEPT_FRAMES, _KEPT_EVERY_S = 5, 0.15
-_CLOSER_LOOK_EVERY = 4
-_STILL_PICTURE_WAITS = 5
 _MAY_HIDE_A_PULL = (Transition.FOUND, Transition.LOADED, Transition.COVERED)
 
 
@@ -42,12 +39,10 @@ class PackFinder:
         self._others: list[Place] = []
         self._history: deque[tuple[Frame, Health]] = deque(maxlen=_KEPT_FRAMES)
         """A new place is followed from these, to learn how its card came to be there."""
-        self._started_s = self._in_place_s = self._searched_s = float("-inf")
-        self._searches = 0
-        self._searched: Image | None = None
+        self._schedule = SearchSchedule()
+        self._started_s = self._seen_s = float("-inf")
         self._moved_to: Quad | None = None
         self._refitted: Run | None = None
-        self._seen_s = float("-inf")
         self._was_blind = False
         """The camera has been blind since a search last found nothing new on a still table."""
         self.ignored_pulls = 0
@@ -58,41 +53,23 @@ class PackFinder:
     def lead(self) -> Tracker | None:
         return self._lead.tracker if self._lead else None
 
+    @property
+    def _places(self) -> list[Place]:
+        return [self._lead, *self._others] if self._lead else self._others
+
     def follow(self, frame: Frame, health: Health, thumbnail: Image, reader: Reader) -> Events:
         self._prepare(frame, health)
-        lead, events = self._lead, Events()
-        if lead:
-            events = lead.follow(frame, health, reader)
-            self._refit(lead, frame, reader)
-            if lead.has_face or not self._others:
-                self.ignored_pulls = 0
-            if lead.has_face and self._is_dealing(frame.time_s):
-                self._others.clear()
-            if lead.pulled_s is None:
-                self._others = [place for place in self._others if not place.is_pile]
+        lead = self._lead
+        events = self._follow_lead(lead, frame, health, reader) if lead else []
         pulls = [self._pull_from(place, frame, health, reader) for place in self._others]
-        unsure = any(_may_hide_a_pull(event) for event in events)
-        if not health.fault and (unsure or self._is_search_due(frame.time_s, thumbnail)):
-            still = self._searched is not None and not has_moved(thumbnail, self._searched)
-            self._searched = thumbnail
-            self._search(frame, health, reader)
-            self._was_blind &= not still
-        if lead:
+        unsure = any(map(_may_hide_a_pull, events))
+        if not health.fault and (unsure or self._schedule.is_due(frame.time_s, thumbnail, lead)):
+            self._search(frame, health, thumbnail, reader)
+        if lead and events:
             events = self._tell([self._with_piles_in_mind(lead, event) for event in events])
-        self._others = [place for place in self._others if not place.is_gone(frame.time_s)]
-        if pull := next(filter(None, pulls), None):
-            place, before, after = pull
-            events += self._tell([self._lead_with(place, before), after])
-            place.pulled_s = after.time_s
-        elif (likelier := self._likelier()) and (sighting := likelier.tracker.sighting):
-            doubted = replace(sighting, transition=Transition.GAP)
-            events += self._tell(
-                [
-                    self._lead_with(
-                        likelier, doubted if likelier.doubtful or likelier.changes else sighting
-                    )
-                ]
-            )
+        if self._others:
+            self._others = [place for place in self._others if not place.is_gone(frame.time_s)]
+            events += self._change_lead(next(filter(None, pulls), None))
         history = self._history
         if not history or health.frozen_s or frame.time_s - history[-1][0].time_s > _KEPT_EVERY_S:
             history.append((frame, health))
@@ -100,18 +77,19 @@ class PackFinder:
 
     def _prepare(self, frame: Frame, health: Health) -> None:
         if not self._history:
-            self._started_s = self._in_place_s = self._seen_s = frame.time_s
+            self._started_s = self._seen_s = frame.time_s
         elif (shape := self._history[-1][0].image.shape) != frame.image.shape:
             # The camera has come back with another size of picture.
             self._history.clear()
             self._others.clear()
             if self._lead:
                 scale = np.divide(frame.image.shape[1::-1], shape[1::-1])
-                self._lead.tracker.relocate(self._lead.region.quad * scale)
+                self._lead.tracker.relocate(
+                    (self._lead.region.quad * scale).astype(np.float32), self._started_s
+                )
         if not health.fault:
-            unseen_s = max(
-                frame.time_s - self._seen_s, health.frozen_s * (not health.repeats_often)
-            )
+            frozen_s = 0.0 if health.repeats_often else health.frozen_s
+            unseen_s = max(frame.time_s - self._seen_s, frozen_s)
             self._was_blind |= unseen_s > self._settings.blind_s + SLACK_S
             self._seen_s = frame.time_s
         if self._given is not None and not health.fault:
@@ -130,26 +108,24 @@ class PackFinder:
         self._told = next((one for one in events[::-1] if isinstance(one, Sighting)), self._told)
         return events
 
-    def _is_dealing(self, time_s: float) -> bool:
-        pulled_s = self._lead.pulled_s if self._lead else None
-        return pulled_s is not None and time_s - pulled_s < THRESHOLDS.dealing_s
-
-    def _refit(self, lead: Place, frame: Frame, reader: Reader) -> None:
+    def _follow_lead(self, lead: Place, frame: Frame, health: Health, reader: Reader) -> Events:
+        events = lead.follow(frame, health, reader)
         run = lead.tracker.refused
         if run and run is not self._refitted and run.frames > 2:
             self._refitted = run
             if (quad := better_corners(lead, frame.image, self._locator, reader)) is not None:
                 lead.tracker.observer.relocate(quad)
+        if not self._others or lead.has_face:
+            self.ignored_pulls = 0
+        if self._others:
+            self._others = [one for one in self._others if one.rivals(lead, frame.time_s)]
+        return events
 
     def _pull_from(
         self, place: Place, frame: Frame, health: Health, reader: Reader
     ) -> tuple[Place, Sighting, Sighting] | None:
         """The faces before and after, if a card has just left a place that may take the lead."""
-        before, doubtful, lead = (
-            place.tracker.sighting,
-            place.doubtful or place.changes > 0,
-            self._lead,
-        )
+        before, doubtful, lead = place.tracker.sighting, place.may_show_no_soda, self._lead
         place.follow(frame, health, reader)
         pulled, place.pulled_s = place.pulled_s is not None, None
         after, interval = place.tracker.sighting, place.tracker.interval
@@ -159,87 +135,63 @@ class PackFinder:
         if not (place.shows_box or place.tracker.saw_last_face_leave()):
             return None
         # Beside a box that is in use, a bare pack is only being shuffled or shown.
-        if lead and lead.shows_box and (lead.has_face or (lead.is_proven and not place.shows_box)):
+        in_use = lead and lead.shows_box and lead.rank > Rank.EMPTY_BOX
+        if lead and in_use and (lead.has_face or not place.shows_box):
             self.ignored_pulls += not lead.has_face
             return None
-        others = (
-            one for one in (lead, *self._others) if one and one is not place and one.shows_card
+        doubtful |= any(
+            place.found_s <= one.found_s < interval.since_s
+            for one in self._places
+            if one.last_card not in (None, before.card) and not one.touches(place.region.quad)
         )
-        doubtful |= any(place.found_s <= one.found_s < interval.since_s for one in others)
         return place, replace(before, transition=Transition.GAP) if doubtful else before, after
 
-    def _is_search_due(self, time_s: float, thumbnail: Image) -> bool:
-        lead, wait_s = self._lead, THRESHOLDS.search_s
-        if lead is None or not lead.is_astray:
-            self._in_place_s = time_s
-        if lead and time_s - self._in_place_s > THRESHOLDS.settle_s:
-            if lead.has_face and lead.tracker.seen.changed and lead.tracker.seen.slide is not None:
-                return False
-        elif lead and lead.has_face and self._is_dealing(time_s):
-            return False
-        elif lead and (lead.shows_card or (lead.is_proven and lead.shows_box)):
-            wait_s = THRESHOLDS.idle_search_s
-        if self._searched is not None and not has_moved(thumbnail, self._searched):
-            wait_s *= _STILL_PICTURE_WAITS
-        return time_s - self._searched_s > wait_s - SLACK_S
-
-    def _search(self, frame: Frame, health: Health, reader: Reader) -> None:
+    def _search(self, frame: Frame, health: Health, thumbnail: Image, reader: Reader) -> None:
         lead = self._lead
+        dealt = lead is not None and lead.is_dealing(self._schedule.searched_s)
+        zoom = self._schedule.begin(frame.time_s, thumbnail, lead)
         astray = lead if lead and lead.is_astray else None
-        places = [one for one in (lead, *self._others) if one and not one.is_astray]
-        # Clutter can pass for a window or an unknown face, and must not hide a pack laid on it.
-        known = [
-            one.region.quad for one in places if one.is_proven or one.is_pile or one.shows_card
-        ]
-        self._searches += 1
-        zoom = 2 if lead is None and self._searches % _CLOSER_LOOK_EVERY == 2 else 1
-        dealt = self._is_dealing(self._searched_s) or self._is_dealing(frame.time_s)
-        self._searched_s = frame.time_s
-        for found in self._locator.search(frame.image, [] if astray else known, zoom):
-            if astray and has_moved_to(astray, found, frame.image):
+        places = [one for one in self._places if not one.is_astray]
+        known = [] if astray else [one.region.quad for one in places if one.is_known]
+        for found in self._locator.search(frame.image, known, zoom):
+            if astray and has_moved_to(astray, found, frame.image, reader):
                 self._relocate(astray, found.quad)
-                return
-            at_lead = lead is not None and same_place(found.quad, lead.region.quad)
-            touching = [one for one in places if overlap(found.quad, one.region.quad) > _TOUCHING]
-            taken = any(
-                (
-                    same_place(found.quad, one.region.quad)
-                    and one.has_face == (found.state is State.SEATED)
-                )
-                or any(one.region.quad is quad for quad in known)
-                for one in touching
-            )
-            if not (at_lead or taken) and len(self._others) < _MOST_PLACES:
+                break
+            if self._is_new(found, places) and len(self._others) < _MOST_PLACES:
                 # A pack that is half way into a box is not yet in one.
-                region = Region(found.quad, boxed=found.boxed and not touching)
-                past = [*self._history, (frame, health)]
-                self._others.append(self._replayed(region, past, reader, after_a_pull=dealt))
+                boxed = found.boxed and not any(one.touches(found.quad) for one in places)
+                place = self._replayed(
+                    Region(found.quad, boxed=boxed), frame, health, reader, dealt and not boxed
+                )
+                self._others.append(place)
+        self._was_blind &= not self._schedule.still_searches
+
+    def _is_new(self, found: Inspection, places: list[Place]) -> bool:
+        lead = self._lead
+        if lead and lead.is_known and same_place(found.quad, lead.region.quad):
+            return False
+        return not any(one.accounts_for(found) for one in places)
 
     def _relocate(self, lead: Place, quad: Quad) -> None:
         """Only once two searches agree, so that a pack on the move is not chased."""
         before, self._moved_to = self._moved_to, facing_as(quad, lead.region.quad)
         if before is None or distance_between(self._moved_to, before) > THRESHOLDS.corner_error:
-            self._searched, self._searched_s = None, self._searched_s - THRESHOLDS.search_s / 2
+            self._schedule.hasten()
         else:
-            lead.tracker.relocate(quad)
+            lead.tracker.relocate(quad, lead.in_place_s)
             self._others, self._moved_to = [], None
 
     def _replayed(
-        self,
-        region: Region,
-        past: list[tuple[Frame, Health]],
-        reader: Reader,
-        *,
-        after_a_pull: bool,
+        self, region: Region, frame: Frame, health: Health, reader: Reader, is_pile: bool
     ) -> Place:
-        tracker = self._tracker(region, past[0][0].time_s)
-        quad = region.quad
-        place = Place(tracker, past[-1][0].time_s, is_pile=after_a_pull and not region.boxed)
-        for frame, health in past:
-            place.follow(frame, health, reader)
+        past, quad = [*self._history, (frame, health)], region.quad
+        place = Place(self._tracker(region, past[0][0].time_s), frame.time_s, is_pile)
+        place.tracker.observer.looking_back = True
+        for each in past:
+            place.follow(*each, reader)
             region.move_to(quad)
-        place.pulled_s = None
-        place.doubtful |= self._was_blind and tracker.seen.state is not State.EMPTY
+        place.pulled_s, place.tracker.observer.looking_back = None, False
+        place.doubtful |= self._was_blind and place.tracker.seen.state is not State.EMPTY
         return place
 
     def _with_piles_in_mind(
@@ -248,16 +200,28 @@ class PackFinder:
         """A card that turned up on the table while the pack was hidden may have come from it."""
         if not (isinstance(event, Sighting) and _may_hide_a_pull(event) and place.has_face):
             return event
-        for other in (self._lead, *self._others):
-            apart = other and overlap(other.region.quad, place.region.quad) < _TOUCHING
-            if other and apart and not other.region.boxed:
-                lies_there = other.tracker.seen.state is State.SEATED
-                # What lay there from the start may be any scrap of paper.
-                is_card = other.shows_card or event.transition is not Transition.FOUND
-                if lies_there and is_card and other.found_s >= place.tracker.interval.since_s:
-                    place.doubtful = True
-                    return replace(event, transition=Transition.GAP)
+        for other in self._places:
+            # What lay there from the start may be any scrap of paper.
+            is_card = other.shows_card or event.transition is not Transition.FOUND
+            is_new = other.found_s >= place.tracker.interval.since_s
+            if is_card and is_new and other.may_be_a_pile and not other.touches(place.region.quad):
+                place.doubtful = True
+                return replace(event, transition=Transition.GAP)
         return event
+
+    def _change_lead(self, pull: tuple[Place, Sighting, Sighting] | None) -> Events:
+        if pull:
+            place, before, after = pull
+            events = self._tell([self._lead_with(place, before), after])
+            place.pulled_s = after.time_s
+            return events
+        if (likelier := self._likelier()) and (sighting := likelier.tracker.sighting):
+            if likelier.may_show_no_soda:
+                sighting = replace(sighting, transition=Transition.GAP)
+            return self._tell(
+                [self._with_piles_in_mind(likelier, self._lead_with(likelier, sighting))]
+            )
+        return []
 
     def _likelier(self) -> Place | None:
         least = self._lead.rank if self._lead else Rank.NOTHING
@@ -269,7 +233,7 @@ class PackFinder:
             (one for one in settled if one.rank > least), key=lambda one: one.rank, default=None
         )
 
-    def _lead_with(self, place: Place, sighting: Sighting) -> MotionStarted | Sighting:
+    def _lead_with(self, place: Place, sighting: Sighting) -> Sighting:
         """The place's sighting, as it follows on from the last one that was passed on."""
         self._others = [other for other in self._others if other is not place]
         if self._lead:
@@ -282,7 +246,7 @@ class PackFinder:
             transition = Transition.COVERED
         elif transition is not Transition.FOUND or self._told:
             transition = Transition.RETURNED if sighting.shows == "empty" else Transition.LOADED
-        return self._with_piles_in_mind(place, replace(sighting, transition=transition))
+        return replace(sighting, transition=transition)
 
 
 def _may_hide_a_pull(event: MotionStarted | Sighting) -> bool:

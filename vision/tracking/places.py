@@ -5,8 +5,9 @@ from enum import IntEnum
 
 from vision.capture.cameras import Frame
 from vision.capture.health import Health
-from vision.locating.inspector import State
-from vision.locating.region import Region
+from vision.locating.inspector import Inspection, State
+from vision.locating.region import Region, distance_between, facing_as
+from vision.pictures import Quad, overlap
 from vision.recognition.reader import NoReader, Reader
 from vision.sightings import MotionStarted, Sighting, Transition
 from vision.tracking.thresholds import SLACK_S, THRESHOLDS
@@ -20,8 +21,9 @@ class Rank(IntEnum):
     UNKNOWN_FACE = 1
     CARD = 2
     EMPTY_BOX = 3
-    BOX_IN_USE = 4
-    BEING_DEALT = 5
+    UNKNOWN_IN_BOX = 4
+    BOX_IN_USE = 5
+    BEING_DEALT = 6
 
 
 @dataclass(eq=False)
@@ -35,6 +37,10 @@ class Place:
     """How often one face has given way to another in plain sight."""
     doubtful: bool = False
     """Its face came after a gap, and no card has left it since."""
+    last_card: str | None = None
+    """The last that was read here, unless the place has since been empty."""
+    in_place_s: float = float("-inf")
+    """When it was last not astray."""
 
     @property
     def region(self) -> Region:
@@ -58,28 +64,78 @@ class Place:
         return self.region.boxed and settled is not None and (self.has_face or settled.best.boxed)
 
     @property
+    def is_known(self) -> bool:
+        """Clutter can pass for a window or an unknown face, and must not hide a pack laid on it."""
+        return self.is_proven or self.is_pile or self.shows_card
+
+    @property
+    def may_show_no_soda(self) -> bool:
+        return self.doubtful or self.changes > 0
+
+    @property
+    def may_be_a_pile(self) -> bool:
+        seen = self.tracker.seen
+        is_card = self.shows_card or seen.card_share > THRESHOLDS.card_like
+        return is_card and seen.state is State.SEATED and not self.region.boxed
+
+    @property
     def is_astray(self) -> bool:
         """What should be in this place is not, and no hand explains it."""
         seen = self.tracker.seen
-        if seen.state is State.EMPTY:
-            return not seen.boxed and (self.region.boxed or self.has_face)
-        if seen.state is State.SEATED or (
-            seen.state is State.SLIDING and seen.boxed and self.region.boxed
-        ):
-            return False
-        return seen.state is State.UNSEEN or seen.card_share + seen.occlusion < THRESHOLDS.filled
+        in_box = seen.boxed and self.region.boxed
+        match seen.state:
+            case State.EMPTY:
+                return not seen.boxed and (self.region.boxed or self.has_face)
+            case State.SEATED:
+                return not (seen.certain or in_box or seen.fill > THRESHOLDS.filled_at_rest)
+            case State.SLIDING:
+                return not (in_box or seen.is_filled)
+            case State.COVERED:
+                return not (seen.occlusion > THRESHOLDS.legible or seen.is_filled)
+            case State.UNSEEN:
+                return True
 
     @property
     def rank(self) -> Rank:
-        if self.is_pile or self.tracker.unseen_s > THRESHOLDS.unusable_s / 2:
+        settled = self.tracker.settled
+        if self.is_pile or settled is None or self.tracker.unseen_s > THRESHOLDS.unusable_s / 2:
             return Rank.NOTHING
         if self.is_proven and self.has_face:
             return Rank.BEING_DEALT
-        if self.shows_box:
-            return Rank.BOX_IN_USE if self.has_face or self.is_proven else Rank.EMPTY_BOX
-        if self.shows_card:
+        if self.shows_box and (self.is_proven or self.last_card):
+            return Rank.BOX_IN_USE
+        if self.last_card:
             return Rank.CARD
-        return Rank.UNKNOWN_FACE if self.has_face and not self.doubtful else Rank.NOTHING
+        if not self.has_face:
+            is_there = self.tracker.time_s - self.in_place_s < THRESHOLDS.vanished_s / 2
+            return Rank.EMPTY_BOX if self.shows_box and is_there else Rank.NOTHING
+        if settled.best.card_share < THRESHOLDS.card_like:
+            return Rank.NOTHING
+        if self.shows_box:
+            return Rank.UNKNOWN_IN_BOX
+        return Rank.NOTHING if self.doubtful else Rank.UNKNOWN_FACE
+
+    def is_dealing(self, time_s: float) -> bool:
+        return self.pulled_s is not None and time_s - self.pulled_s < THRESHOLDS.dealing_s
+
+    def touches(self, quad: Quad) -> bool:
+        home = self.region.quad
+        return max(overlap(quad, home), overlap(home, quad)) > THRESHOLDS.touching
+
+    def fits(self, quad: Quad) -> bool:
+        home = self.region.quad
+        return distance_between(facing_as(quad, home), home) < THRESHOLDS.same_place
+
+    def accounts_for(self, found: Inspection) -> bool:
+        return self.touches(found.quad) if self.is_known else self.fits(found.quad)
+
+    def rivals(self, lead: "Place", time_s: float) -> bool:
+        """Whether it is still worth watching beside the lead."""
+        if lead.has_face and lead.is_dealing(time_s):
+            return False
+        if lead.shows_card and lead.tracker.is_settled and self.fits(lead.region.quad):
+            return False
+        return not self.is_pile or lead.pulled_s is not None
 
     def is_gone(self, time_s: float) -> bool:
         if self.tracker.is_settled:
@@ -94,13 +150,16 @@ class Place:
                 return []
             reader = NoReader()
         events = [self._note(event) for event in self.tracker.follow(frame, health, reader)]
+        if not self.is_astray:
+            self.in_place_s = frame.time_s
         if self.tracker.settled and not self.has_face:
-            self.doubtful, self.changes = False, 0
+            self.doubtful, self.changes, self.last_card = False, 0, None
         return events
 
     def _note(self, event: MotionStarted | Sighting) -> MotionStarted | Sighting:
         if not isinstance(event, Sighting):
             return event
+        self.last_card = event.card or self.last_card
         if event.transition in (Transition.PULLED, Transition.CHANGED) and self.has_face:
             self.changes += 1
         if event.transition in (Transition.GAP, Transition.INTERRUPTED):

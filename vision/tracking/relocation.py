@@ -11,7 +11,7 @@ from vision.tracking.places import Place
 from vision.tracking.thresholds import THRESHOLDS
 
 
-def has_moved_to(place: Place, found: Inspection, image: Image) -> bool:
+def has_moved_to(place: Place, found: Inspection, image: Image, reader: Reader) -> bool:
     """Whether what was found is the pack that has gone astray from this place."""
     tracker, middle = place.tracker, place.region.quad.mean(axis=0)
     if place.region.boxed or found.boxed:
@@ -22,12 +22,15 @@ def has_moved_to(place: Place, found: Inspection, image: Image) -> bool:
     # No pile lies so near that it overlaps the pack.
     if contains(scaled(found.quad, 1.6), middle):
         return True
+    # Once cards have left, one that slides away and leaves nothing is the last of them.
+    if tracker.interval.pulled_by_hand and place.pulled_s is not None:
+        return False
+    if card := tracker.settled.reading.card:
+        return reader.read(straighten(image, found.quad)).card == card
     crop = crop_of(image, facing_as(found.quad, place.region.quad))
     seen = Observation(State.SEATED, appearance=Appearance(crop, found.occluded))
     residual = tracker.settled.residual(seen)
-    # Once cards have left, one that slides away and leaves nothing is the last of them.
-    was_last = tracker.interval.pulled_by_hand and place.pulled_s is not None
-    return residual is not None and residual.same and not was_last
+    return residual is not None and residual.same
 
 
 def better_corners(place: Place, image: Image, locator: Locator, reader: Reader) -> Quad | None:
@@ -38,10 +41,14 @@ def better_corners(place: Place, image: Image, locator: Locator, reader: Reader)
         return None
     surer = found.certainty > THRESHOLDS.surely and not place.tracker.seen.certain
     surer &= found.boxed or not place.region.boxed
+    # The last card, stopped part way out, is easily found and read, but is not where the pack is.
+    sliding = place.tracker.interval.saw_a_slide and place.has_face
+    stopped = sliding or (place.tracker.seen.paused_at is not None and not found.boxed)
+    no_news = (None, place.last_card) if stopped else (None,)
     for each in filter(None, (found, locator.card_around(image, found))):
         quad = facing_as(each.quad, home)
-        if distance_between(quad, home) > THRESHOLDS.corner_error and (
-            (surer and each is found) or reader.read(straighten(image, quad)).card
-        ):
-            return quad
+        if distance_between(quad, home) > THRESHOLDS.corner_error:
+            card = reader.read(straighten(image, quad)).card
+            if card not in no_news or (card is None and surer and each is found and not sliding):
+                return quad
     return None

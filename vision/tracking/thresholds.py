@@ -11,12 +11,20 @@ by a rounding."""
 class Thresholds:
     motion: float = 0.08
     """A change in the window, as a share of its brightest level, that has it inspected again."""
+    print_moved: float = 0.25
+    """The change in a read face's print, as a share of that print's power, that does the same."""
     corner_error: float = 0.05
     """In window widths. Corners that are further off than this are looked for again."""
     corner_rest: float = 0.03
     """In window widths a frame. Corners that move less than this are at rest."""
     resized: float = 0.2
     """The logarithm of a change in the window's area that no knock explains."""
+    near: float = 0.5
+    """The share of a pack that must lie in the watched place for a pull to be seen there."""
+    same_place: float = 0.2
+    """In window widths. Two sets of corners that are nearer than this are of one card."""
+    touching: float = 0.15
+    """The share of a card that may lie over another place without being on its way in or out."""
     smoothing: float = 0.4
     reshaping: float = 0.15
     """The shares of a smaller error, in position and in shape, that one look corrects."""
@@ -44,6 +52,14 @@ class Thresholds:
     """The same, for corners that are to replace those in use."""
     filled: float = 0.7
     """The share of a window that shows card or hand when one card slides over another."""
+    filled_at_rest: float = 0.82
+    """The same, for a face that keeps still."""
+    card_like: float = 0.6
+    """The share of a place that must show card, for an unread face to be more than clutter."""
+    other_colour: float = 0.25
+    """The logarithm of a ratio, in any channel, that tells one surface from another."""
+    changed_around: float = 0.3
+    """The share of a window's surroundings that a hand changes, and a growing pile does not."""
 
     settle_s: float = 0.06
     """How long a face must lie still to be read."""
@@ -52,6 +68,8 @@ class Thresholds:
     unhurried_s: float = 0.11
     look_s: float = 0.055
     """While slides are seen to last longer than the first, frames closer than this are skipped."""
+    recheck_s: float = 0.4
+    """Between inspections of a read face under a finger, while its print stays in place."""
     reread_s: float = 0.3
     """Between readings of a face that has been refused for this long."""
     patience_s: float = 2.0
@@ -60,6 +78,8 @@ class Thresholds:
     """No dealer shows a card for less."""
     quickest_pull_s: float = 0.1
     """How long a slide is taken to last until the dealer's own have been seen."""
+    crossing_s: float = 0.3
+    """A card at one side of the window, and this soon after at the other, is one card."""
     vanished_s: float = 1.0
     """How long a pack that has gone with no pull is looked for before its place is empty."""
     stranger_s: float = 0.09
@@ -70,6 +90,8 @@ class Thresholds:
     """Beyond this, a slide that has stopped is hard to tell from the next card, seated."""
     slide_rise: float = 0.25
     """A change in a slide that is more than the inspector's error."""
+    slide_at_rest: float = 0.08
+    """The most that the slide of a card at rest may seem to change between two looks."""
     to_one_side: float = 0.2
     """In half widths: how far off the middle a sliding card is once its way is plain."""
     slide_restart: float = 0.28

@@ -5,6 +5,7 @@
 - A card is named only by the reader, from the picture that is kept as evidence.
 """
 
+import math
 from collections import deque
 from itertools import count
 from statistics import median
@@ -13,7 +14,7 @@ from typing import Literal
 from vision.capture.cameras import Frame
 from vision.capture.health import Health
 from vision.locating.inspector import State
-from vision.pictures import Quad, evidence_of
+from vision.pictures import Quad, evidence_of, overlap
 from vision.recognition.reader import Reader
 from vision.settings import CameraSettings
 from vision.sightings import MotionStarted, Sighting, Transition
@@ -49,10 +50,13 @@ class Tracker:
         self._last_interval: tuple[Identity, Appearance | None] | None = None
         self._gone_unread: Run | None = None
         self.time_s, self._period_s = since_s, 0.0
+        self._inspected_s = since_s
         self._announced = True
         self._sharpness: deque[float] = deque(maxlen=9)
         self._dealt: deque[str] = deque(maxlen=2)
         self._pulls_s: deque[float] = deque(maxlen=5)
+        self._exit, self._pulled_s = 0, float("-inf")
+        """The side by which the last card left, and when it had gone."""
 
     @property
     def refused(self) -> Run | None:
@@ -64,11 +68,12 @@ class Tracker:
         """Whether the face before the settled one was itself seen on its way out."""
         return self._last_interval is not None and Identity.began_to_leave(*self._last_interval)
 
-    def relocate(self, quad: Quad) -> None:
-        """What seemed to slide was the whole pack, or the camera."""
+    def relocate(self, quad: Quad, astray_s: float) -> None:
+        """Since `astray_s`, what seemed to slide was the whole pack, or the camera."""
+        near = overlap(self.observer.region.quad, quad) > THRESHOLDS.near
         self.observer.relocate(quad)
         if not self.is_settled:
-            self.interval.discount()
+            self.interval.discount(astray_s if near else self.interval.since_s)
             self._run = self._gone_unread = None
 
     def change_reader(self) -> None:
@@ -88,7 +93,7 @@ class Tracker:
         if self._run and not self.is_settled and self._run.tries and self._run.is_due(frame.time_s):
             # A lens that comes into focus changes too little to be noticed as motion.
             self.observer.refresh()
-        self.seen = seen = NOTHING_SEEN if health.fault else self.observer.observe(frame.image)
+        self.seen = seen = self._observe(frame, health)
         step_s = frame.time_s - self.time_s
         self.unseen_s = self.unseen_s + step_s if seen.state is State.UNSEEN else 0.0
         frozen = health.frozen_s > step_s + SLACK_S and not _may_follow_a_still(seen, health)
@@ -133,6 +138,19 @@ class Tracker:
         unhurried = len(self._pulls_s) > 1 and median(self._pulls_s) > THRESHOLDS.unhurried_s
         return unhurried and not judging
 
+    def _observe(self, frame: Frame, health: Health) -> Observation:
+        if health.fault:
+            return NOTHING_SEEN
+        is_read = self.is_settled and self.settled is not None and self.settled.reading.card
+        no_pull_fits = max(frame.time_s - self.time_s, health.frozen_s) < THRESHOLDS.slow_frame_s
+        # The corners and the face's appearance are only kept up from a view with no finger in it.
+        lately = frame.time_s - self._inspected_s < THRESHOLDS.recheck_s - SLACK_S
+        up_to_date = lately or self.seen.occlusion < THRESHOLDS.clear
+        by_print = bool(is_read and no_pull_fits and up_to_date and self.seen.certain)
+        seen = self.observer.observe(frame.image, by_print=by_print)
+        self._inspected_s = frame.time_s if seen.changed else self._inspected_s
+        return seen
+
     def _continues(self, run: Run, frame: Frame, frozen_s: float, reader: Reader) -> bool:
         seen, step_s = self.seen, frame.time_s - self.time_s
         longest_s = min(self._settings.blind_s, THRESHOLDS.briefest_face_s) + SLACK_S
@@ -158,10 +176,12 @@ class Tracker:
         run, slide = (self._run.number, seen.paused_at) if self._run else (None, seen.slide)
         if slide is not None and self._first_slide is None:
             self._first_slide = seen.appearance
-        self.interval.note_side(seen.side)
         self.interval.touched |= seen.occlusion > 2 * THRESHOLDS.clear
         now_s = self.time_s
-        self.interval.add(Span(seen.state, now_s, now_s, period_s, seen.certain, slide, run))
+        side = round(math.copysign(abs(seen.side) > THRESHOLDS.to_one_side, seen.side))
+        self.interval.add(
+            Span(seen.state, now_s, now_s, period_s, seen.certain, slide, run, side, seen.is_filled)
+        )
 
     def _announce(self, frame: Frame) -> Events:
         """A frame or two of doubt about a face that stays put are not worth a word."""
@@ -179,7 +199,7 @@ class Tracker:
 
     def _is_clear(self, seen: Observation) -> bool:
         if seen.state is State.EMPTY:
-            return seen.certain and seen.occlusion + seen.card_share < THRESHOLDS.legible
+            return seen.certain and seen.fill < THRESHOLDS.legible
         sharp = self._sharpness_of(seen) >= THRESHOLDS.sharp
         return seen.certain and sharp and seen.occlusion < THRESHOLDS.clear
 
@@ -188,7 +208,7 @@ class Tracker:
         patient = run.lasted_s < THRESHOLDS.patience_s
         if run.is_empty:
             still_empty = self.settled is not None and self.settled.is_empty and run.clear_s > 0
-            plain = not patient and self.seen.occlusion + self.seen.card_share < THRESHOLDS.legible
+            plain = not patient and self.seen.fill < THRESHOLDS.legible
             if not (still_empty or plain or (waited and not self._is_sought(run))):
                 return []
             run.picture = evidence_of(frame.image, self.observer.region.quad)
@@ -248,14 +268,15 @@ class Tracker:
             transition = self._transition_to(run)
         if run.best.appearance and not run.is_empty and run.best.occlusion < THRESHOLDS.clear:
             self._sharpness.append(run.best.appearance.sharpness)
-        if before and before.reading.card and before.reading.card != run.reading.card:
-            self._dealt.append(before.reading.card)
+        last_card = before.reading.card if before else None
+        if last_card and last_card != run.reading.card:
+            self._dealt.append(last_card)
         was_announced = self._announced and not self.is_settled
         self.settled, self.is_settled, self._gone_unread, run.frame = run, True, None, None
         self._unsettled.clear()
         self._first_slide = None
         self.observer.region.vote(boxed=run.best.boxed)
-        self.observer.follow(run.best)
+        self.observer.follow(run.best, new_card=run.reading.card not in (None, last_card))
         card, told = run.reading.card, self.sighting
         if transition is Transition.UNMOVED and told and told.card == card and not was_announced:
             return []
@@ -276,9 +297,10 @@ class Tracker:
         strangers = {one.number for one in self._unsettled if identity.is_stranger(one, run)}
         evidence = interval.evidence(strangers, loading=identity.loading)
         if evidence is Evidence.LEFT and change is Change.SAME and run.reading.card:
-            evidence = evidence if identity.began_to_leave(self._first_slide) else Evidence.SLID
+            evidence = evidence if self._may_have_left(identity) else Evidence.SLID
         if evidence in (Evidence.LEFT, Evidence.SLID) and change is Change.OTHER:
             self._pulls_s.append(interval.slide_s)
+            self._exit, self._pulled_s = interval.exit or self._exit, run.start_s
         transition = transition_of(evidence, change)
         if self.settled is None:
             return self._first_transition(transition, run)
@@ -287,6 +309,13 @@ class Tracker:
         # A pack does not vanish by itself. More likely the camera has been turned away.
         vanished = run.is_empty and transition is Transition.CHANGED and not interval.was_covered
         return Transition.GAP if vanished or identity.is_misread(run) else transition
+
+    def _may_have_left(self, identity: Identity) -> bool:
+        """The same card lies there after a slide. A card carried over it looks much like a pull."""
+        interval = self.interval
+        too_soon = interval.since_s - self._pulled_s < THRESHOLDS.briefest_face_s - SLACK_S
+        wrong_way = self.observer.region.boxed and interval.exit * self._exit < 0
+        return not (too_soon or wrong_way) and identity.began_to_leave(self._first_slide)
 
     def _first_transition(self, as_if_loaded: Transition, run: Run) -> Transition:
         if run.is_empty:

@@ -11,6 +11,7 @@ _MISMATCH_RESIDUAL = 0.2
 _NEAR_EDGE_PX = 9
 _MIN_MARK_PX = 10
 _MAX_TOUCH_PX = 7
+_FINGER_DARK = 0.3
 _SKIN_RED = 0.06
 
 
@@ -39,14 +40,16 @@ def occlusion_mask(seen: Template, enrolled: Template, match: Match) -> Image | 
     joined = cv2.morphologyEx(residual | faint, cv2.MORPH_CLOSE, _square(11))
     patches = cv2.findContours(joined, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
     hidden = np.zeros_like(joined)
-    # Another card differs in several places, or in the middle. A finger is one, from an edge.
+    mapping = seen.fine.mapping(enrolled.fine, match.warp)
+    # Another card differs in several places, or in the middle. A hand comes in over an edge.
     if fingers := [patch for patch in patches if _reaches_edge(patch, joined.shape)]:
-        finger = max(fingers, key=lambda patch: _disagreement(patch, match))
-        cv2.fillConvexPoly(hidden, cv2.convexHull(finger), [1])
+        worst = max(fingers, key=lambda patch: _disagreement(patch, match))
+        for finger in fingers:
+            if finger is worst or _crosses_edge(finger, seen, mapping):
+                cv2.fillConvexPoly(hidden, cv2.convexHull(finger), [1])
     hidden = cv2.max(cv2.dilate(hidden, _square(3)), cv2.dilate(faint, _square(9)))
     if not 0 < hidden.mean() <= _MAX_OCCLUDED:
         return None
-    mapping = seen.fine.mapping(enrolled.fine, match.warp)
     return cv2.warpPerspective(hidden, mapping, hidden.shape[::-1], borderMode=cv2.BORDER_REPLICATE)
 
 
@@ -84,6 +87,15 @@ def _disagreement(patch: Image, match: Match) -> float:
     """A shadow may be the larger patch, but it changes no shapes."""
     inside = cv2.fillPoly(np.zeros_like(match.residual), [patch], [1])
     return float(np.vdot(inside, match.residual**2))
+
+
+def _crosses_edge(patch: Image, seen: Template, mapping: Image) -> bool:
+    """Whether the seen face is dark right up to its edge there, as under a second fingertip."""
+    dark = seen.ink.dark
+    outline = cv2.perspectiveTransform(patch.astype(np.float32), mapping).astype(np.int32)
+    near = cv2.dilate(cv2.fillPoly(np.zeros(dark.shape, np.uint8), [outline], [1]), _square(9))
+    near[1:-1, 1:-1] = 0
+    return np.count_nonzero(dark[near > 0] > _FINGER_DARK) > _MAX_TOUCH_PX
 
 
 def _reaches_edge(patch: Image, shape: tuple[int, ...]) -> bool:

@@ -108,7 +108,11 @@ class WholeFaces:
         rivals = (attempt.match.worst for attempt in tries if attempt.card != best.card)
         leads = min(rivals, default=1.0) - best.match.worst >= _MIN_MARGIN
         fits = leads and self._fits(seen, best)
-        if fits and not differs_in_print(seen, self._templates[best.card], best.match):
+        # Glare fades a court's pale colours, and its whole figure has just been matched.
+        is_known = _is_court(best.card) and not self._missing
+        if fits and (
+            is_known or not differs_in_print(seen, self._templates[best.card], best.match)
+        ):
             return Reading(best.card, _confidence(best.match.worst))
         return Reading(None, 0.49 * max(0.0, 1 - best.match.worst))
 

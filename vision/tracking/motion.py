@@ -1,0 +1,58 @@
+"""Cheap tests, on a tiny sample of one place, that spare the inspector a look."""
+
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from vision.pictures import Image, Quad, sampling_of
+from vision.tracking.thresholds import THRESHOLDS
+
+_SAMPLE_PX = (40, 56)
+_LEAST_MOTION_LEVELS = 7
+_MOST_GAIN = 1.3
+_PIP_PX = (5, 5)
+_INSIDE = (slice(2, -2),) * 2
+"""The window's own edges never move, so they are no evidence."""
+
+
+class MotionDetector:
+    """Compares a place with how it looked when this was made."""
+
+    def __init__(self, image: Image, quad: Quad) -> None:
+        self._sampling = sampling_of(quad, _SAMPLE_PX)
+        self._first = self._latest = self._sample(image)
+        self._level = cv2.norm(self._first, cv2.NORM_L1) + 1
+        white = cv2.norm(self._first, cv2.NORM_INF)
+        self._least = max(THRESHOLDS.motion * white, _LEAST_MOTION_LEVELS)
+
+    def has_changed(self, image: Image, tolerance: float) -> bool:
+        """By more than the exposure."""
+        sample = self._sample(image)
+        gain = self._level / (cv2.norm(sample, cv2.NORM_L1) + 1)
+        self._latest = cv2.convertScaleAbs(sample, alpha=min(_MOST_GAIN, max(1 / _MOST_GAIN, gain)))
+        return cv2.norm(self._latest, self._first, cv2.NORM_INF) > tolerance * self._least
+
+    def print_is_in_place(self) -> bool:
+        """Of the last picture compared. A fingertip or a shadow leaves most of it as it was."""
+        first, power = self._first_print
+        if power < _LEAST_MOTION_LEVELS**2 * first.size / 4:
+            return False
+        difference = cv2.norm(_print_of(self._latest), first, cv2.NORM_L2SQR)
+        return difference < THRESHOLDS.print_moved * power
+
+    @cached_property
+    def _first_print(self) -> tuple[Image, float]:
+        first = _print_of(self._first)
+        return first, cv2.norm(first, cv2.NORM_L2SQR)
+
+    def _sample(self, image: Image) -> Image:
+        backwards = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        fine = cv2.warpPerspective(image, self._sampling, _SAMPLE_PX, flags=backwards)
+        return cv2.resize(fine, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+
+
+def _print_of(sample: Image) -> Image:
+    """Dark marks that are no wider than a pip."""
+    green = np.ascontiguousarray(sample[..., 1])
+    return cv2.morphologyEx(green, cv2.MORPH_BLACKHAT, np.ones(_PIP_PX, np.uint8))[_INSIDE]
