@@ -90,11 +90,14 @@ class Appearance:
         )
 
     @property
+    def stands_out(self) -> bool:
+        return abs(self._tone) > THRESHOLDS.other_colour
+
+    @property
     def may_hide_a_face(self) -> bool:
         """It is burnt out, or blurred and of another tone than what lies round it."""
-        stands_out = abs(self._tone) > THRESHOLDS.other_colour / 2
         white = _upper_quartile(self._window[..., 1]) > _NEARLY_WHITE
-        return self.sharpness < THRESHOLDS.blurred and (stands_out or white)
+        return self.sharpness < THRESHOLDS.blurred and (self.stands_out or white)
 
     def changed_around(self, earlier: "Appearance") -> float:
         """The share of what lies round the window that differs by more than the exposure."""

@@ -49,7 +49,10 @@ class Identity:
     def is_carried(self, run: Run) -> bool:
         """A card that has just left is in line with the window for a moment, on its way across."""
         brief = run.lasted_s < THRESHOLDS.briefest_face_s - SLACK_S
-        return brief and run.reading.card in self.dealt and not self.loading
+        card, last = run.reading.card, self.before and self.before.reading.card
+        went_out = self.interval.furthest_before(run.start_s) > THRESHOLDS.nearly_out
+        has_left = card in self.dealt or (card is not None and card == last and went_out)
+        return brief and has_left and not self.loading
 
     def is_part_way(self, run: Run) -> bool:
         """With no indices, a four that has stopped a third of the way out can be read as a two."""

@@ -19,8 +19,9 @@ _INSIDE = (slice(2, -2),) * 2
 class MotionDetector:
     """Compares a place with how it looked when this was made."""
 
-    def __init__(self, image: Image, quad: Quad) -> None:
-        self._sampling = sampling_of(quad, _SAMPLE_PX)
+    def __init__(self, image: Image, quad: Quad, occluded: Image) -> None:
+        """`occluded` is the inspector's mask of this picture."""
+        self._sampling, self._occluded = sampling_of(quad, _SAMPLE_PX), occluded
         self._first = self._latest = self._sample(image)
         self._level = cv2.norm(self._first, cv2.NORM_L1) + 1
         white = cv2.norm(self._first, cv2.NORM_INF)
@@ -35,16 +36,19 @@ class MotionDetector:
 
     def print_is_in_place(self) -> bool:
         """Of the last picture compared. A fingertip or a shadow leaves most of it as it was."""
-        first, power = self._first_print
+        first, shown, power = self._first_print
         if power < _LEAST_MOTION_LEVELS**2 * first.size / 4:
             return False
-        difference = cv2.norm(_print_of(self._latest), first, cv2.NORM_L2SQR)
+        difference = cv2.norm(_print_of(self._latest), first, cv2.NORM_L2SQR, shown)
         return difference < THRESHOLDS.print_moved * power
 
     @cached_property
-    def _first_print(self) -> tuple[Image, float]:
+    def _first_print(self) -> tuple[Image, Image, float]:
+        """With a mask of what is well clear of any finger, and its power there."""
+        near_a_finger = cv2.dilate(self._occluded, np.ones((3, 3), np.uint8))
+        shown = (cv2.resize(near_a_finger, self._first.shape[1::-1]) < 0.25).astype(np.uint8)
         first = _print_of(self._first)
-        return first, cv2.norm(first, cv2.NORM_L2SQR)
+        return first, shown[_INSIDE], cv2.norm(first, cv2.NORM_L2SQR, shown[_INSIDE])
 
     def _sample(self, image: Image) -> Image:
         backwards = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP

@@ -80,7 +80,7 @@ class Observer:
         if not (changed or second_look):
             self._last = replace(last, changed=False) if last.changed else last
         else:
-            self._motion, self._last = MotionDetector(image, self.region.quad), self._inspect(image)
+            self._last = self._inspect(image)
         return self._last
 
     def follow(self, seen: Observation, *, new_card: bool = False) -> None:
@@ -111,6 +111,7 @@ class Observer:
         quad, displaced = self.region.quad, self._displaced
         self._displaced, self._may_rest = None, False
         found = self._inspector.inspect(crop := crop_of(image, quad), quad)
+        self._motion = MotionDetector(image, quad, found.occluded)
         occlusion = float(np.count_nonzero(found.occluded > 0.5)) / found.occluded.size
         state, certain = found.state, found.certainty > THRESHOLDS.certain
         paused_at, relocated = None, False
@@ -204,7 +205,9 @@ def _is_vacated(found: Inspection, crop: Image, home: Quad, quad: Quad, moved: I
     left = cv2.fillConvexPoly(in_sight, np.rint(in_cells).astype(np.int32), [0]) > 0
     if left.sum() < _LEAST_CELLS or found.cards[left].mean() > 0.5:
         return False
-    # The network can overlook one white card under another.
+    # The network can overlook one white card under another, which colour tells from most tables.
+    if not Appearance(moved, found.occluded).stands_out:
+        return True
     before, after = (cv2.resize(window_in(one), size) for one in (crop, moved))
     ground, paper = (np.percentile(one, 75, axis=0) for one in (before[left], after.reshape(-1, 3)))
     return bool(np.abs(np.log((ground + 8) / (paper + 8))).max() > THRESHOLDS.other_colour)

@@ -35,6 +35,8 @@ def has_moved_to(place: Place, found: Inspection, image: Image, reader: Reader) 
 
 def better_corners(place: Place, image: Image, locator: Locator, reader: Reader) -> Quad | None:
     """For a face that is refused: other corners that have it read, or that are plainly surer."""
+    if place.tracker.has_stopped_part_way():
+        return None
     home = place.region.quad
     found = next((one for one in locator.search(image) if contains(one.quad, home.mean(0))), None)
     if found is None or found.state is not State.SEATED:

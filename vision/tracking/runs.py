@@ -65,7 +65,7 @@ class Run:
     def is_due(self, time_s: float) -> bool:
         """A refused face is tried often at first, and then now and again."""
         wait_s = THRESHOLDS.reread_s
-        if self.lasted_s < 2 * THRESHOLDS.reread_s:
+        if self.lasted_s < 2 * THRESHOLDS.reread_s and not (self.seems_paused and self.tries > 2):
             wait_s = THRESHOLDS.reread_s / 2 if self.seems_paused else 0.0
         return self.reading.card is None and time_s - self.read_s > wait_s - SLACK_S
 

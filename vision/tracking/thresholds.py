@@ -69,7 +69,7 @@ class Thresholds:
     look_s: float = 0.055
     """While slides are seen to last longer than the first, frames closer than this are skipped."""
     recheck_s: float = 0.4
-    """Between inspections of a read face under a finger, while its print stays in place."""
+    """When a face that was read under a finger is inspected once more."""
     reread_s: float = 0.3
     """Between readings of a face that has been refused for this long."""
     patience_s: float = 2.0
@@ -78,7 +78,7 @@ class Thresholds:
     """No dealer shows a card for less."""
     quickest_pull_s: float = 0.1
     """How long a slide is taken to last until the dealer's own have been seen."""
-    crossing_s: float = 0.3
+    crossing_s: float = 0.4
     """A card at one side of the window, and this soon after at the other, is one card."""
     vanished_s: float = 1.0
     """How long a pack that has gone with no pull is looked for before its place is empty."""

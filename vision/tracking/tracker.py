@@ -64,6 +64,11 @@ class Tracker:
         run = self._run
         return run if run and not self.is_settled and run.read_s > run.start_s else None
 
+    def has_stopped_part_way(self) -> bool:
+        run = self._run
+        is_slide = run is not None and run.seems_paused and self.interval.saw_a_slide
+        return bool(run and is_slide and self._identity.is_pause(run, None))
+
     def saw_last_face_leave(self) -> bool:
         """Whether the face before the settled one was itself seen on its way out."""
         return self._last_interval is not None and Identity.began_to_leave(*self._last_interval)
@@ -136,20 +141,26 @@ class Tracker:
             return False
         judging = self._run is not None and not self.is_settled and self._run.frames < 4
         unhurried = len(self._pulls_s) > 1 and median(self._pulls_s) > THRESHOLDS.unhurried_s
-        return unhurried and not judging
+        return unhurried and not judging and self.seen.state is not State.COVERED
 
     def _observe(self, frame: Frame, health: Health) -> Observation:
         if health.fault:
             return NOTHING_SEEN
-        is_read = self.is_settled and self.settled is not None and self.settled.reading.card
-        no_pull_fits = max(frame.time_s - self.time_s, health.frozen_s) < THRESHOLDS.slow_frame_s
-        # The corners and the face's appearance are only kept up from a view with no finger in it.
-        lately = frame.time_s - self._inspected_s < THRESHOLDS.recheck_s - SLACK_S
-        up_to_date = lately or self.seen.occlusion < THRESHOLDS.clear
-        by_print = bool(is_read and no_pull_fits and up_to_date and self.seen.certain)
-        seen = self.observer.observe(frame.image, by_print=by_print)
+        seen = self.observer.observe(frame.image, by_print=self._can_go_by_print(frame, health))
         self._inspected_s = frame.time_s if seen.changed else self._inspected_s
         return seen
+
+    def _can_go_by_print(self, frame: Frame, health: Health) -> bool:
+        """Whether a face is known to be the same one for as long as its print stays in place."""
+        run, step_s = self._run, max(frame.time_s - self.time_s, health.frozen_s)
+        if run is None or run.is_empty or not self.seen.certain or step_s > THRESHOLDS.slow_frame_s:
+            return False
+        if not (self.is_settled and run.reading.card):
+            return not run.tries
+        # The corners are only kept up from a view with no finger in it, so one more is tried for.
+        recheck_s = run.start_s + THRESHOLDS.recheck_s - SLACK_S
+        is_due = self._inspected_s < recheck_s <= frame.time_s
+        return not (is_due and self.seen.occlusion >= THRESHOLDS.clear)
 
     def _continues(self, run: Run, frame: Frame, frozen_s: float, reader: Reader) -> bool:
         seen, step_s = self.seen, frame.time_s - self.time_s

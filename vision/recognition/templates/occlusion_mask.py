@@ -95,7 +95,7 @@ def _crosses_edge(patch: Image, seen: Template, mapping: Image) -> bool:
     outline = cv2.perspectiveTransform(patch.astype(np.float32), mapping).astype(np.int32)
     near = cv2.dilate(cv2.fillPoly(np.zeros(dark.shape, np.uint8), [outline], [1]), _square(9))
     near[1:-1, 1:-1] = 0
-    return np.count_nonzero(dark[near > 0] > _FINGER_DARK) > _MAX_TOUCH_PX
+    return int(np.count_nonzero(dark[near > 0] > _FINGER_DARK)) > _MAX_TOUCH_PX
 
 
 def _reaches_edge(patch: Image, shape: tuple[int, ...]) -> bool:
