@@ -50,7 +50,7 @@ class Identity:
         """A card that has just left is in line with the window for a moment, on its way across."""
         brief = run.lasted_s < THRESHOLDS.briefest_face_s - SLACK_S
         card, last = run.reading.card, self.before and self.before.reading.card
-        went_out = self.interval.furthest_before(run.start_s) > THRESHOLDS.nearly_out
+        went_out = self.interval.furthest_before(run.start_s) > THRESHOLDS.slide_out
         has_left = card in self.dealt or (card is not None and card == last and went_out)
         return brief and has_left and not self.loading
 

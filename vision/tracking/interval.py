@@ -193,20 +193,16 @@ class Interval:
 
     @property
     def left(self) -> bool:
-        """A card that is carried over the window covers it, or shows at both of its sides."""
-        slides = [span.slide or 0.0 for span in self.slides]
-        rising = all(
-            after > max(slides[:at]) - THRESHOLDS.slide_rise
-            for at, after in enumerate(slides)
-            if at
-        )
-        began = len(slides) > 1 and slides[0] < slides[-1] - 0.2
-        return (
-            began
-            and slides[-1] > THRESHOLDS.slide_out
-            and rising
-            and not (self.was_covered or any(span.side == -self.exit != 0 for span in self.slides))
-        )
+        """A card went steadily out at one side, and did not come back the way that it went."""
+        ramp: list[float] = []
+        for span in self.spans:
+            if span.slide is not None and span.side * self.exit >= 0:
+                # The inspector is least sure of a card that is nearly out.
+                if span.certain or span.slide > max(ramp, default=0):
+                    ramp.append(span.slide)
+            elif (span.certain or span is self.spans[-1]) and _is_departure(ramp):
+                return True
+        return _is_departure(ramp)
 
     def evidence(self, strangers: Collection[int], *, loading: bool) -> Evidence:
         """`strangers` are the runs that are neither the face before nor the face after."""
@@ -275,6 +271,20 @@ class Interval:
             and _rises(slides[at:])
             for at in range(2, len(slides) - 1)
         )
+
+
+def _is_departure(ramp: list[float]) -> bool:
+    if len(ramp) < 2 or ramp[-1] < THRESHOLDS.half_out:
+        return False
+    steady = all(
+        slide > furthest - THRESHOLDS.slide_rise
+        for slide, furthest in zip(ramp, accumulate(ramp, max), strict=True)
+    )
+    return (
+        steady
+        and ramp[-1] > ramp[0] + THRESHOLDS.slide_rise / 2
+        and ramp[-1] > max(ramp) - THRESHOLDS.slide_rise / 2
+    )
 
 
 def _rises(slides: list[float]) -> bool:

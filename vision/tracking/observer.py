@@ -100,6 +100,9 @@ class Observer:
         ):
             self._settled[seen.state] = seen.appearance
 
+    def is_displaced(self, seen: Observation) -> bool:
+        return seen.quad is not None and _is_far(seen.quad, self.region.quad)
+
     def refresh(self) -> None:
         self._motion = None
 

@@ -1,9 +1,11 @@
 """Finding a followed pack again, after a knock or when its corners have strayed."""
 
+import math
+
 from vision.locating.inspector import Inspection, State, crop_of
 from vision.locating.region import distance_between, facing_as
 from vision.locating.search import Locator
-from vision.pictures import Image, Quad, contains, scaled, straighten
+from vision.pictures import Image, Quad, area_of, contains, scaled, straighten
 from vision.recognition.reader import Reader
 from vision.tracking.appearance import Appearance
 from vision.tracking.observer import Observation
@@ -14,6 +16,9 @@ from vision.tracking.thresholds import THRESHOLDS
 def has_moved_to(place: Place, found: Inspection, image: Image, reader: Reader) -> bool:
     """Whether what was found is the pack that has gone astray from this place."""
     tracker, middle = place.tracker, place.region.quad.mean(axis=0)
+    if found.state is State.SEATED and not (place.has_face or place.is_proven):
+        # What passed for an empty box may have been a tile. The face gets a place of its own.
+        return False
     if place.region.boxed or found.boxed:
         near, lost = contains(found.quad, middle), tracker.seen.state is State.UNSEEN
         return (found.boxed and (place.region.boxed or near)) or (near and lost)
@@ -49,7 +54,11 @@ def better_corners(place: Place, image: Image, locator: Locator, reader: Reader)
     no_news = (None, place.last_card) if stopped else (None,)
     for each in filter(None, (found, locator.card_around(image, found))):
         quad = facing_as(each.quad, home)
-        if distance_between(quad, home) > THRESHOLDS.corner_error:
+        # A court can be read from its frame alone, but a pack that is being dealt does not shrink.
+        shrunk = math.log(area_of(home) / area_of(quad)) > THRESHOLDS.resized
+        if distance_between(quad, home) > THRESHOLDS.corner_error and not (
+            shrunk and place.is_dealing(place.tracker.time_s)
+        ):
             card = reader.read(straighten(image, quad)).card
             if card not in no_news or (card is None and surer and each is found and not sliding):
                 return quad

@@ -84,6 +84,8 @@ class Thresholds:
     """How long a pack that has gone with no pull is looked for before its place is empty."""
     stranger_s: float = 0.09
     """An unread face that is neither the one before nor the one after, for this long, is a gap."""
+    half_out: float = 0.38
+    """A card that is last seen this far out, and still going, was not pushed back in time."""
     slide_out: float = 0.52
     """The share of the window that a card has left once it is surely on its way."""
     nearly_out: float = 0.65

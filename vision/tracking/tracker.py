@@ -308,7 +308,7 @@ class Tracker:
         strangers = {one.number for one in self._unsettled if identity.is_stranger(one, run)}
         evidence = interval.evidence(strangers, loading=identity.loading)
         if evidence is Evidence.LEFT and change is Change.SAME and run.reading.card:
-            evidence = evidence if self._may_have_left(identity) else Evidence.SLID
+            evidence = evidence if self._may_have_left(run) else Evidence.SLID
         if evidence in (Evidence.LEFT, Evidence.SLID) and change is Change.OTHER:
             self._pulls_s.append(interval.slide_s)
             self._exit, self._pulled_s = interval.exit or self._exit, run.start_s
@@ -321,12 +321,18 @@ class Tracker:
         vanished = run.is_empty and transition is Transition.CHANGED and not interval.was_covered
         return Transition.GAP if vanished or identity.is_misread(run) else transition
 
-    def _may_have_left(self, identity: Identity) -> bool:
+    def _may_have_left(self, run: Run) -> bool:
         """The same card lies there after a slide. A card carried over it looks much like a pull."""
         interval = self.interval
         too_soon = interval.since_s - self._pulled_s < THRESHOLDS.briefest_face_s - SLACK_S
-        wrong_way = self.observer.region.boxed and interval.exit * self._exit < 0
-        return not (too_soon or wrong_way) and identity.began_to_leave(self._first_slide)
+        way = interval.exit * self._exit
+        if (
+            too_soon
+            or self.observer.is_displaced(run.best)
+            or (way < 0 and self.observer.region.boxed)
+        ):
+            return False
+        return way > 0 or self._identity.began_to_leave(self._first_slide)
 
     def _first_transition(self, as_if_loaded: Transition, run: Run) -> Transition:
         if run.is_empty:
