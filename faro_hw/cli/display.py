@@ -2,6 +2,7 @@
 
 import signal
 import threading
+import time
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
@@ -56,6 +57,8 @@ def display(
             part.start()
             running.callback(part.stop)
         typer.echo(f"The display is at {server.url}/ and the pit at {server.url}/pit", err=True)
-        while not interrupted.wait(1):
+        # Not a wait on the event, whose lock a signal's handler could find taken.
+        while not interrupted.is_set():
+            time.sleep(0.2)
             if not (server.alive and relay.alive):
                 raise RuntimeError("A thread of the display server has died.")

@@ -95,5 +95,5 @@ def display_command(*flags):
             process.terminate()
             printed, logged = process.communicate()
             # For pytest to show, should the test fail.
-            print(logged)
+            print(process.returncode, logged)
     assert (process.returncode, printed) == (0, ""), logged
