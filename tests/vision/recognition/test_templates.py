@@ -36,10 +36,32 @@ def test_a_card_that_was_not_enrolled_is_not_taken_for_its_neighbour(faces):
     assert {reader.read(faces[card]).card for card in (*absent, "joker", "blank")} == {None}
 
 
-def test_with_no_index_a_hidden_middle_pip_leaves_four_and_five_undecided(faces):
+@pytest.fixture
+def bare(faces):
+    """The pack with no indices."""
     bare = {card: faces[card].copy() for card in SORTED_PACK}
     for face in bare.values():
         face[:80, :36] = face[-80:, -36:] = faces["blank"][0, 0]
+    return bare
+
+
+def test_two_fingertips_are_both_left_out(bare):
+    reader = EnrolledReader(Deck.of(bare))
+    for card in ("4H", "9D", "TC"):
+        face = cv2.line(bare[card].copy(), (60, -20), (60, 45), (40, 50, 80), 44)
+        assert reader.read(cv2.circle(face, (180, -4), 24, (40, 50, 80), cv2.FILLED)).card == card
+
+
+@pytest.mark.parametrize("suit", "SHDC")
+def test_a_stain_does_not_decide_between_a_six_and_a_seven_with_its_odd_pip_hidden(bare, suit):
+    face = cv2.line(bare["7" + suit].copy(), (100, -20), (100, 100), (70, 95, 140), 44)
+    for radius_px in (3, 4, 5, 6):
+        stained = cv2.circle(bare["7" + suit].copy(), (100, 185), radius_px, (90,) * 3, cv2.FILLED)
+        reader = EnrolledReader(Deck.of(bare | {"7" + suit: stained}))
+        assert reader.read(face).card in (None, "7" + suit)
+
+
+def test_with_no_index_a_hidden_middle_pip_leaves_four_and_five_undecided(bare):
     reader = EnrolledReader(Deck.of(bare))
     assert reader.read(bare["5H"]).card == "5H"
     for skin in ((120, 150, 205), (190, 205, 240), (50, 70, 105)):

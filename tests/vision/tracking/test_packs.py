@@ -8,6 +8,8 @@ import pytest
 from tests.vision.filming import SMALL, scene_of
 from tests.vision.tracking.rig import BARE, PACK, WIDE, Table
 from vision.errors import VisionError
+from vision.pictures import scaled
+from vision.synthetic.scene import Manner
 
 EITHER = pytest.mark.parametrize("stage", [WIDE, BARE], ids=["box", "bare"])
 
@@ -143,3 +145,40 @@ def test_blindness_is_remembered_while_a_hand_hides_the_pack(reader):
         table.rest(1), dark(chain(scene.load(PACK), table.rest(), scene.pull(), table.rest(1)))
     )
     assert faces(table.play(list(scene.cover(34))[2:], table.rest(1)))[0] == "4H gap"
+
+
+@pytest.mark.parametrize("share", [0.15, 0.2, 0.3, 0.4, 0.6])
+def test_a_bare_packs_top_card_does_not_take_the_region_with_it(reader, share):
+    table = Table(reader, stage=BARE, manner=Manner(touch_mm=(-10, 36)))
+    table.pull()
+    errors = []
+    for picture in table.scene.pull(8, pause=(share, 25)):
+        table.play([picture])
+        errors.append(table.aim_error())
+    assert max(errors) < 0.08
+
+
+def test_a_bare_pack_is_followed_from_under_a_resting_finger(reader):
+    table = Table(reader, stage=BARE, manner=Manner(waiting_mm=5))
+    table.pull()
+    table.play(table.scene.nudge(-18, 8), table.rest(0.6))
+    assert table.aim_error() < 0.08
+    assert table.pull() == ["KS pulled"]
+
+
+def test_a_hidden_bare_pack_is_not_found_again_in_a_pile_with_a_like_card(reader):
+    table = Table(reader, ["9D", "3S", "3C", "KS"], replace(BARE, piles=((110, 0),)))
+    assert table.pull() + table.pull() == ["3S pulled", "3C pulled"]
+    outline = cv2.convexHull(scaled(table.scene.window_corners, 1.5).astype(np.int32))
+    cloth = (cv2.fillConvexPoly(one.copy(), outline, BARE.table) for one in table.rest(0.7))
+    assert "3S" not in " ".join(table.play(cloth, table.rest(1)))
+    assert table.pull() == ["KS pulled"]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_clutter_neither_passes_for_the_pack_nor_casts_doubt_on_its_soda(reader, seed):
+    table = Table(reader, stage=replace(BARE, clutter=25), seed=seed, loaded=False)
+    shown = table.play(table.rest(1), table.scene.carry_in(PACK, 25), table.rest(1))
+    shown = faces(shown + table.pull())
+    assert (shown[0], shown[-1]) == ("5H loaded", "4H pulled")
+    assert {one.split()[1] for one in shown}.isdisjoint({"gap", "interrupted"})

@@ -7,6 +7,7 @@ import pytest
 
 from tests.vision.filming import SMALL, staged
 from tests.vision.tracking.rig import BARE, PACK, WIDE, Table
+from vision.locating.inspector import Inspector
 from vision.pictures import face_in_evidence
 from vision.sightings import MotionStarted
 from vision.synthetic.scene import Manner
@@ -247,3 +248,38 @@ def test_like_cards_that_each_show_in_one_frame_are_both_counted(reader):
         shown += table.play(table.scene.rest(1))
     shown += table.play(table.rest(1))
     assert [one.split()[0] for one in shown] == ["3S", "3C"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_black_glove_over_a_black_box_is_not_the_empty_box(reader, seed):
+    black = (14, 14, 14)
+    stage = replace(
+        staged(WIDE, exposure=0.5),
+        box=replace(WOOD, colour=black, floor=black, finish="plain"),
+        hands=HandShape(black, relief=0),
+        table=(150, 160, 150),
+    )
+    table = Table(reader, stage=stage, seed=seed)
+    table.pull()
+    assert table.play(table.scene.cover(45), table.rest()) == ["4H returned"]
+    table.play(table.scene.lift_out(30), table.rest(1))
+    assert [sighting.shows for sighting in table.sightings] == ["empty"]
+
+
+@pytest.mark.parametrize("stage", [WIDE, BARE], ids=["box", "bare"])
+@pytest.mark.parametrize("fps", [15, 20, 30])
+def test_a_card_carried_back_across_is_neither_counted_nor_hides_a_twin(reader, stage, fps):
+    cards = ["5H", "KS", "9C", "9C", "AD", "4H"]
+    table = Table(reader, cards, replace(stage, piles=((-100, 0),)), fps=fps)
+    shown = [one for _ in cards[1:] for one in table.pull(round(fps / 4))]
+    moves = [one for one in shown if one.split()[1] not in ("pushed_back", "unmoved")]
+    assert moves == [f"{card} pulled" for card in cards[1:]]
+
+
+def test_a_finger_on_a_read_card_costs_few_inspections(table, monkeypatch):
+    inspect, looks = Inspector.inspect, []
+    monkeypatch.setattr(Inspector, "inspect", lambda *args: looks.append(1) or inspect(*args))
+    table.pull()
+    looks.clear()
+    table.play(*(table.scene.finger(1, (0.45 + 0.03 * (at % 4), 0.92)) for at in range(40)))
+    assert len(looks) < 8

@@ -30,8 +30,8 @@ _NOISE_MARGIN = 0.015
 """In dim light, noise alone can pass that limit on a card with so little print."""
 _DEFOCUS_PX = (0.8, 1.4)
 _MIN_MARGIN = 0.12
-_MIN_MARGIN_OCCLUDED = 0.25
-"""With its odd pip hidden, a seven differs from a six only by stains and the cut of its pips."""
+_HALF_A_PIP = 0.04
+"""Of the overall residual. With its odd pip hidden, a seven differs from a six only by stains."""
 _MIN_SIMILARITY = 0.3
 _MIN_SHOWN = 0.42
 _MIN_INK = 0.06
@@ -108,9 +108,10 @@ class WholeFaces:
             return Reading(None, 0.0)
         best = min(tries, key=lambda attempt: attempt.match.worst)
         rivals = (attempt.match.worst for attempt in tries if attempt.card != best.card)
-        margin = _MIN_MARGIN if seen.is_whole else _MIN_MARGIN_OCCLUDED
-        leads = min(rivals, default=1.0) - best.match.worst >= margin
-        leads &= best.card == min(tries, key=lambda attempt: attempt.match.overall).card
+        leads = min(rivals, default=1.0) - best.match.worst >= _MIN_MARGIN
+        if not seen.is_whole:
+            others = (attempt.match.overall for attempt in tries if attempt.card[0] != best.card[0])
+            leads &= min(others, default=1.0) - best.match.overall >= _HALF_A_PIP
         fits = leads and self._fits(seen, best)
         # Glare fades a court's pale colours, and its whole figure has just been matched.
         is_known = _is_court(best.card) and not self._missing
