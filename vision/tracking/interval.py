@@ -228,6 +228,7 @@ class Interval:
             # With a card still to come the window stays filled, unless the pack is not in it.
             unfilled = not span.filled and self.spans[-1].state is State.SEATED
             adrift = span.state is State.SLIDING and (span.slide is None or unfilled)
+            adrift |= span.state is State.EMPTY and unfilled
             if span.state is State.COVERED:
                 by_hand_s += span.lasted_s
             elif not (

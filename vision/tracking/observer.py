@@ -44,7 +44,7 @@ class Observation:
 
     @property
     def is_filled(self) -> bool:
-        return self.fill > THRESHOLDS.filled
+        return self.fill > THRESHOLDS.filled and self.state is not State.EMPTY
 
 
 NOTHING_SEEN = Observation(State.UNSEEN)
@@ -80,7 +80,7 @@ class Observer:
         if not (changed or second_look):
             self._last = replace(last, changed=False) if last.changed else last
         else:
-            self._last = self._inspect(image)
+            self._last = self._inspect(image, changed=changed)
         return self._last
 
     def follow(self, seen: Observation, *, new_card: bool = False) -> None:
@@ -110,7 +110,7 @@ class Observer:
         self.region.move_to(quad)
         self._motion, self._settled = None, {}
 
-    def _inspect(self, image: Image) -> Observation:
+    def _inspect(self, image: Image, *, changed: bool) -> Observation:
         quad, displaced = self.region.quad, self._displaced
         self._displaced, self._may_rest = None, False
         found = self._inspector.inspect(crop := crop_of(image, quad), quad)
@@ -132,7 +132,7 @@ class Observer:
                     )
                     paused_at = None if relocated else _slide_to(again.quad, quad)
                     certain = certain and relocated
-                    if displaced is None or _is_moving(again.quad, displaced):
+                    if changed and (displaced is None or _is_moving(again.quad, displaced)):
                         return Observation(
                             State.SLIDING, False, paused_at, occlusion, found.card_share
                         )

@@ -190,6 +190,8 @@ class PackFinder:
         for each in past:
             place.follow(*each, reader)
             region.move_to(quad)
+            if each is past[0] and place.tracker.seen.state is State.SEATED:
+                place.found_s = each[0].time_s
         place.pulled_s, place.tracker.observer.looking_back = None, False
         place.doubtful |= self._was_blind and place.tracker.seen.state is not State.EMPTY
         return place
@@ -202,9 +204,9 @@ class PackFinder:
             return event
         for other in self._places:
             # What lay there from the start may be any scrap of paper.
-            is_card = other.shows_card or event.transition is not Transition.FOUND
-            is_new = other.found_s >= place.tracker.interval.since_s
-            if is_card and is_new and other.may_be_a_pile and not other.touches(place.region.quad):
+            is_new = other.found_s > place.tracker.interval.since_s
+            is_suspect = other.shows_card if event.transition is Transition.FOUND else is_new
+            if is_suspect and other.may_be_a_pile and not other.touches(place.region.quad):
                 place.doubtful = True
                 return replace(event, transition=Transition.GAP)
         return event
@@ -224,11 +226,18 @@ class PackFinder:
         return []
 
     def _likelier(self) -> Place | None:
-        least = self._lead.rank if self._lead else Rank.NOTHING
+        lead, least = self._lead, Rank.NOTHING
+        if lead and not any(place.disproves(lead) for place in self._others):
+            least = lead.rank
         if any(place.is_pile for place in self._others):
             # What lies about just after a deal is that deal's cards, being gathered.
             least = max(least, Rank.CARD)
-        settled = (place for place in self._others if place.tracker.is_settled)
+        settled = (
+            place
+            for place in self._others
+            if place.tracker.is_settled
+            and (place.shows_card or not (lead and place.contradicts(lead)))
+        )
         return max(
             (one for one in settled if one.rank > least), key=lambda one: one.rank, default=None
         )

@@ -30,6 +30,7 @@ class Rank(IntEnum):
 class Place:
     tracker: Tracker
     found_s: float
+    """When it is first known to have been there."""
     is_pile: bool = False
     given: bool = False
     pulled_s: float | None = None
@@ -129,11 +130,22 @@ class Place:
     def accounts_for(self, found: Inspection) -> bool:
         return self.touches(found.quad) if self.is_known else self.fits(found.quad)
 
+    def contradicts(self, other: "Place") -> bool:
+        """Both have settled, in what is partly one place."""
+        settled = self.tracker.is_settled and other.tracker.is_settled
+        return settled and self.touches(other.region.quad)
+
+    def disproves(self, other: "Place") -> bool:
+        """A mat or a tray can pass for a box, until a card is read where that shows none."""
+        unproven = other.last_card is None and other.pulled_s is None
+        return self.shows_card and unproven and self.contradicts(other)
+
     def rivals(self, lead: "Place", time_s: float) -> bool:
         """Whether it is still worth watching beside the lead."""
         if lead.has_face and lead.is_dealing(time_s):
             return False
-        if lead.shows_card and lead.tracker.is_settled and self.fits(lead.region.quad):
+        is_the_lead = lead.shows_card and lead.tracker.is_settled and self.fits(lead.region.quad)
+        if is_the_lead or lead.disproves(self):
             return False
         return not self.is_pile or lead.pulled_s is not None
 
