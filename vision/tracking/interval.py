@@ -195,13 +195,12 @@ class Interval:
     def left(self) -> bool:
         """A card went steadily out at one side, and did not come back the way that it went."""
         ramp: list[float] = []
-        for span in self.spans:
-            if span.slide is not None and span.side * self.exit >= 0:
-                # The inspector is least sure of a card that is nearly out.
-                if span.certain or span.slide > max(ramp, default=0):
-                    ramp.append(span.slide)
-            elif (span.certain or span is self.spans[-1]) and _is_departure(ramp):
-                return True
+        way = self.exit
+        for span in self.slides:
+            # The inspector is least sure of a card that is nearly out.
+            slide = span.slide or 0.0
+            if span.side * way >= 0 and (span.certain or slide > max(ramp, default=0)):
+                ramp.append(slide)
         return _is_departure(ramp)
 
     def evidence(self, strangers: Collection[int], *, loading: bool) -> Evidence:

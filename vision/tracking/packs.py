@@ -206,7 +206,7 @@ class PackFinder:
             # What lay there from the start may be any scrap of paper.
             is_new = other.found_s > place.tracker.interval.since_s
             is_suspect = other.shows_card if event.transition is Transition.FOUND else is_new
-            if is_suspect and other.may_be_a_pile and not other.touches(place.region.quad):
+            if is_suspect and other.may_be_a_pile_from(place):
                 place.doubtful = True
                 return replace(event, transition=Transition.GAP)
         return event
@@ -232,15 +232,11 @@ class PackFinder:
         if any(place.is_pile for place in self._others):
             # What lies about just after a deal is that deal's cards, being gathered.
             least = max(least, Rank.CARD)
-        settled = (
-            place
-            for place in self._others
-            if place.tracker.is_settled
-            and (place.shows_card or not (lead and place.contradicts(lead)))
-        )
-        return max(
-            (one for one in settled if one.rank > least), key=lambda one: one.rank, default=None
-        )
+        rivals = [one for one in self._others if one.tracker.is_settled and one.rank > least]
+        if lead and least > Rank.NOTHING:
+            # A part of a box can pass for an unknown face.
+            rivals = [one for one in rivals if one.shows_card or not one.touches(lead.region.quad)]
+        return max(rivals, key=lambda one: one.rank, default=None)
 
     def _lead_with(self, place: Place, sighting: Sighting) -> Sighting:
         """The place's sighting, as it follows on from the last one that was passed on."""

@@ -3,11 +3,13 @@
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
+import numpy as np
+
 from vision.capture.cameras import Frame
 from vision.capture.health import Health
 from vision.locating.inspector import Inspection, State
 from vision.locating.region import Region, distance_between, facing_as
-from vision.pictures import Quad, overlap
+from vision.pictures import Quad, overlap, side_lengths
 from vision.recognition.reader import NoReader, Reader
 from vision.sightings import MotionStarted, Sighting, Transition
 from vision.tracking.thresholds import SLACK_S, THRESHOLDS
@@ -74,12 +76,6 @@ class Place:
         return self.doubtful or self.changes > 0
 
     @property
-    def may_be_a_pile(self) -> bool:
-        seen = self.tracker.seen
-        is_card = self.shows_card or seen.card_share > THRESHOLDS.card_like
-        return is_card and seen.state is State.SEATED and not self.region.boxed
-
-    @property
     def is_astray(self) -> bool:
         """What should be in this place is not, and no hand explains it."""
         seen = self.tracker.seen
@@ -130,15 +126,19 @@ class Place:
     def accounts_for(self, found: Inspection) -> bool:
         return self.touches(found.quad) if self.is_known else self.fits(found.quad)
 
-    def contradicts(self, other: "Place") -> bool:
-        """Both have settled, in what is partly one place."""
-        settled = self.tracker.is_settled and other.tracker.is_settled
-        return settled and self.touches(other.region.quad)
+    def may_be_a_pile_from(self, pack: "Place") -> bool:
+        seen, quad = self.tracker.seen, pack.region.quad
+        sides = np.sort(side_lengths(self.region.quad)) / np.sort(side_lengths(quad))
+        like_size = np.abs(np.log(sides)).max() < THRESHOLDS.other_size
+        is_card = self.shows_card or (like_size and seen.card_share > THRESHOLDS.card_like)
+        lies_apart = seen.state is State.SEATED and not (self.region.boxed or self.touches(quad))
+        return bool(is_card and lies_apart)
 
     def disproves(self, other: "Place") -> bool:
         """A mat or a tray can pass for a box, until a card is read where that shows none."""
         unproven = other.last_card is None and other.pulled_s is None
-        return self.shows_card and unproven and self.contradicts(other)
+        settled = self.tracker.is_settled and other.tracker.is_settled
+        return self.shows_card and unproven and settled and self.touches(other.region.quad)
 
     def rivals(self, lead: "Place", time_s: float) -> bool:
         """Whether it is still worth watching beside the lead."""

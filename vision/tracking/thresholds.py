@@ -19,6 +19,8 @@ class Thresholds:
     """In window widths a frame. Corners that move less than this are at rest."""
     resized: float = 0.2
     """The logarithm of a change in the window's area that no knock explains."""
+    other_size: float = 0.35
+    """The logarithm of a ratio of sides that no perspective gives two cards on one table."""
     near: float = 0.5
     """The share of a pack that must lie in the watched place for a pull to be seen there."""
     same_place: float = 0.2
