@@ -9,7 +9,7 @@ is false unless the dealer's hand earned it, by hiding a face or a whole pull.
 import argparse
 import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -29,7 +29,7 @@ from vision.pictures import Image
 from vision.recognition.loading import reader_of
 from vision.recognition.reader import Reader
 from vision.recognition.templates.ink import paper_colour
-from vision.synthetic.films import random_scene, whole_deal
+from vision.synthetic.films import RATES, random_scene, whole_deal
 
 PACKS = ("webcam-enroll", "deck-dim", "deck-yellow", "deck-small", "deck-antique")
 ENROLLED = ("deck-antique",)
@@ -40,11 +40,16 @@ class Truth:
     places: list[int] = field(default_factory=list)
     """For each frame, how many cards have left."""
     hidden: list[float] = field(default_factory=list)
+    slid: list[float] = field(default_factory=list)
     fps: float = 30
 
     def place_in(self, frame: int) -> int:
         """The next face is in plain sight a moment before a card counts as gone."""
         return self.places[min(frame + round(0.1 * self.fps), len(self.places) - 1)]
+
+    def place_shown_in(self, frame: int) -> int:
+        """Asked about a card that has stopped nearly out, a dealer names the one behind it."""
+        return max(self.place_in(frame), self.places[frame] + (self.slid[frame] > 0.7))
 
     def earns_a_hold(self, frame: int) -> bool:
         """A face was never 90% in sight for 0.2 s, or the pull was half hidden for 0.4 s."""
@@ -68,11 +73,21 @@ def pack_of(name: str) -> tuple[dict[str, Image], Reader]:
     return faces, reader_of(Deck.of(faces) if name in ENROLLED else None)
 
 
-def dealt(seed: int, harshness: float, truth: Truth) -> tuple[list[str], Iterator[Frame]]:
-    """The order and the frames. `truth` grows as they are taken."""
-    faces, _ = pack_of(PACKS[seed % len(PACKS)])
-    order, scene = Random(seed).sample(sorted(faces), 52), random_scene(faces, seed, harshness)
+@dataclass(frozen=True)
+class Ranges:
+    harshness: float = 0.6
+    packs: Sequence[str] = PACKS
+    rates: Sequence[int] = RATES
 
+    def pack_for(self, seed: int) -> tuple[dict[str, Image], Reader]:
+        return pack_of(self.packs[seed % len(self.packs)])
+
+
+def dealt(seed: int, ranges: Ranges, truth: Truth) -> tuple[list[str], Iterator[Frame]]:
+    """The order and the frames. `truth` grows as they are taken."""
+    faces, _ = ranges.pack_for(seed)
+    order = Random(seed).sample(sorted(faces), 52)
+    scene = random_scene(faces, seed, ranges.harshness, ranges.rates)
     truth.fps = scene.fps
 
     def frames() -> Iterator[Frame]:
@@ -81,6 +96,7 @@ def dealt(seed: int, harshness: float, truth: Truth) -> tuple[list[str], Iterato
                 52 - len(scene.cards) if scene.cards or any(truth.places[-1:]) else 0
             )
             truth.hidden.append(scene.hidden)
+            truth.slid.append(scene.slid)
             yield Frame(picture, index, index / scene.fps)
 
     return order, frames()
@@ -91,7 +107,7 @@ def answer_holds(followed: Followed, order: list[str], truth: Truth) -> None:
         alert = next(alert for alert in followed.state.alerts if alert.holds)
         sighting = alert.sighting
         counted = len(followed.state.counted)
-        if missed := order[counted : truth.place_in(sighting.frame) + 1]:
+        if missed := order[counted : truth.place_shown_in(sighting.frame) + 1]:
             if len(missed) > 1 and alert.code == "gap":
                 followed.answer(sighting.at_s, "missed_cards", missed[:-1])
             else:
@@ -100,10 +116,10 @@ def answer_holds(followed: Followed, order: list[str], truth: Truth) -> None:
             followed.answer(sighting.at_s, "no_card")
 
 
-def trial(seed: int, harshness: float) -> Counter[str]:
+def trial(seed: int, ranges: Ranges) -> Counter[str]:
     cv2.setNumThreads(1)
-    order, frames = dealt(seed, harshness, truth := Truth())
-    followed = follow(frames, pack_of(PACKS[seed % len(PACKS)])[1])
+    order, frames = dealt(seed, ranges, truth := Truth())
+    followed = follow(frames, ranges.pack_for(seed)[1])
     # After a card out of place, the true answer may be refused.
     with suppress(InputError):
         answer_holds(followed, order, truth)
@@ -125,11 +141,14 @@ def main() -> None:
     parser.add_argument("--deals", type=int, default=200)
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--harshness", type=float, default=0.6)
+    parser.add_argument("--packs", nargs="+", default=PACKS, help="folders of cards/")
+    parser.add_argument("--rates", nargs="+", type=int, default=RATES, help="frames a second")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     options = parser.parse_args()
     seeds, total = range(options.first_seed, options.first_seed + options.deals), Counter[str]()
     with ProcessPoolExecutor(options.jobs) as pool:
-        tallies = pool.map(partial(trial, harshness=options.harshness), seeds)
+        ranges = Ranges(options.harshness, options.packs, options.rates)
+        tallies = pool.map(partial(trial, ranges=ranges), seeds)
         for seed, tally in zip(seeds, tallies, strict=True):
             total += tally
             if tally != {"cards read": 52, "deals with no hold": 1}:

@@ -12,11 +12,15 @@ from vision.synthetic.rng import Rng
 from vision.synthetic.scene import FPS, Frames, Manner, Scene
 from vision.synthetic.stage import Stage
 
+RATES = (30, 30, 20, 15)
 
-def random_scene(faces: Mapping[str, Image], seed: int, harshness: float = 0.6) -> Scene:
+
+def random_scene(
+    faces: Mapping[str, Image], seed: int, harshness: float = 0.6, rates: Sequence[int] = RATES
+) -> Scene:
     rng = Rng(seed)
     stage = Stage.random(seed, harshness)
-    return Scene(faces, stage, seed, Manner.random(rng), rng.pick([30, 30, 20, 15]))
+    return Scene(faces, stage, seed, Manner.random(rng), rng.pick(rates))
 
 
 def whole_deal(scene: Scene, cards: Sequence[str], seed: int, mishaps: float = 0.1) -> Frames:

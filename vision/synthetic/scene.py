@@ -97,6 +97,12 @@ class Scene:
         return self._renderer.project(top.corners) if window is None else window
 
     @property
+    def slid(self) -> float:
+        """How far out the top card was in the latest frame, in its own widths."""
+        card = self._lit[0].sliding if self._lit else None
+        return float(card.place[0] - self._offset[0]) / CARD_WIDTH_MM if card else 0.0
+
+    @property
     def hidden(self) -> float:
         """The share of the window that a hand or a carried card hid in the latest frame."""
         return self._lit[1].hidden_share(self.window_corners) if self._lit else 0.0
