@@ -30,7 +30,9 @@ _INDEX_WEIGHT = 0.75
 # On an unfamiliar pattern the network is far surer of a figure than it has a right to be.
 _FIGURE_WEIGHT = 0.5
 # Half a Q under a lip can pass for a J, or half a 10 for a 1.
-_CLEAR_LETTER, _CLEAR_CONFIRMED_LETTER = 0.95, 0.9
+_CLEAR_LETTER, _CLEAR_CONFIRMED_LETTER = 0.95, 0.72
+# Kn and the like are a stroke away from signs that mean nothing, so a figure helps them less.
+_OTHER_LETTERS_WEIGHT = 0.25
 
 
 def fuse_scores(corner_scores: Picture, body_scores: Picture) -> tuple[str, float]:
@@ -55,8 +57,10 @@ def fuse_scores(corner_scores: Picture, body_scores: Picture) -> tuple[str, floa
     )
     # A number is checked by counting the pips. A letter has no such check, so it must be clear.
     if RANKS[rank] in "AJQK":
-        confidence *= _known(signs[:, UNKNOWN_SIGN], ranks[rank])
-        confidence *= _legible(RANKS[rank], index_ranks[:, rank].max(), ranks[rank])
+        is_english = SIGNS[signs[:, :NO_SIGN].sum(axis=0).argmax()] == RANKS[rank]
+        confirmed = ranks[rank] ** 4 * (1 if is_english else _OTHER_LETTERS_WEIGHT)
+        confidence *= _known(signs[:, UNKNOWN_SIGN], confirmed)
+        confidence *= _legible(RANKS[rank], index_ranks[:, rank].max(), ranks[rank], confirmed)
     return SORTED_PACK[best], float(confidence)
 
 
@@ -86,9 +90,9 @@ def _named(indices: Picture, card: int) -> float:
     return float(min(1, support, (1 - dissent) / 0.2))
 
 
-def _known(unknown: Picture, body_agrees: float) -> float:
+def _known(unknown: Picture, confirmed: float) -> float:
     """One index that is plainly unknown refuses the card, and so do two that may be."""
-    allowed = 0.1 * body_agrees
+    allowed = 0.35 * confirmed
     return float(min(1, (1 - unknown.max()) / 0.2, (1 - unknown.min()) / (1 - allowed)))
 
 
@@ -99,7 +103,7 @@ def _whole(no_card: float, indices: Picture, one_hidden: float) -> float:
     return float(odds / (odds + no_card))
 
 
-def _legible(rank: str, letter: float, body_agrees: float) -> float:
-    """An ace's one pip can stand in for its letter. A figure only lowers the bar a little."""
-    clear = np.interp(body_agrees, (0, 1), (_CLEAR_LETTER, _CLEAR_CONFIRMED_LETTER))
+def _legible(rank: str, letter: float, body_agrees: float, confirmed: float) -> float:
+    """An ace's one pip can stand in for its letter. A figure only lowers the bar."""
+    clear = np.interp(confirmed, (0, 1), (_CLEAR_LETTER, _CLEAR_CONFIRMED_LETTER))
     return float(min(1, max(letter / clear, body_agrees / 0.9 if rank == "A" else 0)))

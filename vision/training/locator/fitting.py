@@ -11,12 +11,12 @@ import torch
 from vision.pictures import Image, peak_level
 from vision.training.layers import export
 from vision.training.locator.networks import DetectorNetwork, InspectorNetwork
-from vision.training.muon import Muon
+from vision.training.muon import Descent
 
 log = logging.getLogger(__name__)
 
 _BATCH, _FRESH_A_STEP, _KEPT = 64, 15, 150_000
-_WARMING_STEPS, _STEPS_A_CHECKPOINT = 200, 1000
+_STEPS_A_CHECKPOINT = 1000
 
 
 def fit(
@@ -29,14 +29,7 @@ def fit(
     rng = np.random.default_rng(seed)
     network = DetectorNetwork() if model == "detector" else InspectorNetwork()
     network = network.to(memory_format=torch.channels_last)
-    hidden = [one for one in network.parameters() if one.dim() > 1 and one[0].numel() > 200]
-    others = [one for one in network.parameters() if not any(one is each for each in hidden)]
-    optimizers = [Muon(hidden, 0.012, 0.03), torch.optim.AdamW(others, 3e-3, weight_decay=0.01)]
-
-    def pace(step: int) -> float:
-        return min((step + 1) / _WARMING_STEPS, 1, 1.25 * (1 - step / steps))
-
-    schedules = [torch.optim.lr_scheduler.LambdaLR(optimizer, pace) for optimizer in optimizers]
+    descent = Descent(network, steps)
     picture, label = next(examples)
     pictures = np.empty((_KEPT, *picture.shape), np.uint8)
     labels = np.empty((_KEPT, *label.shape), np.float16)
@@ -61,11 +54,7 @@ def fit(
         with torch.autocast("cpu", torch.bfloat16):
             scores = network(pixels.float().mul_(scale).sub_(1))
         parts = network.losses(scores.float(), wanted)
-        network.zero_grad()
-        torch.stack(parts).sum().backward()
-        for optimizer, schedule in zip(optimizers, schedules, strict=True):
-            optimizer.step()
-            schedule.step()
+        descent.step(torch.stack(parts).sum())
         losses.append([part.item() for part in parts])
         if step % _STEPS_A_CHECKPOINT == 0 or step == steps:
             log.info("Step %d of %d: losses %s", step, steps, np.mean(losses, axis=0).round(3))

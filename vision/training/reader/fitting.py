@@ -19,13 +19,14 @@ from vision.recognition.network.views import (
     Picture,
     views,
 )
+from vision.training.muon import Descent
 from vision.training.reader.faces import Example
 from vision.training.reader.network import Networks
 
 log = logging.getLogger(__name__)
 
-_BATCH, _FRESH_A_STEP, _KEPT = 32, 7, 40_000
-_WARMING_STEPS, _STEPS_A_CHECKPOINT = 300, 500
+_BATCH, _FRESH_A_STEP, _KEPT = 64, 13, 60_000
+_STEPS_A_CHECKPOINT = 500
 
 
 class _ReplayBuffer:
@@ -72,10 +73,7 @@ def fit(examples: Iterable[Example], steps: int, seed: int, out: Path) -> None:
     torch.manual_seed(seed)
     rng, stream, buffer = np.random.default_rng(seed), iter(examples), _ReplayBuffer()
     networks = Networks().to(memory_format=torch.channels_last)
-    optimizer = torch.optim.AdamW(networks.parameters(), weight_decay=0.05, fused=True)
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimizer, lambda step: _learning_rate(step, steps)
-    )
+    descent = Descent(networks, steps)
     buffer.add(islice(stream, min(1000, 4 * steps)))
     losses = []
     for step in range(1, steps + 1):
@@ -89,18 +87,10 @@ def fit(examples: Iterable[Example], steps: int, seed: int, out: Path) -> None:
             _loss(corner_scores.float(), signs, suits),
             _loss(body_scores.float(), ranks, suits),
         )
-        optimizer.zero_grad()
-        (corner_loss + body_loss).backward()
-        optimizer.step()
-        schedule.step()
+        descent.step(corner_loss + body_loss)
         losses.append((corner_loss.item(), body_loss.item()))
         if step % _STEPS_A_CHECKPOINT == 0 or step == steps:
             means = np.mean(losses, axis=0)
             log.info("Step %d of %d: loss %.3f on corners, %.3f on bodies", step, steps, *means)
             losses.clear()
             networks.export(out)
-
-
-def _learning_rate(step: int, steps: int) -> float:
-    """The learning rate in thousandths: a short rise, a plateau, and a long fall to nothing."""
-    return 2.5 * min((step + 1) / _WARMING_STEPS, 1, 2 * (1 - step / steps))

@@ -27,6 +27,11 @@ def framed(example: Example, rng: Rng) -> Example:
     if rng.chance(0.15):
         cut = rng.uniform(rng.pick([-0.1, 0.07]), 0.135)
     ends = rng.uniform(-0.04, 0.06) if rng.chance(0.25) else cut * rng.uniform(0.5, 1)
+    left, top, right, bottom = example.sign_box
+    if boxed := rng.chance(0.25):
+        # A box's lips hide the card's border, and often part of both indices.
+        cut = min(0.13, left + rng.uniform(-0.1, 0.6) * (right - left))
+        ends = min(0.09, rng.uniform(0, top + 0.35 * (bottom - top)))
     inset = (1 - 2 * _SQUARE) * np.array([cut, ends])
     slack = rng.pick([0.004, 0.008, 0.014, 0.022])
     seen = _SQUARE + inset + rng.normal(0, slack, (4, 2)) + rng.normal(0, slack / 2, 2)
@@ -38,8 +43,9 @@ def framed(example: Example, rng: Rng) -> Example:
     for x, y in _SQUARE * (width - 1, height - 1):
         cv2.circle(face, (int(x), int(y)), radius_px, table, cv2.FILLED)
     picture, covered = _occluded(cv2.warpPerspective(face, warp, FACE_PX, borderValue=table), rng)
+    if boxed:
+        _shade_edges(picture, rng)
 
-    left, top, right, bottom = example.sign_box
     upper = np.dstack(np.meshgrid(np.linspace(left, right, 5), np.linspace(top, bottom, 5)))
     signs = []
     for sign, points in zip(example.signs, (upper, 1 - upper), strict=True):
@@ -49,6 +55,14 @@ def framed(example: Example, rng: Rng) -> Example:
         lost = np.maximum(covered[inside[..., 1], inside[..., 0]], (places != inside).any(-1) / 2)
         signs.append(NO_SIGN if sign != UNJUDGED and lost.mean() > _MOST_COVERED else sign)
     return replace(example, picture=picture, signs=(signs[turned], signs[not turned]))
+
+
+def _shade_edges(picture: Picture, rng: Rng) -> None:
+    """The lips on the lamp's side throw a shadow on the card."""
+    side, light = int(rng.integers(4)), rng.uniform(0.3, 1)
+    for each in (side, side + 1):
+        shaded = np.rot90(picture, each)[: int(rng.integers(rng.pick([5, 18])))]
+        shaded[:] = shaded * light
 
 
 def _occluded(picture: Picture, rng: Rng) -> tuple[Picture, Picture]:
