@@ -69,7 +69,8 @@ def shows_whole_card(image: Image) -> bool:
 
 
 def _read_card(reader: Reader, image: Image, quad: Quad) -> Reading:
-    tries = [_fitted(image, quad), quad]
+    fitted = _fitted(image, quad)
+    tries = [quad] if fitted is quad else [fitted, quad]
     # Seen from low down, a card's long sides can look the shorter.
     if elongation(quad) < _NEARLY_SQUARE:
         tries.append(quarter_turned(tries[0]))

@@ -63,9 +63,7 @@ class Canvas:
         left, top, right, bottom = bounds
         while len(texture) > 1.7 * np.hypot(*(quad[3] - quad[0])) > 16:
             texture = cv2.resize(texture, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-        height, width = texture.shape[:2]
-        edges = np.array([[0, 0], [width, 0], [width, height], [0, height]], np.float32) - 0.5
-        warp = cv2.getPerspectiveTransform(edges, (quad - (left, top)).astype(np.float32))
+        warp = sampling_of((quad - (left, top)).astype(np.float32), texture.shape[1::-1])
         layer = cv2.warpPerspective(texture, warp, (right - left, bottom - top))
         self.blend(layer, bounds, matter, smear_px)
 

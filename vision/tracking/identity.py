@@ -83,9 +83,12 @@ class Identity:
             return False
         if before.reading.card and face.shows_slid(before.best.appearance):
             return True
-        if not run.seems_paused:
-            return slide is not None and slide > THRESHOLDS.nearly_out and not run.best.certain
         furthest = self.interval.furthest_before(run.start_s)
+        if not run.seems_paused:
+            in_sight = not (self.slow or self.interval.was_hidden)
+            barely_moved = in_sight and 0 < furthest < THRESHOLDS.slide_rise
+            goes_on = slide is not None and (barely_moved or slide > THRESHOLDS.nearly_out)
+            return goes_on and not run.best.certain
         if (
             max(furthest, run.best.paused_at or 0) < THRESHOLDS.slide_out
             and run.best.occlusion < THRESHOLDS.legible / 2

@@ -195,13 +195,14 @@ class Interval:
     def left(self) -> bool:
         """A card went steadily out at one side, and did not come back the way that it went."""
         ramp: list[float] = []
-        way = self.exit
+        way, stopped = self.exit, False
         for span in self.slides:
             # The inspector is least sure of a card that is nearly out.
             slide = span.slide or 0.0
             if span.side * way >= 0 and (span.certain or slide > max(ramp, default=0)):
                 ramp.append(slide)
-        return _is_departure(ramp)
+                stopped = span.run is not None and slide < THRESHOLDS.slide_out
+        return _is_departure(ramp) and not stopped
 
     def evidence(self, strangers: Collection[int], *, loading: bool) -> Evidence:
         """`strangers` are the runs that are neither the face before nor the face after."""

@@ -3,17 +3,15 @@
 import math
 from dataclasses import dataclass, replace
 
-import cv2
 import numpy as np
 
-from vision.locating.inspector import Inspection, Inspector, State, crop_of, window_in
+from vision.locating.inspector import Inspection, Inspector, State, crop_of
 from vision.locating.region import Region, distance_between
-from vision.pictures import Image, Quad, area_of, overlap, sampling_of
+from vision.pictures import Image, Quad, area_of
 from vision.tracking.appearance import Appearance
+from vision.tracking.displacement import is_vacated, slide_to
 from vision.tracking.motion import MotionDetector
 from vision.tracking.thresholds import THRESHOLDS
-
-_LEAST_CELLS = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +99,10 @@ class Observer:
             self._settled[seen.state] = seen.appearance
 
     def is_displaced(self, seen: Observation) -> bool:
-        return seen.quad is not None and _is_far(seen.quad, self.region.quad)
+        return (
+            seen.quad is not None
+            and distance_between(seen.quad, self.region.quad) > 2 * THRESHOLDS.corner_error
+        )
 
     def refresh(self) -> None:
         self._motion = None
@@ -115,67 +116,70 @@ class Observer:
         self._displaced, self._may_rest = None, False
         found = self._inspector.inspect(crop := crop_of(image, quad), quad)
         self._motion = MotionDetector(image, quad, found.occluded)
-        occlusion = float(np.count_nonzero(found.occluded > 0.5)) / found.occluded.size
-        state, certain = found.state, found.certainty > THRESHOLDS.certain
-        paused_at, relocated = None, False
-        if found.has_corners and found.error > THRESHOLDS.corner_error + 0.2 * occlusion:
-            again = self._inspector.refine(image, found.quad)
-            resized = abs(math.log(area_of(again.quad) / area_of(quad))) > THRESHOLDS.resized
-            unboxed = resized and self.region.boxed and not again.boxed
-            if again.state is state and again.error < THRESHOLDS.corner_error and not unboxed:
-                self._displaced = again.quad
-                moved = crop_of(image, again.quad)
-                if state is State.SEATED and _is_far(again.quad, quad):
-                    in_box = self.region.boxed and again.boxed
-                    relocated = not resized and (
-                        in_box or _is_vacated(found, crop, quad, again.quad, moved)
+        seen = _observation(found, crop, quad)
+        if found.has_corners and found.error > THRESHOLDS.corner_error + 0.2 * seen.occlusion:
+            seen = self._refined(image, found, crop, seen)
+            if changed and seen.state is State.SEATED and self.is_displaced(seen):
+                assert seen.quad is not None
+                if (
+                    displaced is None
+                    or distance_between(seen.quad, displaced) > THRESHOLDS.corner_rest
+                ):
+                    return Observation(
+                        State.SLIDING, False, seen.paused_at, seen.occlusion, found.card_share
                     )
-                    paused_at = None if relocated else _slide_to(again.quad, quad)
-                    certain = certain and relocated
-                    if changed and (displaced is None or _is_moving(again.quad, displaced)):
-                        return Observation(
-                            State.SLIDING, False, paused_at, occlusion, found.card_share
-                        )
-                found, quad, crop = again, again.quad, moved
-        elif found.has_corners and occlusion < THRESHOLDS.clear:
+        elif found.has_corners and seen.occlusion < THRESHOLDS.clear:
             # A box creeps, but keeps its shape, which the print on a card can make seem to change.
             shift = (found.quad - quad).mean(axis=0)
             reshaping = THRESHOLDS.reshaping * (found.quad - quad - shift)
-            quad = quad + THRESHOLDS.smoothing * shift + reshaping
-        appearance = Appearance(crop, found.occluded)
-        if state is State.SLIDING and found.card_share + occlusion > THRESHOLDS.filled:
+            seen = replace(seen, quad=quad + THRESHOLDS.smoothing * shift + reshaping)
+        return self._corrected(seen)
+
+    def _refined(
+        self, image: Image, found: Inspection, crop: Image, seen: Observation
+    ) -> Observation:
+        """The view at the corners that were found, and whether the pack or only a card is there."""
+        home, again = self.region.quad, self._inspector.refine(image, found.quad)
+        resized = abs(math.log(area_of(again.quad) / area_of(home))) > THRESHOLDS.resized
+        unboxed = resized and self.region.boxed and not again.boxed
+        if again.state is not found.state or again.error >= THRESHOLDS.corner_error or unboxed:
+            return seen
+        self._displaced, moved = again.quad, crop_of(image, again.quad)
+        seen = replace(
+            _observation(again, moved, again.quad), certain=seen.certain, occlusion=seen.occlusion
+        )
+        if not (seen.state is State.SEATED and self.is_displaced(seen)):
+            return seen
+        in_box = self.region.boxed and again.boxed
+        if not resized and (in_box or is_vacated(found, crop, home, again.quad, moved)):
+            return replace(seen, relocated=True)
+        return replace(seen, certain=False, paused_at=slide_to(again.quad, home))
+
+    def _corrected(self, seen: Observation) -> Observation:
+        """For the mistakes that one frame alone leads the inspector into."""
+        face, quad = seen.appearance, self.region.quad if seen.quad is None else seen.quad
+        assert face is not None
+        if seen.slide is not None and seen.is_filled:
             # A seated face can look like a slide, so whatever keeps still is offered to the reader.
             self._may_rest, last = True, self._last
-            slid = abs(found.slide - (last.slide or last.paused_at or found.slide))
+            slid = abs(seen.slide - (last.slide or last.paused_at or seen.slide))
             before = last.appearance if slid < THRESHOLDS.slide_at_rest else None
-            residual = before and before.residual(appearance)
+            residual = before and before.residual(face)
             if residual and residual.worst < THRESHOLDS.still_face:
-                state, certain, paused_at = State.SEATED, False, found.slide
-        elif state is State.EMPTY and self._is_face(appearance, found, occlusion):
-            state, certain = State.SEATED, False
-        elif state is State.EMPTY and self._is_hand(appearance):
-            state = State.COVERED
-        elif state is State.UNSEEN and self.looking_back:
+                paused = replace(seen, slide=None, side=0.0, paused_at=seen.slide)
+                return replace(paused, state=State.SEATED, certain=False, quad=quad)
+        elif seen.state is State.EMPTY and self._is_face(face, seen):
+            return replace(seen, state=State.SEATED, certain=False, quad=quad)
+        elif seen.state is State.EMPTY and self._is_hand(face):
+            return replace(seen, state=State.COVERED, quad=None)
+        elif seen.state is State.UNSEEN and self.looking_back and not face.may_hide_a_face:
             # In a sound picture, that is a plain table or a card that is only partly here.
-            state = state if appearance.may_hide_a_face else State.COVERED
-        placed = state is State.SEATED or (state is State.EMPTY and found.boxed)
-        return Observation(
-            state,
-            certain,
-            found.slide if state is State.SLIDING else None,
-            occlusion,
-            found.card_share,
-            found.boxed,
-            quad if placed else None,
-            appearance,
-            paused_at,
-            relocated,
-            found.side if state is State.SLIDING else 0.0,
-        )
+            return replace(seen, state=State.COVERED)
+        return seen
 
-    def _is_face(self, appearance: Appearance, found: Inspection, occlusion: float) -> bool:
+    def _is_face(self, appearance: Appearance, seen: Observation) -> bool:
         floor, face = self._settled.get(State.EMPTY), self._settled.get(State.SEATED)
-        if floor and face and found.boxed and occlusion < THRESHOLDS.legible:
+        if floor and face and seen.boxed and seen.occlusion < THRESHOLDS.legible:
             return appearance.is_unlike_floor(floor, face)
         return False
 
@@ -188,29 +192,16 @@ class Observer:
         return False
 
 
-def _is_far(quad: Quad, home: Quad) -> bool:
-    return distance_between(quad, home) > 2 * THRESHOLDS.corner_error
-
-
-def _is_moving(quad: Quad, before: Quad) -> bool:
-    return distance_between(quad, before) > THRESHOLDS.corner_rest
-
-
-def _slide_to(quad: Quad, home: Quad) -> float:
-    return 1 - min(overlap(home, quad), overlap(quad, home))
-
-
-def _is_vacated(found: Inspection, crop: Image, home: Quad, quad: Quad, moved: Image) -> bool:
-    """Whether the table shows where a card has left its home. If more cards do, it alone moved."""
-    size = found.cards.shape[::-1]
-    in_cells = cv2.perspectiveTransform(quad[None], np.linalg.inv(sampling_of(home, size)))
-    in_sight = (found.occluded < 0.25).astype(np.uint8)
-    left = cv2.fillConvexPoly(in_sight, np.rint(in_cells).astype(np.int32), [0]) > 0
-    if left.sum() < _LEAST_CELLS or found.cards[left].mean() > 0.5:
-        return False
-    # The network can overlook one white card under another, which colour tells from most tables.
-    if not Appearance(moved, found.occluded).stands_out:
-        return True
-    before, after = (cv2.resize(window_in(one), size) for one in (crop, moved))
-    ground, paper = (np.percentile(one, 75, axis=0) for one in (before[left], after.reshape(-1, 3)))
-    return bool(np.abs(np.log((ground + 8) / (paper + 8))).max() > THRESHOLDS.other_colour)
+def _observation(found: Inspection, crop: Image, quad: Quad) -> Observation:
+    sliding = found.state is State.SLIDING
+    return Observation(
+        found.state,
+        found.certainty > THRESHOLDS.certain,
+        found.slide if sliding else None,
+        float(np.count_nonzero(found.occluded > 0.5)) / found.occluded.size,
+        found.card_share,
+        found.boxed,
+        quad if found.has_corners else None,
+        Appearance(crop, found.occluded),
+        side=found.side if sliding else 0.0,
+    )

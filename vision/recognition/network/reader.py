@@ -5,7 +5,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from vision.errors import VisionError
+from vision.inference import load_model
 from vision.recognition.network.score_fusion import fuse_scores
 from vision.recognition.network.views import INPUT_MEAN, INPUT_SCALE, Picture, views
 from vision.sightings import Reading
@@ -18,13 +18,7 @@ class BuiltinReader:
     """One thread at a time may use a reader."""
 
     def __init__(self, model: Path = SHIPPED_MODEL) -> None:
-        try:
-            self._network = cv2.dnn.readNetFromONNX(str(model))
-        except cv2.error as error:
-            raise VisionError(
-                f"The built-in reader's model {model} is missing or damaged. "
-                "Install faro-hw again, or enroll your pack and give --deck."
-            ) from error
+        self._network = load_model(model)
         # OpenCV lays the network out on first use, which should not delay the first card.
         self.read(np.zeros((2, 2, 3), np.uint8))
 
