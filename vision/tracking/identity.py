@@ -84,11 +84,13 @@ class Identity:
         if before.reading.card and face.shows_slid(before.best.appearance):
             return True
         furthest = self.interval.furthest_before(run.start_s)
+        may_go_on = slide is not None and not run.best.certain
+        in_sight = not (self.slow or self.interval.was_hidden)
+        if may_go_on and in_sight and 0 < furthest < THRESHOLDS.half_out:
+            # No card was seen to go far enough to uncover another.
+            return True
         if not run.seems_paused:
-            in_sight = not (self.slow or self.interval.was_hidden)
-            barely_moved = in_sight and 0 < furthest < THRESHOLDS.slide_rise
-            goes_on = slide is not None and (barely_moved or slide > THRESHOLDS.nearly_out)
-            return goes_on and not run.best.certain
+            return may_go_on and (slide or 0) > THRESHOLDS.nearly_out
         if (
             max(furthest, run.best.paused_at or 0) < THRESHOLDS.slide_out
             and run.best.occlusion < THRESHOLDS.legible / 2

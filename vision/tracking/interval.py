@@ -201,7 +201,7 @@ class Interval:
             slide = span.slide or 0.0
             if span.side * way >= 0 and (span.certain or slide > max(ramp, default=0)):
                 ramp.append(slide)
-                stopped = span.run is not None and slide < THRESHOLDS.slide_out
+            stopped = span.run is not None and slide < THRESHOLDS.slide_out
         return _is_departure(ramp) and not stopped
 
     def evidence(self, strangers: Collection[int], *, loading: bool) -> Evidence:

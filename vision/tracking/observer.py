@@ -41,6 +41,10 @@ class Observation:
         return self.card_share + self.occlusion
 
     @property
+    def is_in_focus(self) -> bool:
+        return self.appearance is not None and self.appearance.sharpness > THRESHOLDS.blurred
+
+    @property
     def is_filled(self) -> bool:
         return self.fill > THRESHOLDS.filled and self.state is not State.EMPTY
 

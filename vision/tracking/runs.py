@@ -72,7 +72,7 @@ class Run:
     def is_contradicted(self, reader: Reader, frame: Frame, seen: Observation) -> bool:
         if not self.is_empty:
             self.read_at_its_best(reader)
-        if self.reading.card is None or seen.quad is None or not _is_in_focus(seen):
+        if self.reading.card is None or seen.quad is None or not seen.is_in_focus:
             return False
         return reader.read(straighten(frame.image, seen.quad)).card not in (None, self.reading.card)
 
@@ -86,15 +86,11 @@ class Run:
         # The reader is given the evidence itself, so that it is sure to read the same later.
         wider, self.tries = self.tries % 2 and frame is not self.frame, self.tries + 1
         picture = evidence_of(frame.image, scaled(seen.quad, _WIDER) if wider else seen.quad)
-        reading = reader.read(face_in_evidence(picture)) if _is_in_focus(seen) else UNREAD
+        reading = reader.read(face_in_evidence(picture)) if seen.is_in_focus else UNREAD
         self.read_s = frame.time_s
         if reading.card or frame is self.frame:
             self.reading, self.best, self.frame = reading, seen, None
             self.picture, self.time_s, self.index = picture, frame.time_s, frame.index
-
-
-def _is_in_focus(seen: Observation) -> bool:
-    return seen.appearance is not None and seen.appearance.sharpness > THRESHOLDS.blurred
 
 
 def _quality(seen: Observation) -> float:

@@ -65,11 +65,10 @@ class Thresholds:
 
     settle_s: float = 0.06
     """How long a face must lie still to be read."""
-    slow_frame_s: float = 0.075
+    slow_frame_s: float = 0.085
     """With longer between frames, a pull may show in none, so a face that changes is read again."""
     unhurried_s: float = 0.11
-    look_s: float = 0.055
-    """While slides are seen to last longer than the first, frames closer than this are skipped."""
+    """While slides are seen to last longer, frames are skipped as far as `slow_frame_s` allows."""
     recheck_s: float = 0.4
     """When a face that was read under a finger is inspected once more."""
     reread_s: float = 0.3

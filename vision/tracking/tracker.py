@@ -136,8 +136,9 @@ class Tracker:
         )
 
     def _can_skip(self, frame: Frame, health: Health) -> bool:
-        """A dealer who takes time over each slide needs no more than 15 looks a second."""
-        if frame.time_s - self.time_s > THRESHOLDS.look_s or health.fault or health.frozen_s:
+        """A dealer who takes time over each slide needs no look at every frame."""
+        step_s = frame.time_s - self.time_s
+        if step_s > THRESHOLDS.slow_frame_s / 2 or health.fault or health.frozen_s:
             return False
         judging = self._run is not None and not self.is_settled and self._run.frames < 4
         unhurried = len(self._pulls_s) > 1 and median(self._pulls_s) > THRESHOLDS.unhurried_s
@@ -212,7 +213,7 @@ class Tracker:
         if seen.state is State.EMPTY:
             return seen.certain and seen.fill < THRESHOLDS.legible
         sharp = self._sharpness_of(seen) >= THRESHOLDS.sharp
-        return seen.certain and sharp and seen.occlusion < THRESHOLDS.clear
+        return seen.certain and sharp and seen.is_in_focus and seen.occlusion < THRESHOLDS.clear
 
     def _judge(self, run: Run, frame: Frame, reader: Reader) -> Events:
         waited = run.frames > 2 and run.clear_s > self._settings.unknown_s - SLACK_S
