@@ -149,7 +149,8 @@ class PackFinder:
     def _search(self, frame: Frame, health: Health, thumbnail: Image, reader: Reader) -> None:
         lead = self._lead
         dealt = lead is not None and lead.is_dealing(self._schedule.searched_s)
-        zoom = self._schedule.begin(frame.time_s, thumbnail, lead)
+        unfound = lead is None and all(place.rank is Rank.NOTHING for place in self._others)
+        zoom = self._schedule.begin(frame.time_s, thumbnail, unfound=unfound)
         astray = lead if lead and lead.is_astray else None
         places = [one for one in self._places if not one.is_astray]
         known = [] if astray else [one.region.quad for one in places if one.is_known]

@@ -26,18 +26,20 @@ class SearchSchedule:
             return False
         elif lead and (lead.shows_card or (lead.is_proven and lead.shows_box)):
             wait_s = THRESHOLDS.idle_search_s
+        elif lead and lead.shows_box:
+            wait_s = THRESHOLDS.idle_search_s / 2
         waited_s = time_s - self.searched_s + SLACK_S
         if waited_s <= wait_s:
             return False
         closer_look_due = lead is None and self.still_searches == 0
         return closer_look_due or waited_s > _STILL_PICTURE_WAITS * wait_s or self._moved(thumbnail)
 
-    def begin(self, time_s: float, thumbnail: Image, lead: Place | None) -> int:
+    def begin(self, time_s: float, thumbnail: Image, *, unfound: bool) -> int:
         """Returns the zoom. With no pack found, a picture that comes to rest gets a closer look."""
         self.still_searches = 0 if self._moved(thumbnail) else self.still_searches + 1
         self.searched_s, self._thumbnail, self._searches = time_s, thumbnail, self._searches + 1
         closer = self.still_searches == 1 or self._searches % _CLOSER_LOOK_EVERY == 0
-        return 2 if lead is None and closer else 1
+        return 2 if unfound and closer else 1
 
     def hasten(self) -> None:
         self._thumbnail, self.searched_s = None, self.searched_s - THRESHOLDS.search_s / 2

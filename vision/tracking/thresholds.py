@@ -103,7 +103,7 @@ class Thresholds:
     search_s: float = 0.2
     """Between searches of the whole picture, while something moves and the pack is not in hand."""
     idle_search_s: float = 1.0
-    """The same, while a box is in its place."""
+    """The same, while a card or a box that has been dealt from is in its place."""
     dealing_s: float = 4.0
     """For this long after a pull, no other pack is looked for."""
     unusable_s: float = 1.5
