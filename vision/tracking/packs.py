@@ -227,9 +227,10 @@ class PackFinder:
         return []
 
     def _likelier(self) -> Place | None:
-        lead, least = self._lead, Rank.NOTHING
-        if lead and not any(place.disproves(lead) for place in self._others):
-            least = lead.rank
+        lead = self._lead
+        if lead and (better := next((one for one in self._others if one.disproves(lead)), None)):
+            return better
+        least = lead.rank if lead else Rank.NOTHING
         if any(place.is_pile for place in self._others):
             # What lies about just after a deal is that deal's cards, being gathered.
             least = max(least, Rank.CARD)

@@ -7,34 +7,10 @@ a given loss in well under half the steps of AdamW.
 from collections.abc import Iterable
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 _MOMENTUM = 0.9
-_WARMING_STEPS = 200
 _NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
-
-
-class Descent:
-    """Muon for the hidden layers and AdamW for the rest, at a rate that rises and then falls."""
-
-    def __init__(self, network: nn.Module, steps: int) -> None:
-        weights = list(network.parameters())
-        hidden = [one for one in weights if one.dim() > 1 and one[0].numel() > 200]
-        others = [one for one in weights if not any(one is each for each in hidden)]
-        optimizers = Muon(hidden, 0.012, 0.03), torch.optim.AdamW(others, 3e-3, weight_decay=0.01)
-
-        def pace(step: int) -> float:
-            return min((step + 1) / _WARMING_STEPS, 1, 1.25 * (1 - step / steps))
-
-        self._network = network
-        self._schedules = [torch.optim.lr_scheduler.LambdaLR(one, pace) for one in optimizers]
-
-    def step(self, loss: Tensor) -> None:
-        self._network.zero_grad()
-        loss.backward()
-        for schedule in self._schedules:
-            schedule.optimizer.step()
-            schedule.step()
 
 
 class Muon(torch.optim.Optimizer):  # type: ignore[misc]

@@ -182,3 +182,17 @@ def test_clutter_neither_passes_for_the_pack_nor_casts_doubt_on_its_soda(reader,
     shown = faces(shown + table.pull())
     assert (shown[0], shown[-1]) == ("5H loaded", "4H pulled")
     assert {one.split()[1] for one in shown}.isdisjoint({"gap", "interrupted"})
+
+
+def test_a_mat_that_passes_for_a_box_gives_way_to_the_pack_on_it(reader):
+    def on_a_mat(pictures):
+        for picture in pictures:
+            framed = cv2.copyMakeBorder(
+                picture[:, 60:330], 40, 40, 120, 120, cv2.BORDER_CONSTANT, value=(30, 36, 30)
+            )
+            yield cv2.resize(framed, None, fx=1.2, fy=1.2)
+
+    table = Table(reader, stage=replace(BARE, piles=()), loaded=False)
+    assert table.play(on_a_mat(table.rest(1))) == ["empty found"]
+    assert table.play(on_a_mat(chain(table.scene.load(PACK), table.rest(1)))) == ["5H loaded"]
+    assert table.play(on_a_mat(chain(table.scene.pull(), table.rest()))) == ["4H pulled"]

@@ -9,9 +9,9 @@ import numpy as np
 import torch
 
 from vision.pictures import Image, peak_level
+from vision.training.descent import Descent
 from vision.training.layers import export
 from vision.training.locator.networks import DetectorNetwork, InspectorNetwork
-from vision.training.muon import Descent
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +29,7 @@ def fit(
     rng = np.random.default_rng(seed)
     network = DetectorNetwork() if model == "detector" else InspectorNetwork()
     network = network.to(memory_format=torch.channels_last)
-    descent = Descent(network, steps)
+    descent = Descent.with_muon(network, steps)
     picture, label = next(examples)
     pictures = np.empty((_KEPT, *picture.shape), np.uint8)
     labels = np.empty((_KEPT, *label.shape), np.float16)

@@ -19,7 +19,7 @@ from vision.recognition.network.views import (
     Picture,
     views,
 )
-from vision.training.muon import Descent
+from vision.training.descent import Descent
 from vision.training.reader.faces import Example
 from vision.training.reader.network import Networks
 
@@ -73,7 +73,10 @@ def fit(examples: Iterable[Example], steps: int, seed: int, out: Path) -> None:
     torch.manual_seed(seed)
     rng, stream, buffer = np.random.default_rng(seed), iter(examples), _ReplayBuffer()
     networks = Networks().to(memory_format=torch.channels_last)
-    descent = Descent(networks, steps)
+    corner_descent = Descent.with_muon(networks.corner, steps)
+    # With Muon, the body network tells the jack from the queen less surely on unfamiliar patterns.
+    adam = torch.optim.AdamW(networks.body.parameters(), 2.5e-3, weight_decay=0.05, fused=True)
+    body_descent = Descent(steps, adam)
     buffer.add(islice(stream, min(1000, 4 * steps)))
     losses = []
     for step in range(1, steps + 1):
@@ -87,7 +90,8 @@ def fit(examples: Iterable[Example], steps: int, seed: int, out: Path) -> None:
             _loss(corner_scores.float(), signs, suits),
             _loss(body_scores.float(), ranks, suits),
         )
-        descent.step(corner_loss + body_loss)
+        corner_descent.step(corner_loss)
+        body_descent.step(body_loss)
         losses.append((corner_loss.item(), body_loss.item()))
         if step % _STEPS_A_CHECKPOINT == 0 or step == steps:
             means = np.mean(losses, axis=0)
