@@ -52,7 +52,7 @@ def lines(figures: Figures) -> Iterator[str]:
     if found := figures.get("delays"):
         yield f"Delay in ms, over {found['cards']} cards".ljust(44) + "median    99%"
         for name, words in (
-            ("settled_to_subscriber", "the frame that settles it to a subscriber"),
+            ("settled_to_subscriber", "the frame that is read to a subscriber"),
             ("clear_to_subscriber", "lying clear to a subscriber"),
             ("clear_to_lamps", "lying clear to the lamps, on mock pins"),
         ):
