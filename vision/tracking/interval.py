@@ -194,15 +194,22 @@ class Interval:
     @property
     def left(self) -> bool:
         """A card went steadily out at one side, and did not come back the way that it went."""
+        way = self.exit
+        going = [span for span in self.slides if span.side * way >= 0]
         ramp: list[float] = []
-        way, stopped = self.exit, False
-        for span in self.slides:
-            # The inspector is least sure of a card that is nearly out.
+        for span in going:
             slide = span.slide or 0.0
-            if span.side * way >= 0 and (span.certain or slide > max(ramp, default=0)):
+            # The inspector is least sure of a card that is nearly out.
+            if span.certain or slide > max(ramp, default=0):
                 ramp.append(slide)
-            stopped = span.run is not None and slide < THRESHOLDS.slide_out
-        return _is_departure(ramp) and not stopped
+        if not _is_departure(ramp):
+            return False
+        if ramp[-1] > THRESHOLDS.slide_out:
+            return True
+        # Short of that, it may as well have been pushed back, unless it was plainly still going.
+        turned = ramp[-2] < max(ramp[:-1]) - THRESHOLDS.slide_at_rest
+        paused = any(span.run is not None for span in going[1:])
+        return not (turned or paused)
 
     def evidence(self, strangers: Collection[int], *, loading: bool) -> Evidence:
         """`strangers` are the runs that are neither the face before nor the face after."""

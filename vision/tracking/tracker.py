@@ -98,6 +98,7 @@ class Tracker:
         if self._run and not self.is_settled and self._run.tries and self._run.is_due(frame.time_s):
             # A lens that comes into focus changes too little to be noticed as motion.
             self.observer.refresh()
+        was_moving = self.seen.changed
         self.seen = seen = self._observe(frame, health)
         step_s = frame.time_s - self.time_s
         self.unseen_s = self.unseen_s + step_s if seen.state is State.UNSEEN else 0.0
@@ -123,7 +124,9 @@ class Tracker:
             if not self.is_settled or not (run.reading.card or run.is_empty):
                 run.extend(frame, seen, period_s, clear=self._is_clear(seen))
                 events += self._judge(run, frame, reader)
-            if self.is_settled and seen.changed and seen.certain:
+            # The shadow of a pack that is being brought in would drag an empty window along.
+            is_news = was_moving and not seen.changed if run.is_empty else seen.changed
+            if self.is_settled and is_news and seen.certain:
                 self.observer.follow(seen)
                 if run.reading.card and self._is_clear(seen):
                     run.best = seen
