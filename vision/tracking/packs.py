@@ -161,8 +161,10 @@ class PackFinder:
             if self._is_new(found, places) and len(self._others) < _MOST_PLACES:
                 # A pack that is half way into a box is not yet in one.
                 boxed = found.boxed and not any(one.touches(found.quad) for one in places)
+                # A court on a white pile can pass for a card in a box, so any face may be a pile.
+                is_pile = dealt and found.state is State.SEATED
                 place = self._replayed(
-                    Region(found.quad, boxed=boxed), frame, health, reader, dealt and not boxed
+                    Region(found.quad, boxed=boxed), frame, health, reader, is_pile
                 )
                 self._others.append(place)
         self._was_blind &= not self._schedule.still_searches
