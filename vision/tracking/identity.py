@@ -37,10 +37,14 @@ class Identity:
         if before.reading.card and run.reading.card:
             return Change.SAME if before.reading.card == run.reading.card else Change.OTHER
         residual = before.residual(run.best)
-        if not (interval.slides or interval.was_hidden):
-            at_once = len(interval.spans) <= 2 and not (self.slow or before.reading.card)
+        clear = max(before.best.occlusion, run.best.occlusion) < THRESHOLDS.clear
+        direct = len(interval.spans) <= 2
+        # In deep shadow a slide can pass for several seated faces, one after another.
+        may_have_slid = bool(before.reading.card) and clear and not direct
+        if not (interval.slides or interval.was_hidden or may_have_slid):
+            at_once = direct and not (self.slow or before.reading.card)
             same = at_once or residual is None or residual.alike
-        elif max(before.best.occlusion, run.best.occlusion) < THRESHOLDS.clear:
+        elif clear:
             same = same_face(face_in_evidence(before.picture), face_in_evidence(run.picture))
         else:
             same = residual is not None and residual.same and not interval.slid_out

@@ -21,7 +21,12 @@ def has_moved_to(place: Place, found: Inspection, image: Image, reader: Reader) 
         return False
     if place.region.boxed or found.boxed:
         near, lost = contains(found.quad, middle), tracker.seen.state is State.UNSEEN
-        return (found.boxed and (place.region.boxed or near)) or (near and lost)
+        if near:
+            return found.boxed or lost
+        # In a bleached picture a pile can pass for a box, so one that is far off must be legible.
+        needs_reading = place.shows_card and found.state is State.SEATED
+        is_box = found.boxed and place.region.boxed
+        return is_box and not (needs_reading and _card_at(found, image, reader) is None)
     if tracker.settled is None or not place.has_face:
         return False
     # No pile lies so near that it overlaps the pack.
@@ -31,11 +36,15 @@ def has_moved_to(place: Place, found: Inspection, image: Image, reader: Reader) 
     if tracker.interval.pulled_by_hand and place.pulled_s is not None:
         return False
     if card := tracker.settled.reading.card:
-        return reader.read(straighten(image, found.quad)).card == card
+        return _card_at(found, image, reader) == card
     crop = crop_of(image, facing_as(found.quad, place.region.quad))
     seen = Observation(State.SEATED, appearance=Appearance(crop, found.occluded))
     residual = tracker.settled.residual(seen)
     return residual is not None and residual.same
+
+
+def _card_at(found: Inspection, image: Image, reader: Reader) -> str | None:
+    return reader.read(straighten(image, found.quad)).card
 
 
 def better_corners(place: Place, image: Image, locator: Locator, reader: Reader) -> Quad | None:

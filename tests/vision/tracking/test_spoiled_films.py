@@ -1,0 +1,14 @@
+"""Stretches of the sample films, spoiled in ways that can hide a pull from the inspector."""
+
+import pytest
+
+from benchmarks.bad_frames import FAULTS, trial
+
+
+@pytest.mark.parametrize(
+    ("fault", "seed"),
+    [("flash", 5058), ("flash", 6033), ("flash", 8019), ("shadow", 9027)],
+    ids=["a bleached face", "a false floor", "a pile that passes for the box", "an unseen slide"],
+)
+def test_no_card_is_lost_without_a_hold(samples, fault, seed):
+    assert trial(seed, FAULTS[fault]) in ("followed", "held")
