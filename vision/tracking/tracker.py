@@ -216,7 +216,7 @@ class Tracker:
         if seen.state is State.EMPTY:
             return seen.certain and seen.fill < THRESHOLDS.legible
         sharp = self._sharpness_of(seen) >= THRESHOLDS.sharp
-        return seen.certain and sharp and seen.is_in_focus and seen.occlusion < THRESHOLDS.clear
+        return seen.certain and sharp and seen.occlusion < THRESHOLDS.clear
 
     def _judge(self, run: Run, frame: Frame, reader: Reader) -> Events:
         waited = run.frames > 2 and run.clear_s > self._settings.unknown_s - SLACK_S
