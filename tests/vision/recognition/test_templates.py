@@ -52,6 +52,15 @@ def test_two_fingertips_are_both_left_out(bare):
         assert reader.read(cv2.circle(face, (180, -4), 24, (40, 50, 80), cv2.FILLED)).card == card
 
 
+@pytest.mark.parametrize("card", ["2C", "3D", "5D", "8H", "KS"])
+@pytest.mark.parametrize("finger", [False, True])
+def test_lips_that_show_in_the_window_are_left_out(bare, card, finger):
+    face = cv2.copyMakeBorder(bare[card], 18, 0, 16, 0, cv2.BORDER_CONSTANT, value=(50, 70, 70))
+    if finger:
+        cv2.line(face, (120, -20), (120, 45), (40, 50, 80), 44)
+    assert EnrolledReader(Deck.of(bare)).read(face).card == card
+
+
 @pytest.mark.parametrize("suit", "SHDC")
 def test_a_stain_does_not_decide_between_a_six_and_a_seven_with_its_odd_pip_hidden(bare, suit):
     face = cv2.line(bare["7" + suit].copy(), (100, -20), (100, 100), (70, 95, 140), 44)

@@ -1,22 +1,36 @@
-"""The part of a seen face that a finger or a reflection hides, and which so proves nothing."""
+"""The part of a seen face that a finger, a lip or a reflection hides, and so proves nothing."""
 
 import cv2
 import numpy as np
 
 from vision.pictures import Image
+from vision.recognition.templates.ink import Ink
 from vision.recognition.templates.matching import INVERSE_MAP, Match, Template
 
-_MAX_OCCLUDED = 0.34
+_MAX_OCCLUDED = 0.45
 _MISMATCH_RESIDUAL = 0.2
-_NEAR_EDGE_PX = 9
+_NEAR_EDGE_PX = 6
 _MIN_MARK_PX = 10
 _MAX_TOUCH_PX = 7
 _FINGER_DARK = 0.3
 _SKIN_RED = 0.06
+_LIP_REACH_PX, _LIP_DARK = 10, 0.1
+_LONGER_THAN_A_PIP = np.ones((1, 41), np.uint8)
 
 
 def _square(side: int) -> Image:
     return np.ones((side, side), np.uint8)
+
+
+def lips_of(ink: Ink) -> Image:
+    """Everything outside a long, straight mark near the edge: a box's lip, or the table."""
+    lips = np.zeros(ink.dark.shape, np.uint8)
+    for turns in range(4):
+        rim = np.ascontiguousarray(np.rot90(ink.dark, turns)[:_LIP_REACH_PX])
+        straight = cv2.morphologyEx(rim, cv2.MORPH_OPEN, _LONGER_THAN_A_PIP, borderValue=0)
+        outside = np.logical_or.accumulate(straight[::-1] > _LIP_DARK)[::-1]
+        np.rot90(lips, turns)[:_LIP_REACH_PX] |= outside
+    return cv2.dilate(lips, _square(5))
 
 
 def faint_occlusions(seen: Template, enrolled: Template, match: Match) -> Image:
@@ -41,16 +55,20 @@ def occlusion_mask(seen: Template, enrolled: Template, match: Match) -> Image | 
     patches = cv2.findContours(joined, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
     hidden = np.zeros_like(joined)
     mapping = seen.fine.mapping(enrolled.fine, match.warp)
+    shown = seen.fine.warped_to(enrolled.fine, match.warp)[1]
+    rim = cv2.erode(shown, _square(2 * _NEAR_EDGE_PX + 1)) < 0.5
     # Another card differs in several places, or in the middle. A hand comes in over an edge.
-    if fingers := [patch for patch in patches if _reaches_edge(patch, joined.shape)]:
+    if fingers := [patch for patch in patches if rim[patch[:, 0, 1], patch[:, 0, 0]].any()]:
         worst = max(fingers, key=lambda patch: _disagreement(patch, match))
         for finger in fingers:
             if finger is worst or _crosses_edge(finger, seen, mapping):
                 cv2.fillConvexPoly(hidden, cv2.convexHull(finger), [1])
-    hidden = cv2.max(cv2.dilate(hidden, _square(3)), cv2.dilate(faint, _square(9)))
+    hidden = cv2.max(cv2.dilate(hidden, _square(5)), cv2.dilate(faint, _square(9)))
     if not 0 < hidden.mean() <= _MAX_OCCLUDED:
         return None
-    return cv2.warpPerspective(hidden, mapping, hidden.shape[::-1], borderMode=cv2.BORDER_REPLICATE)
+    size = hidden.shape[::-1]
+    hidden = cv2.warpPerspective(hidden, mapping, size, borderMode=cv2.BORDER_REPLICATE)
+    return hidden | (seen.fine.seen == 0)
 
 
 def differs_in_print(seen: Template, enrolled: Template, match: Match) -> bool:
@@ -96,8 +114,3 @@ def _crosses_edge(patch: Image, seen: Template, mapping: Image) -> bool:
     near = cv2.dilate(cv2.fillPoly(np.zeros(dark.shape, np.uint8), [outline], [1]), _square(9))
     near[1:-1, 1:-1] = 0
     return int(np.count_nonzero(dark[near > 0] > _FINGER_DARK)) > _MAX_TOUCH_PX
-
-
-def _reaches_edge(patch: Image, shape: tuple[int, ...]) -> bool:
-    left, top, width, height = cv2.boundingRect(patch)
-    return min(left, top, shape[1] - left - width, shape[0] - top - height) <= _NEAR_EDGE_PX

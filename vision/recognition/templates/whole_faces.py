@@ -8,8 +8,6 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain, islice
 
-import numpy as np
-
 from vision.names import SORTED_PACK
 from vision.pictures import Image
 from vision.recognition.templates.gallery import Candidate, Gallery
@@ -18,11 +16,14 @@ from vision.recognition.templates.matching import Match, Template, compare
 from vision.recognition.templates.occlusion_mask import (
     differs_in_print,
     faint_occlusions,
+    lips_of,
     occlusion_mask,
 )
 from vision.sightings import Reading
 
 _MAX_RESIDUAL = 0.36
+_MAX_RESIDUAL_COURT = 0.46
+"""Glare fades the pale colours of a figure, and leaves its black lines."""
 _MAX_RESIDUAL_OVERALL = 0.2
 _MAX_RESIDUAL_COLUMN = 0.07
 """The same for one column of pips and no index, which half of a larger card can pass for."""
@@ -36,7 +37,7 @@ _MIN_SIMILARITY = 0.3
 _MIN_SHOWN = 0.42
 _MIN_INK = 0.06
 _DUPLICATE_RESIDUAL = 0.1
-_MAX_TRIES = 8
+_MAX_TRIES = 12
 _WORTH_TRYING = 0.22
 """How far behind the first a candidate may be in the gallery."""
 _SURE_SHARE = 0.45
@@ -68,17 +69,16 @@ class WholeFaces:
             if self._is_sure(seen, attempt):
                 return Reading(attempt.card, _confidence(attempt.match.worst))
             tries.append(attempt)
-        if not tries:
-            return Reading(None, 0.0)
-        best = min(tries, key=lambda attempt: attempt.match.overall)
-        enrolled = self._templates[best.card]
-        if not faint_occlusions(seen, enrolled, best.match).any():
-            reading = self._verdict(seen, tries)
-            if reading.card:
-                return reading
-        hidden = occlusion_mask(seen, enrolled, best.match)
-        if hidden is None or self._could_hide_missing_card(best.card, hidden):
-            return Reading(None, 0.0)
+        reading = self._verdict_if_clear(seen, tries)
+        if reading.card is None and (lips := lips_of(seen.ink)).any():
+            seen = Template(seen.ink, lips)
+            reading = self._verdict_if_clear(seen, tries := list(self._tries(seen)))
+        if reading.card or not tries:
+            return reading
+        best = _most_alike(tries)
+        hidden = occlusion_mask(seen, self._templates[best.card], best.match)
+        if hidden is None:
+            return reading
         rest = Template(seen.ink, hidden)
         return self._verdict(rest, list(self._tries(rest)))
 
@@ -103,10 +103,16 @@ class WholeFaces:
             and not faint_occlusions(seen, self._templates[attempt.card], attempt.match).any()
         )
 
-    def _verdict(self, seen: Template, tries: list[_Try]) -> Reading:
-        if not tries:
+    def _verdict_if_clear(self, seen: Template, tries: list[_Try]) -> Reading:
+        best = _most_alike(tries) if tries else None
+        if best and faint_occlusions(seen, self._templates[best.card], best.match).any():
             return Reading(None, 0.0)
-        best = min(tries, key=lambda attempt: attempt.match.worst)
+        return self._verdict(seen, tries)
+
+    def _verdict(self, seen: Template, tries: list[_Try]) -> Reading:
+        best = min(tries, key=lambda attempt: attempt.match.worst, default=None)
+        if best is None or self._could_hide_missing_card(best.card, seen):
+            return Reading(None, 0.0)
         rivals = (attempt.match.worst for attempt in tries if attempt.card != best.card)
         leads = min(rivals, default=1.0) - best.match.worst >= _MIN_MARGIN
         if not seen.is_whole:
@@ -146,7 +152,7 @@ class WholeFaces:
 
     def _limit_for(self, card: str) -> float:
         if not any(_is_court(other) == _is_court(card) for other in self._missing):
-            return _MAX_RESIDUAL
+            return _MAX_RESIDUAL_COURT if _is_court(card) else _MAX_RESIDUAL
         # A card that was not enrolled may be as like this one as any two of their kind are.
         kind = [gap for c, (gap, _) in self.nearest.items() if _is_court(c) == _is_court(card)]
         # Two pictures of one card, under two names, say nothing of how alike cards are.
@@ -156,11 +162,17 @@ class WholeFaces:
             0.3,
         )
 
-    def _could_hide_missing_card(self, card: str, hidden: Image) -> bool:
+    def _could_hide_missing_card(self, card: str, seen: Template) -> bool:
         """With no picture of a card, nothing shows that it differs from this one in plain sight."""
-        height, width = hidden.shape
-        middle = hidden[height // 6 : -height // 6, width // 3 : -width // 3]
-        return bool(self._missing) and bool(np.any(middle) or _is_court(card))
+        if seen.is_whole or not self._missing:
+            return False
+        height, width = seen.fine.seen.shape
+        middle = seen.fine.seen[height // 6 : -height // 6, width // 3 : -width // 3]
+        return _is_court(card) or not middle.all()
+
+
+def _most_alike(tries: list[_Try]) -> _Try:
+    return min(tries, key=lambda attempt: attempt.match.overall)
 
 
 def _is_court(card: str) -> bool:
