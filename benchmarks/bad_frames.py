@@ -39,6 +39,15 @@ def repeated(frames: Sequence[Frame], rng: Random) -> Iterator[Frame]:
     return (replace(frame, image=frames[0].image) for frame in frames)
 
 
+def stuck(frames: Sequence[Frame], rng: Random) -> Iterator[Frame]:
+    """One frame repeated and then compressed, so that a few pixels go on changing."""
+    ripples, first = np.random.default_rng(rng.randrange(2**31)), frames[0].image
+    return _each(
+        frames,
+        lambda _: cv2.add(first, (ripples.random(first.shape, np.float32) < 0.02).view("u1")),
+    )
+
+
 def slow(frames: Sequence[Frame], rng: Random) -> Iterator[Frame]:
     return iter(frames[:: rng.randint(3, 6)])
 
@@ -95,7 +104,7 @@ def torn(frames: Sequence[Frame], rng: Random) -> Iterator[Frame]:
 
 FAULTS: dict[str, Fault] = {
     fault.__name__: fault
-    for fault in (missing, repeated, slow, dark, flash, shadow, noise, blur, finger, torn)
+    for fault in (missing, repeated, stuck, slow, dark, flash, shadow, noise, blur, finger, torn)
 }
 
 

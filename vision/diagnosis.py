@@ -6,16 +6,16 @@ import cv2
 import numpy as np
 
 from vision.locating.inspector import State
-from vision.pictures import Image, Quad, side_lengths, straighten
+from vision.pictures import Image, Quad, shrink, side_lengths, straighten
 from vision.recognition.reader import Reader
 from vision.recognition.templates.ink import paper_colour
 from vision.tracking.observer import Observation
 
 DARK = "The picture is dark. Add light, or lengthen the exposure."
-NO_PACK = "No pack or box is found. Show all of it to the camera, or drag its corners."
+_NO_PACK = "No pack or box is found. Show all of it to the camera, or drag its corners."
 MIRRORED = (
     "The picture is a mirror image. Turn mirroring off in the camera's own program, "
-    "or change mirror under [camera] in the settings (camera.mirror = true)."
+    "or set camera.mirror = true in the settings. If that is set already, remove it."
 )
 _SMALL = "The pack is too small in the picture. Move the camera closer, or set a larger size."
 _BLURRED = "The picture is blurred, or out of focus. Turn the lens, or move the camera back."
@@ -30,6 +30,8 @@ _WHITE = 250
 _MOST_HIDDEN = 0.15
 _MOST_EDGE_SPREAD = 0.034
 """How wide the edge of a pip may be, as a share of the window's width."""
+_WHOLE_PX, _LEAST_CONTRAST, _BLURRED_EDGE_PX = (320, 240), 80, (9, 25)
+"""An edge that is wider still is a pool of light."""
 _MOST_FLICKER = 0.008
 """The usual swing of a row's level, as a share of that level."""
 
@@ -45,7 +47,7 @@ def advise(
     flicker = [_FLICKER] if _flicker(thumbnails) > _MOST_FLICKER else []
     dark = [DARK] if np.percentile(image[::4, ::4], 99.5) < _DARK_PAPER / 2 else []
     if window is None:
-        return [*dark, NO_PACK, *flicker]
+        return [*dark, why_unfound(image), *flicker]
     advice = [*_on_aim(image, window), *flicker]
     if seen.state is State.EMPTY:
         return [*dark, *advice, "No card shows. Put one in to check the picture."]
@@ -56,6 +58,18 @@ def advise(
         [MIRRORED] if reader.read(face).card is None and _reads_mirrored(face, reader) else []
     )
     return [*mirrored, *advice, *_on_light(face), *_on_focus(face, window)]
+
+
+def why_unfound(image: Image) -> str:
+    """A picture that has light and dark things in it, and no edge to any of them, is blurred."""
+    grey = cv2.cvtColor(shrink(image, _WHOLE_PX), cv2.COLOR_BGR2GRAY)
+    contrast, spread_px = _contrast_and_edge_width(grey)
+    least_px, most_px = _BLURRED_EDGE_PX
+    return _BLURRED if contrast > _LEAST_CONTRAST and least_px < spread_px < most_px else _NO_PACK
+
+
+def reads_either_way_round(face: Image, reader: Reader) -> bool:
+    return reader.read(face).card is not None and _reads_mirrored(face, reader)
 
 
 def why_unreadable(face: Image, window: Quad, reader: Reader) -> str | None:
@@ -121,9 +135,14 @@ def _on_light(face: Image) -> list[str]:
 
 
 def _on_focus(face: Image, window: Quad) -> list[str]:
-    green = cv2.GaussianBlur(face[8:-8, 8:-8, 1].astype(np.float32), (3, 3), 0)
-    slope = cv2.magnitude(*(cv2.Sobel(green, -1, x, 1 - x, scale=1 / 8) for x in (0, 1)))
-    contrast = np.percentile(green, 90) - np.percentile(green, 0.3)
-    spread = contrast / (np.percentile(slope, 99.7) + 1e-6) / face.shape[1]
+    spread = _contrast_and_edge_width(face[8:-8, 8:-8, 1], white=90)[1] / face.shape[1]
     # In a small picture, the sharpest edge is still two or three pixels wide.
     return [_BLURRED] if spread > max(_MOST_EDGE_SPREAD, 4 / _width_px(window)) else []
+
+
+def _contrast_and_edge_width(grey: Image, white: float = 99.7) -> tuple[float, float]:
+    """`white` is the percentile that is taken for the brightest."""
+    grey = cv2.GaussianBlur(grey.astype(np.float32), (3, 3), 0)
+    slope = cv2.magnitude(*(cv2.Sobel(grey, -1, x, 1 - x, scale=1 / 8) for x in (0, 1)))
+    contrast = float(np.percentile(grey, white) - np.percentile(grey, 0.3))
+    return contrast, contrast / float(np.percentile(slope, 99.7) + 1e-6)

@@ -44,6 +44,11 @@ def elongation(quad: Quad) -> float:
     return float((left + right) / (top + bottom))
 
 
+def may_be_sideways(quad: Quad) -> bool:
+    """Seen from low down, a card's long sides can look the shorter."""
+    return elongation(quad) < 1.25
+
+
 def quarter_turned(quad: Quad) -> Quad:
     return quad[[1, 2, 3, 0]]
 

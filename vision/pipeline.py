@@ -67,6 +67,7 @@ class Pipeline:
         return advise(self._frame.image, self._health.thumbnails, window, seen, self._reader)
 
     def see(self, frame: Frame) -> list[CameraEvent]:
+        self._usability.count(frame)
         if frame.frozen:
             return []
         self._frame, health = frame, self._health.check(frame)

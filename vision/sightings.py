@@ -42,6 +42,8 @@ class Transition(Enum):
     """Another face, or empty, after a hand hid the window with no sign of a pull, as in a cut."""
     GAP = auto()
     """The camera itself was blind, or another face may have lain there. It may come first."""
+    DOUBTED = auto()
+    """The same face again. A card on the table shows that another may have lain there first."""
     INTERRUPTED = auto()
     """The last face was seen to start leaving, and then came a gap."""
 

@@ -14,8 +14,8 @@ from vision.pictures import (
     Quad,
     area_of,
     contains,
-    elongation,
     face_in_evidence,
+    may_be_sideways,
     portrait,
     quarter_turned,
     straighten,
@@ -26,7 +26,6 @@ from vision.sightings import Reading
 _LEAST_SIDE_PX = 16
 _MOST_FACES = 4
 _CROPPED_ERROR = 0.06
-_NEARLY_SQUARE = 1.25
 
 
 @cache
@@ -71,8 +70,7 @@ def shows_whole_card(image: Image) -> bool:
 def _read_card(reader: Reader, image: Image, quad: Quad) -> Reading:
     fitted = _fitted(image, quad)
     tries = [quad] if fitted is quad else [fitted, quad]
-    # Seen from low down, a card's long sides can look the shorter.
-    if elongation(quad) < _NEARLY_SQUARE:
+    if may_be_sideways(quad):
         tries.append(quarter_turned(tries[0]))
     best = Reading(None, 0.0)
     for each in tries:

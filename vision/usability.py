@@ -10,7 +10,7 @@ from vision.pictures import Image, face_in_evidence
 from vision.recognition.reader import Reader
 from vision.sightings import MotionStarted, Sighting, Transition, Usability
 from vision.tracking.packs import PackFinder
-from vision.tracking.thresholds import THRESHOLDS
+from vision.tracking.thresholds import SLACK_S, THRESHOLDS
 from vision.tracking.tracker import Tracker
 
 _OF_FAULT = {
@@ -20,7 +20,12 @@ _OF_FAULT = {
 _LOST = "The pack cannot be made out. Check the camera's aim, its focus and the light."
 _COVERED = "Something is lying over the pack. Take it away."
 _OUTSIDE = "Cards are being dealt beside the box. Deal from it, or take it out of the picture."
+_TOO_SLOW = (
+    "Fewer than 5 pictures a second are coming, which is too few to follow a card. "
+    "Add light, set a smaller size, or stop other programs."
+)
 _IGNORED_PULLS = 3
+_SLOW_STEPS = 6
 _LONGEST_STEP_S = 0.25
 _READ_TO_CLEAR = 3
 """Some cards read in any picture, as an ace does in a mirror."""
@@ -31,9 +36,18 @@ class UsabilityMonitor:
         self._told: str | None = None
         self._blindness: str | None = None
         self._refusals_cause: str | None = None
+        self._unfound_cause: str | None = None
         self._suspected: str | None = None
+        self._came_s, self._slow_steps, self._too_slow = float("inf"), 0, False
         self._cards_read = 0
         self._time_s = self._unfound_s = self._useless_s = self._covered_s = 0.0
+
+    def count(self, frame: Frame) -> None:
+        """Of every frame that comes, even a repeat."""
+        slow = frame.time_s - self._came_s > THRESHOLDS.briefest_face_s + SLACK_S
+        self._came_s = frame.time_s
+        self._slow_steps = min(max(self._slow_steps + (1 if slow else -1), 0), _SLOW_STEPS)
+        self._too_slow = self._slow_steps > (0 if self._too_slow else _SLOW_STEPS - 1)
 
     def check(
         self,
@@ -53,7 +67,7 @@ class UsabilityMonitor:
             and not lead.seen.boxed
         )
         if lead and not box_gone:
-            self._unfound_s = 0.0
+            self._unfound_s, self._unfound_cause = 0.0, None
         elif len(thumbnails) > 1 and has_moved(thumbnails[-1], thumbnails[-2]):
             self._unfound_s += step_s
         self._covered_s = (
@@ -63,9 +77,10 @@ class UsabilityMonitor:
             if isinstance(sighting, Sighting) and lead:
                 self._learn_from(sighting, lead, reader)
         self._weigh(health, lead, step_s)
-        cause = self._blindness or self._refusals_cause
+        cause = _TOO_SLOW if self._too_slow else self._blindness or self._refusals_cause
         if self._unfound_s > THRESHOLDS.unfound_s:
-            cause = cause or diagnosis.NO_PACK
+            self._unfound_cause = self._unfound_cause or diagnosis.why_unfound(frame.image)
+            cause = cause or self._unfound_cause
         if self._covered_s > THRESHOLDS.unfound_s:
             cause = cause or _COVERED
         if finder.ignored_pulls >= _IGNORED_PULLS:
@@ -87,7 +102,7 @@ class UsabilityMonitor:
             self._blindness = None
 
     def _learn_from(self, sighting: Sighting, lead: Tracker, reader: Reader) -> None:
-        if sighting.transition is Transition.UNMOVED:
+        if sighting.transition in (Transition.UNMOVED, Transition.DOUBTED):
             return
         if sighting.shows == "unknown":
             face, quad = face_in_evidence(sighting.picture), lead.observer.region.quad

@@ -10,8 +10,10 @@ from faro_hw.table.metered import Metered
 from faro_hw.table.packs import Packs
 from vision.capture.cameras import Frame
 from vision.capture.frame_rate import FrameRate
+from vision.diagnosis import reads_either_way_round
 from vision.enrollment.deck import Deck
 from vision.errors import VisionError
+from vision.pictures import face_in_evidence
 from vision.pipeline import Pipeline
 from vision.recognition.loading import load_reader, table_reader_of
 from vision.recognition.reader import NoReader, Reader
@@ -77,7 +79,10 @@ class CameraChecks:
                 f"{name} cannot read the card in the window. See that it lies face up and "
                 "that the window passes, and then enroll this pack.",
             )
-        return Finding("ok", f"{name} reads the card in the window as {self._sighting.card}.")
+        read = f"{name} reads the card in the window as {self._sighting.card}."
+        if reads_either_way_round(face_in_evidence(self._sighting.picture), self._pipeline.reader):
+            read += " It reads alike either way round, so try a 4 or a 7 too."
+        return Finding("ok", read)
 
     def _reader_if_any(self) -> Reader:
         try:

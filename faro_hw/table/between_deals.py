@@ -29,7 +29,9 @@ def meet(draft: Draft, pairing: Pairing) -> None:
     if sighting.shows == "empty":
         clear_box(draft)
     elif shows_no_change(state.face, sighting) and (state.ready or state.spent):
-        if sighting.slid and state.ready and not state.moved:
+        if sighting.gap and sighting.same_face and state.ready:
+            draft.add(facts.PackReady(top=state.ready.model_copy(update={"gap": True})))
+        elif sighting.slid and state.ready and not state.moved:
             draft.add(facts.BettingClosed())
     elif not _is_run_out(state, pairing):
         top = sighting.model_copy(update={"gap": _may_be_no_soda(state, sighting)})

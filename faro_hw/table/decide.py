@@ -38,6 +38,7 @@ FLAGS = {
     Transition.CHANGED: Flags(),
     Transition.COVERED: Flags(blind=True),
     Transition.GAP: Flags(blind=True, gap=True),
+    Transition.DOUBTED: Flags(gap=True, same_face=True),
     Transition.INTERRUPTED: Flags(blind=True, gap=True, slid=True),
 }
 

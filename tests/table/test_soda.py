@@ -65,6 +65,25 @@ def test_the_doubt_lasts_whatever_is_done_to_the_pack(table, first, transition):
     assert asks_for_the_soda(table)
 
 
+@pytest.mark.parametrize("first", [PACK[2], UNKNOWN])
+def test_a_pile_that_is_seen_later_casts_doubt_on_a_ready_pack(table, first):
+    table.show(first, Transition.FOUND)
+    table.show(first, Transition.DOUBTED)
+    table.restart()
+    table.show(first, Transition.FOUND)
+    table.pull(PACK[3])
+    assert asks_for_the_soda(table)
+
+
+def test_piles_cast_no_doubt_on_a_deal_that_goes_on_after_a_restart(table):
+    table.deal(PACK[:4])
+    table.restart()
+    table.show(PACK[3], Transition.FOUND)
+    table.show(PACK[3], Transition.DOUBTED)
+    table.pull(PACK[4])
+    assert (list(table.state.cards), table.state.held) == (PACK[:5], False)
+
+
 def test_the_doubt_goes_when_the_box_is_seen_empty(table):
     load_in_a_gap(table)
     table.cover(EMPTY)

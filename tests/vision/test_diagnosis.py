@@ -55,6 +55,32 @@ def test_a_mirror_makes_the_camera_unusable():
     assert "camera.mirror" in cause
 
 
+@pytest.mark.parametrize("stage", [MAST, BARE])
+def test_a_picture_too_blurred_for_the_pack_to_be_found_is_called_blurred(stage):
+    advice = advice_on(stage, lambda picture: cv2.GaussianBlur(picture, (0, 0), 11))
+    assert "blurred" in advice[0]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_bare_table_is_not_called_blurred(seed):
+    stage = replace(staged(Stage.random(seed), defocus=0, hunting=0), box=None)
+    table = Table(BuiltinReader(), PACK, stage, loaded=False)
+    table.play(table.rest(0.2))
+    assert not any("blurred" in one for one in table.pipeline.advice())
+
+
+def test_too_few_pictures_make_the_camera_unusable_until_more_come():
+    table = Table(BuiltinReader(), PACK, MAST)
+    causes = []
+    for _ in range(8):
+        table.miss(table.rest(0.3))
+        table.play(table.scene.rest(1))
+        causes += table.causes
+    assert ["pictures a second" in cause for cause in causes] == [True]
+    table.play(table.rest(1))
+    assert table.causes == [None]
+
+
 def test_a_joker_is_no_fault_of_the_camera():
     table = Table(BuiltinReader(), ["7S", "joker"], MAST)
     assert (table.pull(), table.causes) == (["unknown pulled"], [])

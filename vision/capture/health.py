@@ -1,7 +1,7 @@
 """Whether a picture is new, whole and light enough to use."""
 
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 import cv2
@@ -14,6 +14,7 @@ _THUMBNAIL_PX, _SAMPLE_PX = (40, 30), (160, 120)
 _KEPT_THUMBNAILS = 24
 _DARK_LEVEL = 24
 _MOVED_LEVELS = 25
+_LEAST_STILL_S, _SHORTER_THAN_A_PULL_S = 0.21, 0.09
 _LONGEST_COUNTED = 8
 """Repeats in a row. One long freeze does not make a source one that repeats often."""
 _TORN_ROWS = 4
@@ -31,8 +32,14 @@ class Health:
     fault: Fault | None = None
     frozen_s: float = 0.0
     """How long one picture was repeated before this one, which differs plainly from it."""
-    repeats_often: bool = False
-    """Compression leaves this source no noise, so a repeat may be only a still scene."""
+    still_s: float = 0.0
+    """How long nothing moved before this picture. Compression can make a freeze look like that."""
+    moved_share: float = 0.0
+    """Of the picture, after such a stillness."""
+
+    @property
+    def follows_a_pause(self) -> bool:
+        return max(self.frozen_s, self.still_s) > _SHORTER_THAN_A_PULL_S
 
 
 class HealthMonitor:
@@ -40,22 +47,39 @@ class HealthMonitor:
         self.thumbnails: deque[Image] = deque(maxlen=_KEPT_THUMBNAILS)
         self._fresh: Frame | None = None
         self._noisy_count = self._repeat_count = self._run = 0
+        self._time_s = self._moved_s = 0.0
 
     def check(self, frame: Frame) -> Health:
         thumbnail = cv2.resize(frame.image, _THUMBNAIL_PX)
-        fresh, fault = self._fresh, _fault_in(thumbnail)
-        repeated = fresh is not None and thumbnail.tobytes() == self.thumbnails[-1].tobytes()
+        last = self.thumbnails[-1] if self.thumbnails else None
         self.thumbnails.append(thumbnail)
-        if fresh and repeated and not _sampled_change(frame.image, fresh.image).any():
+        if last is None:
+            self._fresh, self._time_s, self._moved_s = frame, frame.time_s, frame.time_s
+            return Health(_fault_in(thumbnail))
+        moved = has_moved(thumbnail, last)
+        health = Health(_fault_in(thumbnail), self._frozen_s(frame, last, moved=moved))
+        if moved:
+            still_s, step_s = frame.time_s - self._moved_s, frame.time_s - self._time_s
+            if still_s > _LEAST_STILL_S and step_s < _SHORTER_THAN_A_PULL_S:
+                share = (cv2.absdiff(thumbnail, last).max(axis=2) > _MOVED_LEVELS).mean()
+                health = replace(health, still_s=still_s, moved_share=float(share))
+            self._moved_s = frame.time_s
+        self._time_s = frame.time_s
+        return health
+
+    def _frozen_s(self, frame: Frame, last: Image, *, moved: bool) -> float:
+        """An exact repeat means a freeze only from a source that usually has noise."""
+        fresh = self._fresh
+        assert fresh is not None
+        alike = self.thumbnails[-1].tobytes() == last.tobytes()
+        if alike and not _sampled_change(frame.image, fresh.image).any():
             self._run += 1
-            return Health(fault)
-        frozen_s, often = 0.0, self._repeat_count > self._noisy_count
-        if fresh and self._run and _sampled_change(frame.image, fresh.image).max() > _MOVED_LEVELS:
-            frozen_s = frame.time_s - fresh.time_s
-        self._fresh = frame
-        self._noisy_count += fresh is not None and not has_moved(thumbnail, self.thumbnails[-2])
+            return 0.0
+        frozen = self._run and self._repeat_count <= self._noisy_count
+        thawed = frozen and _sampled_change(frame.image, fresh.image).max() > _MOVED_LEVELS
+        self._fresh, self._noisy_count = frame, self._noisy_count + (not moved)
         self._repeat_count, self._run = self._repeat_count + min(self._run, _LONGEST_COUNTED), 0
-        return Health(fault, frozen_s, often)
+        return frame.time_s - fresh.time_s if thawed else 0.0
 
 
 def has_moved(thumbnail: Image, earlier: Image) -> bool:

@@ -18,7 +18,7 @@ from vision.sightings import Sighting, Transition
 _STILL_S = 0.15
 _MOST_FACES = 120
 _SLID = (Transition.PULLED, Transition.PUSHED_BACK, Transition.INTERRUPTED)
-_SAME_FACE = (Transition.UNMOVED, Transition.PUSHED_BACK, Transition.RETURNED)
+_SAME_FACE = (Transition.UNMOVED, Transition.PUSHED_BACK, Transition.RETURNED, Transition.DOUBTED)
 
 
 @dataclass(frozen=True)

@@ -3,12 +3,14 @@
 from collections.abc import Iterator, Sequence
 
 import cv2
+import numpy as np
 
 from vision.locating.detector import Detector
-from vision.locating.inspector import Inspection, Inspector, State
-from vision.pictures import Image, Quad, area_of, contains, scaled
+from vision.locating.inspector import Inspection, Inspector, State, crop_of
+from vision.pictures import Image, Quad, area_of, contains, scaled, side_lengths
 
 _CARD_OVER_FRAME = 1.25
+_NEAR_EDGE, _SURE_OF_A_FACE, _MOSTLY_CARD = 0.1, 0.6, 0.8
 _SURE_OF_A_WINDOW = 0.45
 """Tiles and papers look much like an empty box."""
 _FITTED = 0.06
@@ -29,6 +31,16 @@ class Locator:
         larger = area_of(outer.quad) > 1.2 * area_of(found.quad)
         bare_card = outer.state is State.SEATED and outer.card_share > 0.9 and not outer.boxed
         return outer if larger and bare_card else None
+
+    def cut_off_cards(self, image: Image) -> Iterator[Quad]:
+        """Roughly, those that run off the picture, and so have no corners to be fitted."""
+        for found in self.detector.detect(image):
+            room = _NEAR_EDGE * side_lengths(found.quad)[0]
+            inside = (found.quad > room) & (found.quad < np.array(image.shape[1::-1]) - room)
+            if found.has_face and found.score > _SURE_OF_A_FACE and not inside.all():
+                look = self.inspector.inspect(crop_of(image, found.quad), found.quad)
+                if look.card_share > _MOSTLY_CARD:
+                    yield found.quad
 
     def search(
         self, image: Image, known: Sequence[Quad] = (), zoom: int = 1

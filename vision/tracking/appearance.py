@@ -65,6 +65,11 @@ class Appearance:
         return cv2.resize(1 - grown, WINDOW_PX)
 
     @property
+    def has_print(self) -> bool:
+        shown = (self._ink[..., 0] * self._visible)[_INSIDE]
+        return bool((shown > _PIP_INK).mean() > _ONE_PIP_SHARE)
+
+    @property
     def touched(self) -> float:
         """The chance that even a fingertip is in the way."""
         return float(self._occluded.max())

@@ -106,8 +106,23 @@ class Identity:
 
     def is_unknown(self, run: Run, slide: float | None = None) -> bool:
         """Of a refused run. Were it the last face, only poorly seen, it would be no news."""
+        just_left = self.interval.furthest_before(run.start_s) > THRESHOLDS.slide_out
+        if (
+            just_left
+            and run.lasted_s < THRESHOLDS.crossing_s
+            and (slide or 0) > THRESHOLDS.half_out
+        ):
+            # What is moving may be the last card, on its way back across.
+            return False
         is_new = self.change_to(run) is not Change.SAME or self.interval.left
         return is_new and run.best.occlusion < THRESHOLDS.legible and not self.is_pause(run, slide)
+
+    def _is_only_touched(self, run: Run) -> bool:
+        """It followed the last face at once, so a finger and its shadow are all that is new."""
+        first = self.interval.spans[0]
+        at_once = first.start_s - self.interval.since_s < THRESHOLDS.slow_frame_s + SLACK_S
+        touched = run.best.occlusion > THRESHOLDS.clear
+        return first.run == run.number and at_once and touched and not self.loading
 
     def is_stranger(self, other: Run, after: Run) -> bool:
         """Whether a run in the interval is neither the face before nor the face after."""
@@ -116,6 +131,8 @@ class Identity:
         if other.is_empty:
             return not (self.loading or after.is_empty) and other.clear_s > THRESHOLDS.stranger_s
         if self.loading and other.best.occlusion > THRESHOLDS.legible:
+            return False
+        if other.reading.card is None and self._is_only_touched(other):
             return False
         faces = [end for end in (self.before, after) if end and not end.is_empty]
         if other.reading.card and self.is_part_way(other):

@@ -7,7 +7,7 @@ same face came back, or if only one card can have left. Any other interval is a 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
-from itertools import accumulate
+from itertools import accumulate, takewhile
 
 from vision.locating.inspector import State
 from vision.sightings import Transition
@@ -69,6 +69,8 @@ class Span:
     """Where a sliding card plainly is: -1 on the left, 1 on the right."""
     filled: bool = True
     """Nothing but card and hand shows in the window."""
+    crossed: bool = False
+    """It is covered by the last card, on its way back across."""
 
 
 class Interval:
@@ -78,6 +80,8 @@ class Interval:
         self.spans: list[Span] = []
         self.touched = False
         """A hand was seen over the window."""
+        self.after_rest = False
+        """It began with the first movement anywhere in the picture."""
         self._overflowed = False
 
     def add(self, span: Span) -> None:
@@ -103,9 +107,10 @@ class Interval:
         furthest = next(span for span in going[::-1] if (span.slide or 0) >= most)
         soon = slides[-1].start_s - furthest.end_s < THRESHOLDS.crossing_s
         if soon and (furthest.slide or 0) > THRESHOLDS.slide_out and not self._hole_in_frames:
-            for span in slides:
+            for span in self.spans:
                 if span.start_s > furthest.end_s:
-                    span.state = State.COVERED if span.run is None else span.state
+                    if span.state is State.SLIDING:
+                        span.state, span.crossed = State.COVERED, True
                     span.slide, span.side = None, 0
 
     @property
@@ -130,7 +135,9 @@ class Interval:
     @property
     def slid_in(self) -> bool:
         slides = [span.slide or 0.0 for span in self.slides]
-        return _rises(slides[::-1]) and slides[0] > max(slides) - THRESHOLDS.slide_rise / 2
+        from_afar = _rises(slides[::-1]) and slides[0] > max(slides) - THRESHOLDS.slide_rise / 2
+        # One poor look can come before a plain pull.
+        return from_afar and (self.slides[0].certain or not _is_departure(slides[1:]))
 
     @property
     def was_covered(self) -> bool:
@@ -219,11 +226,21 @@ class Interval:
             first_s = unseen[0][0] if unseen else self.spans[-1].end_s
             slid = any(span.start_s <= first_s for span in self.slides)
             return Evidence.SLID_THEN_GAP if slid else Evidence.GAP
+        if loading and self._uncovered_a_card:
+            return Evidence.GAP
         if unseen:
             return Evidence.SLID_THEN_GAP if self.slid_out_before(unseen[0][0]) else Evidence.HIDDEN
         if self.left:
             return Evidence.LEFT
         return Evidence.SLID if self.slides else Evidence.STILL
+
+    @property
+    def _uncovered_a_card(self) -> bool:
+        """Since the last hand, one card has gone out over another."""
+        last = takewhile(lambda span: span.state is not State.COVERED, reversed(self.spans))
+        slides = [span for span in last if span.slide is not None][::-1]
+        ramp = [span.slide or 0.0 for span in slides if span.certain]
+        return all(span.filled for span in slides) and _is_departure(ramp) and _rises(ramp)
 
     def slid_out_before(self, time_s: float) -> bool:
         return _rises([span.slide or 0.0 for span in self.slides if span.start_s <= time_s])
@@ -238,6 +255,8 @@ class Interval:
             adrift |= span.state is State.EMPTY and unfilled
             if span.state is State.COVERED:
                 by_hand_s += span.lasted_s
+                # The hand that carries one card across is not pulling another.
+                slide *= not span.crossed
             elif not (
                 span.state is State.UNSEEN or (adrift and not loading) or span.run in strangers
             ):

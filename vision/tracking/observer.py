@@ -63,8 +63,6 @@ class Observer:
         """A slide filled the window in the last frame."""
         self._settled: dict[State, Appearance] = {}
         """The floor and a face, as last seen clear."""
-        self.looking_back = False
-        """The frames are from before a card was found here, when it may have been on its way."""
 
     def observe(self, image: Image, *, by_print: bool = False) -> Observation:
         """With `by_print`, a change that leaves the face's print in place is not looked into."""
@@ -176,9 +174,6 @@ class Observer:
             return replace(seen, state=State.SEATED, certain=False, quad=quad)
         elif seen.state is State.EMPTY and self._is_hand(face):
             return replace(seen, state=State.COVERED, quad=None)
-        elif seen.state is State.UNSEEN and self.looking_back and not face.may_hide_a_face:
-            # In a sound picture, that is a plain table or a card that is only partly here.
-            return replace(seen, state=State.COVERED)
         return seen
 
     def _is_face(self, appearance: Appearance, seen: Observation) -> bool:

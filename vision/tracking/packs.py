@@ -18,7 +18,7 @@ from vision.locating.search import Locator
 from vision.pictures import Image, Quad
 from vision.recognition.reader import Reader
 from vision.settings import CameraSettings
-from vision.sightings import MotionStarted, Sighting, Transition
+from vision.sightings import Sighting, Transition
 from vision.tracking.observer import Observer
 from vision.tracking.places import Place, Rank
 from vision.tracking.relocation import better_corners, has_moved_to
@@ -27,9 +27,8 @@ from vision.tracking.schedule import SearchSchedule
 from vision.tracking.thresholds import SLACK_S, THRESHOLDS
 from vision.tracking.tracker import Events, Tracker
 
-_MOST_PLACES = 8
+_MOST_OF_A_KIND = 6
 _KEPT_FRAMES, _KEPT_EVERY_S = 5, 0.15
-_MAY_HIDE_A_PULL = (Transition.FOUND, Transition.LOADED, Transition.COVERED)
 
 
 class PackFinder:
@@ -62,16 +61,23 @@ class PackFinder:
         lead = self._lead
         events = self._follow_lead(lead, frame, health, reader) if lead else []
         pulls = [self._pull_from(place, frame, health, reader) for place in self._others]
-        unsure = any(map(_may_hide_a_pull, events))
+        # Piles are sought when a face has come, and again before the first pull can cover them.
+        unsure = bool(events and lead and lead.unseen and not lead.doubtful)
         if not health.fault and (unsure or self._schedule.is_due(frame.time_s, thumbnail, lead)):
             self._search(frame, health, thumbnail, reader)
-        if lead and events:
-            events = self._tell([self._with_piles_in_mind(lead, event) for event in events])
+        if lead and unsure and lead.unseen and lead.unseen.from_start:
+            cards = self._locator.cut_off_cards(frame.image)
+            if any(not lead.touches(quad) for quad in cards):
+                lead.doubt()
+        self._tell(events)
         if self._others:
+            for place in self._places:
+                place.look_for_piles(self._places)
             self._others = [place for place in self._others if not place.is_gone(frame.time_s)]
             events += self._change_lead(next(filter(None, pulls), None))
         history = self._history
-        if not history or health.frozen_s or frame.time_s - history[-1][0].time_s > _KEPT_EVERY_S:
+        is_due = not history or frame.time_s - history[-1][0].time_s > _KEPT_EVERY_S
+        if is_due or health.follows_a_pause:
             history.append((frame, health))
         return events
 
@@ -88,8 +94,7 @@ class PackFinder:
                     (self._lead.region.quad * scale).astype(np.float32), self._started_s
                 )
         if not health.fault:
-            frozen_s = 0.0 if health.repeats_often else health.frozen_s
-            unseen_s = max(frame.time_s - self._seen_s, frozen_s)
+            unseen_s = max(frame.time_s - self._seen_s, health.frozen_s)
             self._was_blind |= unseen_s > self._settings.blind_s + SLACK_S
             self._seen_s = frame.time_s
         if self._given is not None and not health.fault:
@@ -99,10 +104,10 @@ class PackFinder:
             self._lead = Place(self._tracker(region, self._started_s), frame.time_s, given=True)
             self._given = None
 
-    def _tracker(self, region: Region, since_s: float) -> Tracker:
+    def _tracker(self, region: Region, since_s: float, found_s: float = float("-inf")) -> Tracker:
         from_start = since_s - self._started_s < self._settings.blind_s
         observer = Observer(region, self._locator.inspector)
-        return Tracker(observer, self._settings, since_s, from_start=from_start)
+        return Tracker(observer, self._settings, since_s, found_s, from_start=from_start)
 
     def _tell(self, events: Events) -> Events:
         self._told = next((one for one in events[::-1] if isinstance(one, Sighting)), self._told)
@@ -135,15 +140,10 @@ class PackFinder:
         if not (place.shows_box or place.tracker.saw_last_face_leave()):
             return None
         # Beside a box that is in use, a bare pack is only being shuffled or shown.
-        in_use = lead and lead.shows_box and lead.rank > Rank.EMPTY_BOX
+        in_use = lead and lead.shows_box and lead.rank >= Rank.BOX_IN_USE
         if lead and in_use and (lead.has_face or not place.shows_box):
             self.ignored_pulls += not lead.has_face
             return None
-        doubtful |= any(
-            place.found_s <= one.found_s < interval.since_s
-            for one in self._places
-            if one.last_card not in (None, before.card) and not one.touches(place.region.quad)
-        )
         return place, replace(before, transition=Transition.GAP) if doubtful else before, after
 
     def _search(self, frame: Frame, health: Health, thumbnail: Image, reader: Reader) -> None:
@@ -158,7 +158,7 @@ class PackFinder:
             if astray and has_moved_to(astray, found, frame.image, reader):
                 self._relocate(astray, found.quad)
                 break
-            if self._is_new(found, places) and len(self._others) < _MOST_PLACES:
+            if self._is_new(found, places) and self._has_room_for(found):
                 # A pack that is half way into a box is not yet in one.
                 boxed = found.boxed and not any(one.touches(found.quad) for one in places)
                 # A court on a white pile can pass for a card in a box, so any face may be a pile.
@@ -175,6 +175,10 @@ class PackFinder:
             return False
         return not any(one.accounts_for(found) for one in places)
 
+    def _has_room_for(self, found: Inspection) -> bool:
+        """Tiles can pass for any number of boxes, and must leave room for a bare pack."""
+        return sum(one.region.boxed == found.boxed for one in self._others) < _MOST_OF_A_KIND
+
     def _relocate(self, lead: Place, quad: Quad) -> None:
         """Only once two searches agree, so that a pack on the move is not chased."""
         before, self._moved_to = self._moved_to, facing_as(quad, lead.region.quad)
@@ -188,31 +192,15 @@ class PackFinder:
         self, region: Region, frame: Frame, health: Health, reader: Reader, is_pile: bool
     ) -> Place:
         past, quad = [*self._history, (frame, health)], region.quad
-        place = Place(self._tracker(region, past[0][0].time_s), frame.time_s, is_pile)
-        place.tracker.observer.looking_back = True
+        place = Place(self._tracker(region, past[0][0].time_s, frame.time_s), frame.time_s, is_pile)
         for each in past:
             place.follow(*each, reader)
             region.move_to(quad)
-            if each is past[0] and place.tracker.seen.state is State.SEATED:
-                place.found_s = each[0].time_s
-        place.pulled_s, place.tracker.observer.looking_back = None, False
+            if place.tracker.seen.state is State.SEATED:
+                place.found_s = min(place.found_s, each[0].time_s)
+        place.pulled_s = None
         place.doubtful |= self._was_blind and place.tracker.seen.state is not State.EMPTY
         return place
-
-    def _with_piles_in_mind(
-        self, place: Place, event: MotionStarted | Sighting
-    ) -> MotionStarted | Sighting:
-        """A card that turned up on the table while the pack was hidden may have come from it."""
-        if not (isinstance(event, Sighting) and _may_hide_a_pull(event) and place.has_face):
-            return event
-        for other in self._places:
-            # What lay there from the start may be any scrap of paper.
-            is_new = other.found_s > place.tracker.interval.since_s
-            is_suspect = other.shows_card if event.transition is Transition.FOUND else is_new
-            if is_suspect and other.may_be_a_pile_from(place):
-                place.doubtful = True
-                return replace(event, transition=Transition.GAP)
-        return event
 
     def _change_lead(self, pull: tuple[Place, Sighting, Sighting] | None) -> Events:
         if pull:
@@ -223,9 +211,8 @@ class PackFinder:
         if (likelier := self._likelier()) and (sighting := likelier.tracker.sighting):
             if likelier.may_show_no_soda:
                 sighting = replace(sighting, transition=Transition.GAP)
-            return self._tell(
-                [self._with_piles_in_mind(likelier, self._lead_with(likelier, sighting))]
-            )
+            likelier.untold_doubt = None
+            return self._tell([self._lead_with(likelier, sighting)])
         return []
 
     def _likelier(self) -> Place | None:
@@ -256,7 +243,3 @@ class PackFinder:
         elif transition is not Transition.FOUND or self._told:
             transition = Transition.RETURNED if sighting.shows == "empty" else Transition.LOADED
         return replace(sighting, transition=transition)
-
-
-def _may_hide_a_pull(event: MotionStarted | Sighting) -> bool:
-    return isinstance(event, Sighting) and event.transition in _MAY_HIDE_A_PULL

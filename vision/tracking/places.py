@@ -1,5 +1,6 @@
 """One place on the table that may be the pack's, and what is known of it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
@@ -15,6 +16,8 @@ from vision.sightings import MotionStarted, Sighting, Transition
 from vision.tracking.thresholds import SLACK_S, THRESHOLDS
 from vision.tracking.tracker import Events, Tracker
 
+_MAY_HIDE_A_PULL = (Transition.FOUND, Transition.LOADED, Transition.COVERED)
+
 
 class Rank(IntEnum):
     """How likely a place is to be the pack's."""
@@ -28,6 +31,16 @@ class Rank(IntEnum):
     BEING_DEALT = 6
 
 
+@dataclass(frozen=True)
+class Unseen:
+    """The time in which a face came to lie in a place, when a card may have left unseen."""
+
+    since_s: float
+    until_s: float
+    from_start: bool
+    """The pack may have been dealt from before anything was watched."""
+
+
 @dataclass(eq=False)
 class Place:
     tracker: Tracker
@@ -39,7 +52,10 @@ class Place:
     changes: int = 0
     """How often one face has given way to another in plain sight."""
     doubtful: bool = False
-    """Its face came after a gap, and no card has left it since."""
+    """Its face came after a gap or with a pile, and no card has left it since."""
+    unseen: Unseen | None = None
+    """Until a card is seen to leave."""
+    untold_doubt: Sighting | None = None
     last_card: str | None = None
     """The last that was read here, unless the place has since been empty."""
     in_place_s: float = float("-inf")
@@ -123,22 +139,45 @@ class Place:
         home = self.region.quad
         return distance_between(facing_as(quad, home), home) < THRESHOLDS.same_place
 
+    def is_like_in_size(self, quad: Quad) -> bool:
+        sides = np.sort(side_lengths(self.region.quad)) / np.sort(side_lengths(quad))
+        return bool(np.abs(np.log(sides)).max() < THRESHOLDS.other_size)
+
     def accounts_for(self, found: Inspection) -> bool:
         return self.touches(found.quad) if self.is_known else self.fits(found.quad)
 
-    def may_be_a_pile_from(self, pack: "Place") -> bool:
+    def look_for_piles(self, places: Iterable["Place"]) -> None:
+        """A card on the table that may have come from here makes this face a doubtful soda."""
+        unseen = None if self.doubtful or self.is_pile else self.unseen
+        if unseen and any(one._may_have_left(self, unseen) for one in places):
+            self.doubt()
+
+    def doubt(self) -> None:
+        self.doubtful, self.untold_doubt = True, self.tracker.sighting
+
+    def _may_have_left(self, pack: "Place", unseen: Unseen) -> bool:
         seen, quad = self.tracker.seen, pack.region.quad
-        sides = np.sort(side_lengths(self.region.quad)) / np.sort(side_lengths(quad))
-        like_size = np.abs(np.log(sides)).max() < THRESHOLDS.other_size
-        is_card = self.shows_card or (like_size and seen.card_share > THRESHOLDS.card_like)
-        lies_apart = seen.state is State.SEATED and not (self.region.boxed or self.touches(quad))
-        return bool(is_card and lies_apart)
+        if seen.state is not State.SEATED or self.found_s <= unseen.since_s or self is pack:
+            return False
+        in_plain_sight = (
+            not pack.tracker.is_settled and self.found_s > pack.tracker.interval.since_s
+        )
+        if in_plain_sight or self.touches(quad):
+            return False
+        if self.shows_card and self.tracker.is_settled:
+            return self.last_card != pack.last_card
+        # What is not read may be any scrap of paper.
+        in_time = self.found_s <= unseen.until_s and unseen.since_s > float("-inf")
+        card_like = seen.card_share > THRESHOLDS.card_like and not self.region.boxed
+        return (in_time or unseen.from_start) and card_like and self.is_like_in_size(quad)
 
     def disproves(self, other: "Place") -> bool:
-        """A mat or a tray can pass for a box, until a card is read where that shows none."""
-        unproven = other.last_card is None and other.pulled_s is None
+        """A mat or a tile can pass for a box, until a card is read on it, or of another size."""
+        if not self.shows_card or other.last_card or other.pulled_s is not None:
+            return False
+        quad = other.region.quad
         settled = self.tracker.is_settled and other.tracker.is_settled
-        return self.shows_card and unproven and settled and self.touches(other.region.quad)
+        return not (other.given or self.is_like_in_size(quad)) or (settled and self.touches(quad))
 
     def rivals(self, lead: "Place", time_s: float) -> bool:
         """Whether it is still worth watching beside the lead."""
@@ -162,10 +201,13 @@ class Place:
                 return []
             reader = NoReader()
         events = [self._note(event) for event in self.tracker.follow(frame, health, reader)]
+        if self.untold_doubt and self.tracker.is_settled:
+            events.insert(0, replace(self.untold_doubt, transition=Transition.DOUBTED))
+            self.untold_doubt = None
         if not self.is_astray:
             self.in_place_s = frame.time_s
         if self.tracker.settled and not self.has_face:
-            self.doubtful, self.changes, self.last_card = False, 0, None
+            self.doubtful, self.changes, self.last_card, self.unseen = False, 0, None, None
         return events
 
     def _note(self, event: MotionStarted | Sighting) -> MotionStarted | Sighting:
@@ -174,13 +216,24 @@ class Place:
         self.last_card = event.card or self.last_card
         if event.transition in (Transition.PULLED, Transition.CHANGED) and self.has_face:
             self.changes += 1
+        if event.transition is Transition.PULLED and self._was_laid_on():
+            self.pulled_s, event = None, replace(event, transition=Transition.COVERED)
         if event.transition in (Transition.GAP, Transition.INTERRUPTED):
             self.doubtful = True
-        elif event.transition is Transition.PULLED:
-            if self.tracker.interval.slid_in and not (self.region.boxed and self.is_proven):
-                # A card was laid on it, as on a pile or in a cut.
-                self.pulled_s = None
-                return replace(event, transition=Transition.COVERED)
-            if self.has_face or self.pulled_s is not None:
-                self.pulled_s, self.doubtful = event.time_s, False
+        elif event.transition in _MAY_HIDE_A_PULL:
+            self._note_unseen(event)
+        elif event.transition is Transition.CHANGED:
+            self.unseen = None
+        elif event.transition is Transition.PULLED and (self.has_face or self.pulled_s is not None):
+            self.pulled_s, self.doubtful, self.unseen = event.time_s, False, None
         return event
+
+    def _was_laid_on(self) -> bool:
+        """As on a pile, or in a cut."""
+        return self.tracker.interval.slid_in and not (self.region.boxed and self.is_proven)
+
+    def _note_unseen(self, sighting: Sighting) -> None:
+        since_s, found = self.tracker.last_known_s, sighting.transition is Transition.FOUND
+        from_start = found or (self.region.boxed and since_s == float("-inf"))
+        first = self.unseen or Unseen(since_s, since_s, from_start)
+        self.unseen = replace(first, until_s=self.tracker.time_s)

@@ -5,7 +5,16 @@ import math
 from vision.locating.inspector import Inspection, State, crop_of
 from vision.locating.region import distance_between, facing_as
 from vision.locating.search import Locator
-from vision.pictures import Image, Quad, area_of, contains, scaled, straighten
+from vision.pictures import (
+    Image,
+    Quad,
+    area_of,
+    contains,
+    may_be_sideways,
+    quarter_turned,
+    scaled,
+    straighten,
+)
 from vision.recognition.reader import Reader
 from vision.tracking.appearance import Appearance
 from vision.tracking.observer import Observation
@@ -24,9 +33,9 @@ def has_moved_to(place: Place, found: Inspection, image: Image, reader: Reader) 
         if near:
             return found.boxed or lost
         # In a bleached picture a pile can pass for a box, so one that is far off must be legible.
-        needs_reading = place.shows_card and found.state is State.SEATED
+        needs_reading = place.last_card is not None and found.state is State.SEATED
         is_box = found.boxed and place.region.boxed
-        return is_box and not (needs_reading and _card_at(found, image, reader) is None)
+        return is_box and not (needs_reading and _card_at(found.quad, image, reader) is None)
     if tracker.settled is None or not place.has_face:
         return False
     # No pile lies so near that it overlaps the pack.
@@ -36,15 +45,15 @@ def has_moved_to(place: Place, found: Inspection, image: Image, reader: Reader) 
     if tracker.interval.pulled_by_hand and place.pulled_s is not None:
         return False
     if card := tracker.settled.reading.card:
-        return _card_at(found, image, reader) == card
+        return _card_at(found.quad, image, reader) == card
     crop = crop_of(image, facing_as(found.quad, place.region.quad))
     seen = Observation(State.SEATED, appearance=Appearance(crop, found.occluded))
     residual = tracker.settled.residual(seen)
     return residual is not None and residual.same
 
 
-def _card_at(found: Inspection, image: Image, reader: Reader) -> str | None:
-    return reader.read(straighten(image, found.quad)).card
+def _card_at(quad: Quad, image: Image, reader: Reader) -> str | None:
+    return reader.read(straighten(image, quad)).card
 
 
 def better_corners(place: Place, image: Image, locator: Locator, reader: Reader) -> Quad | None:
@@ -52,6 +61,9 @@ def better_corners(place: Place, image: Image, locator: Locator, reader: Reader)
     if place.tracker.has_stopped_part_way():
         return None
     home = place.region.quad
+    turned = quarter_turned(home)
+    if place.last_card is None and may_be_sideways(home) and _card_at(turned, image, reader):
+        return turned
     found = next((one for one in locator.search(image) if contains(one.quad, home.mean(0))), None)
     if found is None or found.state is not State.SEATED:
         return None
@@ -68,7 +80,7 @@ def better_corners(place: Place, image: Image, locator: Locator, reader: Reader)
         if distance_between(quad, home) > THRESHOLDS.corner_error and not (
             shrunk and place.is_dealing(place.tracker.time_s)
         ):
-            card = reader.read(straighten(image, quad)).card
+            card = _card_at(quad, image, reader)
             if card not in no_news or (card is None and surer and each is found and not sliding):
                 return quad
     return None

@@ -44,6 +44,8 @@ class Thresholds:
     """The same between two frames in which no card has moved."""
     same_card_slid: float = 0.8
     """The correlation that shows a card leaving, when the same card lies there afterwards."""
+    sudden: float = 0.03
+    """The share of the picture that nothing changes in one frame, starting from rest."""
     surely_read: float = 0.93
     """The reader's confidence that outweighs a look of having stopped part way out."""
     like_face: float = 0.22

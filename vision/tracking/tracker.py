@@ -7,6 +7,7 @@
 
 import math
 from collections import deque
+from dataclasses import replace
 from itertools import count
 from statistics import median
 from typing import Literal
@@ -21,6 +22,7 @@ from vision.sightings import MotionStarted, Sighting, Transition
 from vision.tracking.appearance import Appearance
 from vision.tracking.identity import Identity
 from vision.tracking.interval import Change, Evidence, Interval, Span, transition_of
+from vision.tracking.jumps import is_jump
 from vision.tracking.observer import NOTHING_SEEN, Observation, Observer
 from vision.tracking.runs import UNREAD, Run
 from vision.tracking.thresholds import SLACK_S, THRESHOLDS
@@ -32,10 +34,20 @@ _MOST_KEPT = 300
 
 class Tracker:
     def __init__(
-        self, observer: Observer, settings: CameraSettings, since_s: float, *, from_start: bool
+        self,
+        observer: Observer,
+        settings: CameraSettings,
+        since_s: float,
+        found_s: float,
+        *,
+        from_start: bool,
     ) -> None:
-        """`from_start`: nothing was watched before `since_s`."""
+        """It is given frames from `since_s`, though the place was found only at `found_s`.
+
+        `from_start`: nothing was watched before those frames.
+        """
         self.observer, self._settings, self._from_start = observer, settings, from_start
+        self._found_s = found_s
         self.seen = NOTHING_SEEN
         self.unseen_s = 0.0
         self.settled: Run | None = None
@@ -60,9 +72,17 @@ class Tracker:
 
     @property
     def refused(self) -> Run | None:
-        """A face that lies there now, and has been refused without yet being called unknown."""
+        """A face that lies there now, and that the reader has refused."""
         run = self._run
-        return run if run and not self.is_settled and run.read_s > run.start_s else None
+        return run if run and run.read_s > run.start_s and run.reading.card is None else None
+
+    @property
+    def last_known_s(self) -> float:
+        """When the face before the settled one, or else the empty place, was last seen."""
+        if self._last_interval and self._last_interval[0].before:
+            return self.interval.since_s
+        empty = (span.end_s for span in self.interval.spans if span.state is State.EMPTY)
+        return max(empty, default=float("-inf"))
 
     def has_stopped_part_way(self) -> bool:
         run = self._run
@@ -89,7 +109,7 @@ class Tracker:
     def look_again(self) -> None:
         """Has the face read and reported afresh."""
         if self.is_settled:
-            self._unsettle()
+            self._unsettle(after_rest=False)
             self._run, self._announced = None, True
 
     def follow(self, frame: Frame, health: Health, reader: Reader) -> Events:
@@ -98,20 +118,21 @@ class Tracker:
         if self._run and not self.is_settled and self._run.tries and self._run.is_due(frame.time_s):
             # A lens that comes into focus changes too little to be noticed as motion.
             self.observer.refresh()
-        was_moving = self.seen.changed
+        last = self.seen
         self.seen = seen = self._observe(frame, health)
         step_s = frame.time_s - self.time_s
         self.unseen_s = self.unseen_s + step_s if seen.state is State.UNSEEN else 0.0
-        frozen = health.frozen_s > step_s + SLACK_S and not _may_follow_a_still(seen, health)
+        thawed = self._has_thawed(last, frame, health, reader)
+        frozen_s = health.still_s if thawed else health.frozen_s
         events: Events = []
-        if self._run and not self._continues(self._run, frame, health.frozen_s * frozen, reader):
+        if self._run and not self._continues(self._run, frame, frozen_s, reader):
             events += self._end(self._run, reader)
         if self._gone_unread and seen.slide is not None:
             events += self._give_up_on(self._gone_unread, seen.slide)
         if self._run is None:
-            self._unsettle()
-            if frozen:
-                self.interval.forget_since(frame.time_s - health.frozen_s)
+            self._unsettle(after_rest=health.still_s > 0)
+            if frozen_s > step_s + SLACK_S:
+                self.interval.forget_since(frame.time_s - frozen_s)
             if seen.state in (State.SEATED, State.EMPTY):
                 self._run = Run(next(self._numbers), frame.time_s, seen, frame)
                 self._unsettled.append(self._run)
@@ -125,7 +146,7 @@ class Tracker:
                 run.extend(frame, seen, period_s, clear=self._is_clear(seen))
                 events += self._judge(run, frame, reader)
             # The shadow of a pack that is being brought in would drag an empty window along.
-            is_news = was_moving and not seen.changed if run.is_empty else seen.changed
+            is_news = last.changed and not seen.changed if run.is_empty else seen.changed
             if self.is_settled and is_news and seen.certain:
                 self.observer.follow(seen)
                 if run.reading.card and self._is_clear(seen):
@@ -141,7 +162,7 @@ class Tracker:
     def _can_skip(self, frame: Frame, health: Health) -> bool:
         """A dealer who takes time over each slide needs no look at every frame."""
         step_s = frame.time_s - self.time_s
-        if step_s > THRESHOLDS.slow_frame_s / 2 or health.fault or health.frozen_s:
+        if step_s > THRESHOLDS.slow_frame_s / 2 or health.fault or health.follows_a_pause:
             return False
         judging = self._run is not None and not self.is_settled and self._run.frames < 4
         unhurried = len(self._pulls_s) > 1 and median(self._pulls_s) > THRESHOLDS.unhurried_s
@@ -152,12 +173,16 @@ class Tracker:
             return NOTHING_SEEN
         seen = self.observer.observe(frame.image, by_print=self._can_go_by_print(frame, health))
         self._inspected_s = frame.time_s if seen.changed else self._inspected_s
+        looking_back = frame.time_s <= self._found_s and seen.state is State.UNSEEN
+        if looking_back and seen.appearance and not seen.appearance.may_hide_a_face:
+            # In a sound picture, that is a plain table or a card that is only partly here.
+            return replace(seen, state=State.COVERED)
         return seen
 
     def _can_go_by_print(self, frame: Frame, health: Health) -> bool:
         """Whether a face is known to be the same one for as long as its print stays in place."""
-        run, step_s = self._run, max(frame.time_s - self.time_s, health.frozen_s)
-        if run is None or run.is_empty or not self.seen.certain or step_s > THRESHOLDS.slow_frame_s:
+        run, slow = self._run, frame.time_s - self.time_s > THRESHOLDS.slow_frame_s
+        if run is None or run.is_empty or not self.seen.certain or slow or health.follows_a_pause:
             return False
         if not (self.is_settled and run.reading.card):
             return not run.tries
@@ -165,6 +190,14 @@ class Tracker:
         recheck_s = run.start_s + THRESHOLDS.recheck_s - SLACK_S
         is_due = self._inspected_s < recheck_s <= frame.time_s
         return not (is_due and self.seen.occlusion >= THRESHOLDS.clear)
+
+    def _has_thawed(self, last: Observation, frame: Frame, health: Health, reader: Reader) -> bool:
+        run, seen = self._run, self.seen
+        if not (health.still_s and seen.changed):
+            return False
+        if is_jump(last, seen, health.moved_share):
+            return True
+        return bool(run and seen.state is State.SEATED and run.is_contradicted(reader, frame, seen))
 
     def _continues(self, run: Run, frame: Frame, frozen_s: float, reader: Reader) -> bool:
         seen, step_s = self.seen, frame.time_s - self.time_s
@@ -181,11 +214,12 @@ class Tracker:
         could_hide_a_pull = max(step_s, frozen_s) > THRESHOLDS.slow_frame_s
         return not (could_hide_a_pull and run.is_contradicted(reader, frame, seen))
 
-    def _unsettle(self) -> None:
+    def _unsettle(self, *, after_rest: bool) -> None:
         if self.is_settled:
             pull_s = min(self._pulls_s, default=THRESHOLDS.quickest_pull_s)
             self.interval = Interval(self.time_s, self._settings.blind_s, pull_s)
             self.is_settled = self._announced = False
+            self.interval.after_rest = after_rest
 
     def _record(self, seen: Observation, period_s: float) -> None:
         run, slide = (self._run.number, seen.paused_at) if self._run else (None, seen.slide)
@@ -322,8 +356,11 @@ class Tracker:
         if run.is_empty and change is Change.SAME:
             return Transition.UNMOVED if evidence is Evidence.STILL else Transition.RETURNED
         # A pack does not vanish by itself. More likely the camera has been turned away.
-        vanished = run.is_empty and transition is Transition.CHANGED and not interval.was_covered
-        return Transition.GAP if vanished or identity.is_misread(run) else transition
+        vanished = run.is_empty and not interval.was_covered
+        # Nor does a face change from rest with no slide, unless the picture was frozen.
+        thawed = interval.after_rest and not interval.was_hidden
+        unexplained = transition is Transition.CHANGED and (vanished or thawed)
+        return Transition.GAP if unexplained or identity.is_misread(run) else transition
 
     def _may_have_left(self, run: Run) -> bool:
         """The same card lies there after a slide. A card carried over it looks much like a pull."""
@@ -346,9 +383,3 @@ class Tracker:
         if as_if_loaded is Transition.GAP or arrived or handled:
             return as_if_loaded
         return Transition.FOUND if self._from_start else Transition.GAP
-
-
-def _may_follow_a_still(seen: Observation, health: Health) -> bool:
-    """Where a still scene gives one picture again and again, a hand or a slide may end that."""
-    beginning = seen.state is State.COVERED or (seen.slide or 1) < THRESHOLDS.slide_out
-    return health.repeats_often and beginning

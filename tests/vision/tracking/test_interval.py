@@ -33,6 +33,7 @@ def interval_of(words):
         ("0.1 0.4 0.6 0.4 0.1 seated", Evidence.SLID),
         ("0.2 0.35 0.2 0.5 seated", Evidence.SLID),
         ("0.2 0.5 0.8 0.5 0.1 -0.7 seated", Evidence.LEFT),
+        ("0.2 0.5 0.8 sliding 0.5 0.1 -0.4 seated", Evidence.LEFT),
         ("0.2 0.5 0.8 0.1 0.2 0.7 seated", Evidence.SLID_THEN_GAP),
         ("0.2 0.4 covered covered covered seated", Evidence.LEFT),
         ("0.2 0.5" + " covered" * 8 + " seated", Evidence.SLID_THEN_GAP),
@@ -46,6 +47,7 @@ def interval_of(words):
         "a push and back",
         "a push and back that ends in a poor look",
         "a pull, then the card carried back across",
+        "the same, slowly",
         "two pulls",
         "a hand over the end of a pull",
         "a hand for long enough to hide another",
@@ -56,6 +58,25 @@ def interval_of(words):
 )
 def test_what_an_interval_shows(words, evidence):
     assert interval_of(words).evidence(strangers=(), loading=False) is evidence
+
+
+@pytest.mark.parametrize(
+    ("words", "is_gap"),
+    [
+        ("covered 0.1 0.5 0.7 seated", True),
+        ("0.8~ 0.5~ 0.2 seated", False),
+        ("0.7~ 0.3~ 0.1 0.4~ 0.6~ covered seated", False),
+    ],
+    ids=["the soda is pulled at once", "the pack slides in", "the pack passes over first"],
+)
+def test_a_card_that_leaves_while_loading_is_a_gap(words, is_gap):
+    assert (interval_of(words).evidence(strangers=(), loading=True) is Evidence.GAP) == is_gap
+
+
+def test_one_poor_look_does_not_make_a_pull_a_card_laid_on():
+    interval = interval_of("0.75 0.2 0.4 0.55 0.7 seated")
+    interval.spans[0].certain = False
+    assert not interval.slid_in
 
 
 def test_a_card_laid_on_comes_from_further_out_than_it_ever_goes():

@@ -5,7 +5,7 @@ import cv2
 import numpy as np
 import pytest
 
-from tests.vision.filming import SMALL, scene_of
+from tests.vision.filming import SMALL, scene_of, staged
 from tests.vision.tracking.rig import BARE, PACK, WIDE, Table
 from vision.errors import VisionError
 from vision.pictures import scaled
@@ -89,7 +89,32 @@ def test_a_pull_under_a_palm_is_told_from_a_cut_by_the_pile(reader):
     table = Table(reader, stage=WIDE)
     table.play(table.rest(1), list(table.scene.cover(30))[:20])
     list(chain(table.scene.pull(), table.rest(1)))
-    assert table.play(list(table.scene.cover(30))[10:], table.rest(1)) == ["4H gap"]
+    shown = table.play(list(table.scene.cover(30))[10:], table.rest(1))
+    assert shown == ["4H covered", "4H doubted"]
+
+
+def test_a_hidden_first_pull_is_doubted_when_its_card_lands_later(reader):
+    table = Table(reader, stage=WIDE)
+    table.play(table.rest(1), list(table.scene.cover(30))[:20])
+    unseen = list(chain(table.scene.pull(), table.rest(1)))
+    no_pile_yet = [np.hstack([one[:, :270], unseen[0][:, 270:]]) for one in table.rest(0.5)]
+    assert table.play(no_pile_yet)[-1] == "4H covered"
+    assert table.play(table.rest(0.5)) + table.pull() == ["4H doubted", "KS pulled"]
+
+
+@pytest.mark.parametrize(
+    "stage",
+    [WIDE, BARE, staged(WIDE, centre=(0.77, 0.5))],
+    ids=["box", "bare pack", "a pile half out of the picture"],
+)
+@pytest.mark.parametrize("wait_s", [0, 0.2, 3])
+def test_a_deal_that_is_joined_at_any_moment_has_a_doubtful_soda(reader, stage, wait_s):
+    table = Table(reader, stage=stage, loaded=False)
+    scene = table.scene
+    list(chain(scene.load(PACK), scene.pull(), table.rest(1)))
+    shown = table.play(table.rest(0.2 + wait_s)) + table.pull()
+    assert shown[-1] == "KS pulled"
+    assert {"4H doubted", "4H gap"} & set(shown)
 
 
 def test_given_corners_are_a_starting_point(reader):

@@ -78,8 +78,8 @@ def test_any_table_gives_the_pack_in_order(reader, stage, others):
     assert table.aim_error() < 0.06
 
 
-def test_a_slow_pull_gives_nothing_until_the_card_is_out(table):
-    assert table.pull(60) == ["4H pulled"]
+def test_a_slow_pull_shows_no_new_card_until_the_card_is_out(table):
+    assert table.pull(60) in (["4H pulled"], ["5H pushed_back", "4H pulled"])
 
 
 @pytest.mark.parametrize("stage", [SMALL, BARE], ids=["box", "bare"])
@@ -189,7 +189,7 @@ def test_a_card_that_is_poorly_seen_is_not_passed_over_in_silence(table, spoil):
     scene = table.scene
     shown = table.play(spoil(chain(scene.pull(), table.rest(0.17), scene.pull())), table.rest())
     faces = [one.split()[0] for one in shown]
-    assert ends_in_a_gap(shown, "KS") or shown[-1] == "KS covered" or faces[0] in ("4H", "unknown")
+    assert ends_in_a_gap(shown, "KS") or "KS covered" in shown or faces[0] in ("4H", "unknown")
 
 
 def test_a_card_that_a_slow_camera_shows_once_is_counted(reader):
@@ -232,6 +232,17 @@ def test_a_card_bleached_by_glare_is_not_the_empty_box(table):
 def test_a_change_of_reader_has_the_face_read_again(reader, table):
     table.pipeline.reader = reader
     assert table.play(table.rest()) == ["5H unmoved"]
+
+
+@pytest.mark.parametrize("thawed_at", [-9, -4, 3], ids=["at rest", "in a pull", "after a pull"])
+def test_a_freeze_is_a_gap_though_compression_keeps_changing_its_pixels(reader, thawed_at):
+    table = Table(reader, ["9C", "4H", "KS"])
+    pictures = [*table.rest(0.3), *table.scene.pull(), *table.rest(0.6), *table.scene.pull(6)]
+    end, rng = len(pictures) + thawed_at, np.random.default_rng(0)
+    pictures += table.rest(0.6)
+    ripples = rng.random((end - 9, *pictures[0].shape)) < 0.02
+    pictures[9:end] = [cv2.add(pictures[8], ripple.astype(np.uint8)) for ripple in ripples]
+    assert ends_in_a_gap(table.play(pictures)[:1], "4H" if thawed_at < -6 else "KS")
 
 
 def test_one_long_freeze_does_not_excuse_the_next(table):

@@ -58,7 +58,7 @@ def occlusion_mask(seen: Template, enrolled: Template, match: Match) -> Image | 
     shown = seen.fine.warped_to(enrolled.fine, match.warp)[1]
     rim = cv2.erode(shown, _square(2 * _NEAR_EDGE_PX + 1)) < 0.5
     # Another card differs in several places, or in the middle. A hand comes in over an edge.
-    if fingers := [patch for patch in patches if rim[patch[:, 0, 1], patch[:, 0, 0]].any()]:
+    if fingers := [patch for patch in patches if _reaches(patch, rim)]:
         worst = max(fingers, key=lambda patch: _disagreement(patch, match))
         for finger in fingers:
             if finger is worst or _crosses_edge(finger, seen, mapping):
@@ -68,7 +68,7 @@ def occlusion_mask(seen: Template, enrolled: Template, match: Match) -> Image | 
         return None
     size = hidden.shape[::-1]
     hidden = cv2.warpPerspective(hidden, mapping, size, borderMode=cv2.BORDER_REPLICATE)
-    return hidden | (seen.fine.seen == 0)
+    return cv2.max(hidden, (seen.fine.seen == 0).astype(np.uint8))
 
 
 def differs_in_print(seen: Template, enrolled: Template, match: Match) -> bool:
@@ -99,6 +99,10 @@ def _ink_level(face: Template) -> float:
     """How dark the middle of a pip is."""
     dark = face.ink.dark[face.fine.marks > 0.3 * face.fine.marks.max()]
     return max(float(dark.mean()), 0.05) if dark.size else 1.0
+
+
+def _reaches(patch: Image, mask: Image) -> bool:
+    return bool(mask[patch[:, 0, 1], patch[:, 0, 0]].any())
 
 
 def _disagreement(patch: Image, match: Match) -> float:

@@ -1,0 +1,30 @@
+"""Telling a frozen picture that has thawed from a still table at which the dealer moves again.
+
+Video compression leaves neither any noise, so only the way in which they end tells them apart.
+"""
+
+from vision.locating.inspector import State
+from vision.tracking.observer import Observation
+from vision.tracking.thresholds import THRESHOLDS
+
+_IN_SIGHT = (State.EMPTY, State.SEATED, State.SLIDING)
+
+
+def is_jump(last: Observation, seen: Observation, moved_share: float) -> bool:
+    """Whether no dealer could have got from the one to the other in a frame, starting from rest."""
+    before, after = last.appearance, seen.appearance
+    if not (before and after):
+        return False
+    if last.state not in _IN_SIGHT or seen.state not in _IN_SIGHT:
+        return False
+    if last.state is State.EMPTY:
+        return seen.state is State.SEATED and seen.certain
+    if last.state is State.SEATED and last.paused_at is None and seen.slide is None:
+        # A finger or its shadow can come as quickly, so only a reading tells.
+        return False
+    residual = before.residual(after)
+    if residual is None or residual.alike or residual.same or not before.has_print:
+        return False
+    slid = (seen.slide or 0) - (last.slide or last.paused_at or 0)
+    sudden = moved_share > THRESHOLDS.sudden or abs(slid) > THRESHOLDS.slide_out
+    return sudden and not after.shows_slid(before)
