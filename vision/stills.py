@@ -1,5 +1,6 @@
 """Finding and reading the card in a single picture."""
 
+from collections.abc import Iterator
 from functools import cache
 
 import numpy as np
@@ -49,6 +50,8 @@ def read_picture(reader: Reader, image: Image) -> Reading:
         if not any(contains(card, quad.mean(axis=0)) for card in read_at):
             readings.append(_read_card(reader, image, quad))
             read_at += [quad] if readings[-1].card else []
+        if read_at and _is_whole(image, read_at[0]):
+            break
     named = [reading for reading in readings if reading.card]
     if len({reading.card for reading in named}) > 1:
         return Reading(None, 0.0)
@@ -86,8 +89,12 @@ def _whole(image: Image) -> Quad:
     return portrait(np.array([[0, 0], [width, 0], [width, height], [0, height]]) - 0.5)
 
 
+def _is_whole(image: Image, quad: Quad) -> bool:
+    return np.array_equal(quad, _whole(image))
+
+
 def _fitted(image: Image, quad: Quad) -> Quad:
-    return quad if np.array_equal(quad, _whole(image)) else fit_to_edges(image, quad)
+    return quad if _is_whole(image, quad) else fit_to_edges(image, quad)
 
 
 def _is_card(found: Inspection) -> bool:
@@ -98,10 +105,10 @@ def _is_sure(found: Inspection) -> bool:
     return _is_card(found) and found.certainty > 0.9 and found.card_share > 0.85
 
 
-def _is_part_of(inner: Inspection, outer: Inspection) -> bool:
+def _is_part_of(inner: Quad, outer: Inspection) -> bool:
     """A panel in a court's picture, or one pip, can pass for a small card."""
-    smaller = area_of(inner.quad) < 0.7 * area_of(outer.quad)
-    return _is_sure(outer) and smaller and contains(outer.quad, inner.quad.mean(axis=0))
+    smaller = area_of(inner) < 0.7 * area_of(outer.quad)
+    return _is_sure(outer) and smaller and contains(outer.quad, inner.mean(axis=0))
 
 
 def _inspections(image: Image) -> list[Inspection]:
@@ -111,29 +118,33 @@ def _inspections(image: Image) -> list[Inspection]:
         found = [one for one in locator.detector.detect(image, zoom) if one.has_face]
         # Parts of a large card can outscore the whole of it.
         largest = sorted(found[_MOST_FACES:], key=lambda one: area_of(one.quad))[-1:]
-        found = [*found[:_MOST_FACES], *largest]
-        inspections = [locator.inspector.refine(image, one.quad) for one in found]
-        inspections = [locator.card_around(image, one) or one for one in inspections]
+        inspections = list[Inspection]()
+        for each in (*found[:_MOST_FACES], *largest):
+            if not any(_is_part_of(each.quad, other) for other in inspections):
+                one = locator.inspector.refine(image, each.quad)
+                inspections.append(locator.card_around(image, one) or one)
         if any(map(_is_card, inspections)):
             break
     return sorted(inspections, key=lambda one: not _is_card(one))
 
 
-def _cards_in(image: Image) -> list[Quad]:
+def _cards_in(image: Image) -> Iterator[Quad]:
     if min(image.shape[:2]) < _LEAST_SIDE_PX:
-        return []
+        return
     whole, quads = _whole(image), list[Quad]()
     cropped = _locator().inspector.inspect(crop_of(image, whole), whole)
     fills_it = _is_card(cropped) and cropped.error < _CROPPED_ERROR
+    if fills_it:
+        yield whole
     inspections = _inspections(image)
     if _is_card(cropped) and not fills_it:
         # A card that nearly fills the picture is too large for the detector.
         large = _locator().inspector.refine(image, cropped.quad)
         inspections = [large, *inspections] if _is_sure(large) else inspections
     for found in inspections:
-        is_part = any(_is_part_of(found, other) for other in inspections)
+        is_part = any(_is_part_of(found.quad, other) for other in inspections)
         if not (is_part or any(same_place(found.quad, quad) for quad in quads)):
             quads.append(found.quad)
-    if fills_it:
-        return [whole, *quads]
-    return quads if any(map(_is_card, inspections)) else [*quads, whole]
+            yield found.quad
+    if not (fills_it or any(map(_is_card, inspections))):
+        yield whole

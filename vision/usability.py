@@ -20,6 +20,7 @@ _OF_FAULT = {
 _LOST = "The pack cannot be made out. Check the camera's aim, its focus and the light."
 _COVERED = "Something is lying over the pack. Take it away."
 _OUTSIDE = "Cards are being dealt beside the box. Deal from it, or take it out of the picture."
+_ONLY_A_PILE = "Only a pile is found. Show all of the pack to the camera, or drag its corners."
 _TOO_SLOW = (
     "Fewer than 5 pictures a second are coming, which is too few to follow a card. "
     "Add light, set a smaller size, or stop other programs."
@@ -85,6 +86,8 @@ class UsabilityMonitor:
             cause = cause or _COVERED
         if finder.ignored_pulls >= _IGNORED_PULLS:
             cause = cause or _OUTSIDE
+        if finder.cards_laid_on >= _IGNORED_PULLS:
+            cause = cause or _ONLY_A_PILE
         if cause == self._told:
             return []
         self._told = cause

@@ -33,9 +33,10 @@ def load_picture(path: Path) -> Image:
         ) from None
     if picture.mode.startswith("I;16"):
         picture = PIL.Image.fromarray((np.asarray(picture) >> 8).astype(np.uint8))
-    white = PIL.Image.new("RGBA", picture.size, "white")
-    opaque = PIL.Image.alpha_composite(white, picture.convert("RGBA"))
-    return cv2.cvtColor(np.asarray(opaque), cv2.COLOR_RGBA2BGR)
+    if picture.has_transparency_data:
+        white = PIL.Image.new("RGBA", picture.size, "white")
+        picture = PIL.Image.alpha_composite(white, picture.convert("RGBA"))
+    return cv2.cvtColor(np.asarray(picture.convert("RGB")), cv2.COLOR_RGB2BGR)
 
 
 def _open(path: Path) -> PIL.Image.Image:

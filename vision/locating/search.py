@@ -53,6 +53,10 @@ class Locator:
             if not detection.has_face and detection.score < _SURE_OF_A_WINDOW:
                 continue
             found = self.inspector.refine(image, detection.quad)
+            sure = detection.has_face and detection.score > _SURE_OF_A_FACE
+            if sure and found.state is State.SLIDING and found.card_share > _MOSTLY_CARD:
+                # From rough corners, the side of a thick pack looks like a card under the top one.
+                found = self.inspector.refine(image, found.quad)
             fitted = found.has_corners and found.error < _FITTED and cv2.isContourConvex(found.quad)
             if fitted and not any(_is_within(found.quad, quad) for quad in known):
                 known.append(found.quad)

@@ -18,10 +18,14 @@ def is_jump(last: Observation, seen: Observation, moved_share: float) -> bool:
     if last.state not in _IN_SIGHT or seen.state not in _IN_SIGHT:
         return False
     if last.state is State.EMPTY:
-        return seen.state is State.SEATED and seen.certain
+        return seen.state is State.SEATED and seen.card_share > THRESHOLDS.filled
     if last.state is State.SEATED and last.paused_at is None and seen.slide is None:
         # A finger or its shadow can come as quickly, so only a reading tells.
         return False
+    if last.paused_at is not None:
+        further = (1.0 if seen.slide is None else seen.slide) - last.paused_at
+        if -THRESHOLDS.slide_rise < further < THRESHOLDS.slide_out:
+            return False
     residual = before.residual(after)
     if residual is None or residual.alike or residual.same or not before.has_print:
         return False

@@ -53,6 +53,11 @@ class PackFinder:
         return self._lead.tracker if self._lead else None
 
     @property
+    def cards_laid_on(self) -> int:
+        """On the lead, in a row. After a few it is plainly a pile, and the pack is not in view."""
+        return self._lead.cards_laid_on if self._lead else 0
+
+    @property
     def _places(self) -> list[Place]:
         return [self._lead, *self._others] if self._lead else self._others
 
@@ -158,7 +163,9 @@ class PackFinder:
             if astray and has_moved_to(astray, found, frame.image, reader):
                 self._relocate(astray, found.quad)
                 break
-            if self._is_new(found, places) and self._has_room_for(found):
+            if stale := next((one for one in places if one.is_fitted_better_by(found)), None):
+                stale.tracker.observer.relocate(found.quad)
+            elif self._is_new(found, places) and self._has_room_for(found):
                 # A pack that is half way into a box is not yet in one.
                 boxed = found.boxed and not any(one.touches(found.quad) for one in places)
                 # A court on a white pile can pass for a card in a box, so any face may be a pile.

@@ -51,6 +51,8 @@ class Place:
     pulled_s: float | None = None
     changes: int = 0
     """How often one face has given way to another in plain sight."""
+    cards_laid_on: int = 0
+    """Since one last left."""
     doubtful: bool = False
     """Its face came after a gap or with a pile, and no card has left it since."""
     unseen: Unseen | None = None
@@ -143,6 +145,14 @@ class Place:
         sides = np.sort(side_lengths(self.region.quad)) / np.sort(side_lengths(quad))
         return bool(np.abs(np.log(sides)).max() < THRESHOLDS.other_size)
 
+    def is_fitted_better_by(self, found: Inspection) -> bool:
+        """A pack that was found while it was still being set down has come to rest a little off."""
+        seen = self.tracker.seen
+        seems_to_slide = seen.slide is not None or seen.paused_at is not None
+        sure = found.state is State.SEATED and found.certainty > THRESHOLDS.surely
+        never_read = self.last_card is None and not self.is_known
+        return sure and never_read and seems_to_slide and not seen.changed and self.fits(found.quad)
+
     def accounts_for(self, found: Inspection) -> bool:
         return self.touches(found.quad) if self.is_known else self.fits(found.quad)
 
@@ -162,7 +172,7 @@ class Place:
         in_plain_sight = (
             not pack.tracker.is_settled and self.found_s > pack.tracker.interval.since_s
         )
-        if in_plain_sight or self.touches(quad):
+        if in_plain_sight or self.touches(quad) or not self.tracker.has_kept_still:
             return False
         if self.shows_card and self.tracker.is_settled:
             return self.last_card != pack.last_card
@@ -208,6 +218,7 @@ class Place:
             self.in_place_s = frame.time_s
         if self.tracker.settled and not self.has_face:
             self.doubtful, self.changes, self.last_card, self.unseen = False, 0, None, None
+            self.cards_laid_on = 0
         return events
 
     def _note(self, event: MotionStarted | Sighting) -> MotionStarted | Sighting:
@@ -217,6 +228,7 @@ class Place:
         if event.transition in (Transition.PULLED, Transition.CHANGED) and self.has_face:
             self.changes += 1
         if event.transition is Transition.PULLED and self._was_laid_on():
+            self.cards_laid_on += 1
             self.pulled_s, event = None, replace(event, transition=Transition.COVERED)
         if event.transition in (Transition.GAP, Transition.INTERRUPTED):
             self.doubtful = True
@@ -226,6 +238,7 @@ class Place:
             self.unseen = None
         elif event.transition is Transition.PULLED and (self.has_face or self.pulled_s is not None):
             self.pulled_s, self.doubtful, self.unseen = event.time_s, False, None
+            self.cards_laid_on = 0
         return event
 
     def _was_laid_on(self) -> bool:

@@ -32,10 +32,9 @@ def has_moved_to(place: Place, found: Inspection, image: Image, reader: Reader) 
         near, lost = contains(found.quad, middle), tracker.seen.state is State.UNSEEN
         if near:
             return found.boxed or lost
-        # In a bleached picture a pile can pass for a box, so one that is far off must be legible.
-        needs_reading = place.last_card is not None and found.state is State.SEATED
-        is_box = found.boxed and place.region.boxed
-        return is_box and not (needs_reading and _card_at(found.quad, image, reader) is None)
+        is_box = found.boxed and place.region.boxed and place.is_like_in_size(found.quad)
+        # A pile or a scrap can pass for a box, so one that is far off must show a legible card.
+        return is_box and (place.last_card is None or bool(_card_at(found.quad, image, reader)))
     if tracker.settled is None or not place.has_face:
         return False
     # No pile lies so near that it overlaps the pack.

@@ -77,6 +77,11 @@ class Tracker:
         return run if run and run.read_s > run.start_s and run.reading.card is None else None
 
     @property
+    def has_kept_still(self) -> bool:
+        """A card that is being carried past has not."""
+        return self._run is not None and self._run.frames > 1
+
+    @property
     def last_known_s(self) -> float:
         """When the face before the settled one, or else the empty place, was last seen."""
         if self._last_interval and self._last_interval[0].before:

@@ -117,6 +117,14 @@ def test_a_deal_that_is_joined_at_any_moment_has_a_doubtful_soda(reader, stage, 
     assert {"4H doubted", "4H gap"} & set(shown)
 
 
+def test_a_camera_that_sees_only_a_pile_says_so(reader):
+    cards = [rank + "S" for rank in "23456789TJQK"]
+    stage = replace(staged(BARE, centre=(-0.08, 0.5)), piles=((130, 0),))
+    table = Table(reader, cards, stage)
+    table.play(*(chain(table.scene.pull(), table.rest(0.8)) for _ in cards[1:]))
+    assert "Only a pile" in table.causes[0]
+
+
 def test_given_corners_are_a_starting_point(reader):
     corners = (scene_of(PACK).window_corners + np.array([7, -5])).tolist()
     table = Table(reader, corners=corners)

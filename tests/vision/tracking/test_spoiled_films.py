@@ -7,8 +7,14 @@ from benchmarks.bad_frames import FAULTS, trial
 
 @pytest.mark.parametrize(
     ("fault", "seed"),
-    [("flash", 5058), ("flash", 6033), ("flash", 8019), ("shadow", 9027)],
-    ids=["a bleached face", "a false floor", "a pile that passes for the box", "an unseen slide"],
+    [("flash", 5058), ("flash", 6033), ("flash", 8019), ("flash", 11002), ("shadow", 9027)],
+    ids=[
+        "a bleached face",
+        "a false floor",
+        "a pile that passes for the box",
+        "the same, after a bleached face",
+        "an unseen slide",
+    ],
 )
 def test_no_card_is_lost_without_a_hold(samples, fault, seed):
     assert trial(seed, FAULTS[fault]) in ("followed", "held")
