@@ -87,6 +87,8 @@ class Identity:
             return False
         if before.reading.card and face.shows_slid(before.best.appearance):
             return True
+        if self._is_within_a_slide(run, slide):
+            return True
         furthest = self.interval.furthest_before(run.start_s)
         may_go_on = slide is not None and not run.best.certain
         in_sight = not (self.slow or self.interval.was_hidden)
@@ -103,6 +105,12 @@ class Identity:
             # enrolled, one card's pips can pass for the last one's, moved far or lengthwise.
             return face.shows_slid(before.best.appearance, THRESHOLDS.slide_out, lengthwise=False)
         return slide is not None and slide > furthest - THRESHOLDS.slide_rise
+
+    def _is_within_a_slide(self, run: Run, slide: float | None) -> bool:
+        """One white card over another shows no edge, and may show no print."""
+        if slide is None or run.best.certain or self.slow or self.interval.was_hidden:
+            return False
+        return self.interval.could_not_restart(run.start_s, slide)
 
     def is_unknown(self, run: Run, slide: float | None = None) -> bool:
         """Of a refused run. Were it the last face, only poorly seen, it would be no news."""
@@ -143,5 +151,9 @@ class Identity:
             residual = after.residual(other.best)
             glimpse = other.lasted_s < THRESHOLDS.briefest_face_s and residual and residual.same
             return not (glimpse or self.is_part_way(other))
+        slide = self.interval.slide_after(other.start_s)
+        goes_on = (slide or 0) > self.interval.furthest_before(other.start_s) > 0
+        if goes_on and (self.is_pause(other, None) or self._is_within_a_slide(other, slide)):
+            return False
         residuals = (face.residual(other.best) for face in faces)
         return not (other.seems_paused or any(one is None or one.alike for one in residuals))

@@ -7,7 +7,7 @@ same face came back, or if only one card can have left. Any other interval is a 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
-from itertools import accumulate, takewhile
+from itertools import accumulate, pairwise, takewhile
 
 from vision.locating.inspector import State
 from vision.sightings import Transition
@@ -140,6 +140,12 @@ class Interval:
         return from_afar and (self.slides[0].certain or not _is_departure(slides[1:]))
 
     @property
+    def ends_in_a_departure(self) -> bool:
+        slides = [span.slide or 0.0 for span in self.slides]
+        ramp = slides[slides.index(min(slides)) :] if slides else []
+        return len(ramp) > 2 and _is_departure(ramp)
+
+    @property
     def was_covered(self) -> bool:
         return any(span.state is State.COVERED for span in self.spans)
 
@@ -172,6 +178,12 @@ class Interval:
         for span in self.spans:
             span.slide = None if span.run == run else span.slide
 
+    def cover(self, run: int) -> None:
+        """Too little of that run's face showed to tell which it was."""
+        for span in self.spans:
+            if span.run == run:
+                span.state, span.slide, span.run = State.COVERED, None, None
+
     def discount(self, since_s: float) -> None:
         """The wrong place has been watched since then, so nothing that it showed counts."""
         for span in self.spans:
@@ -180,6 +192,15 @@ class Interval:
 
     def furthest_before(self, time_s: float) -> float:
         return max((span.slide or 0 for span in self.slides if span.start_s < time_s), default=0)
+
+    def slide_after(self, time_s: float) -> float | None:
+        return next((span.slide for span in self.slides if span.start_s > time_s), None)
+
+    def could_not_restart(self, time_s: float, slide: float) -> bool:
+        """At the pace seen until then, the card had not left, nor could the next be so far out."""
+        ramp = [0.0, *(span.slide or 0.0 for span in self.slides if span.start_s < time_s)]
+        stride = max((later - earlier for earlier, later in pairwise(ramp)), default=1.0)
+        return ramp[-1] < THRESHOLDS.nearly_out and slide > max(ramp[-1], 1.5 * stride)
 
     def slid_out_around(self, time_s: float, run: int | None) -> bool:
         """Whether one card went out before the run that lay there at this time, and one after."""
@@ -278,7 +299,8 @@ class Interval:
         two_slides = [span for span in between if self.slid_out_around(span.start_s, span.run)]
         certain_s = sum(span.lasted_s for span in between if span.certain)
         # A frame or two in the middle of one slide can pass for a seated face.
-        least_s = THRESHOLDS.stranger_s if self.was_hidden else THRESHOLDS.briefest_face_s - SLACK_S
+        hidden = self.was_hidden and not any(span.crossed for span in self.spans)
+        least_s = THRESHOLDS.stranger_s if hidden else THRESHOLDS.briefest_face_s - SLACK_S
         return (
             certain_s > least_s or sum(one.lasted_s for one in two_slides) > THRESHOLDS.stranger_s
         )

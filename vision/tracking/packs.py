@@ -163,9 +163,7 @@ class PackFinder:
             if astray and has_moved_to(astray, found, frame.image, reader):
                 self._relocate(astray, found.quad)
                 break
-            if stale := next((one for one in places if one.is_fitted_better_by(found)), None):
-                stale.tracker.observer.relocate(found.quad)
-            elif self._is_new(found, places) and self._has_room_for(found):
+            if self._is_new(found, places) and self._has_room_for(found):
                 # A pack that is half way into a box is not yet in one.
                 boxed = found.boxed and not any(one.touches(found.quad) for one in places)
                 # A court on a white pile can pass for a card in a box, so any face may be a pile.

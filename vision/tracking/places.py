@@ -124,7 +124,8 @@ class Place:
         if not self.has_face:
             is_there = self.tracker.time_s - self.in_place_s < THRESHOLDS.vanished_s / 2
             return Rank.EMPTY_BOX if self.shows_box and is_there else Rank.NOTHING
-        if settled.best.card_share < THRESHOLDS.card_like:
+        face = settled.best.appearance
+        if settled.best.card_share < THRESHOLDS.card_like or not (face and face.has_print):
             return Rank.NOTHING
         if self.shows_box:
             return Rank.UNKNOWN_IN_BOX
@@ -145,16 +146,14 @@ class Place:
         sides = np.sort(side_lengths(self.region.quad)) / np.sort(side_lengths(quad))
         return bool(np.abs(np.log(sides)).max() < THRESHOLDS.other_size)
 
-    def is_fitted_better_by(self, found: Inspection) -> bool:
-        """A pack that was found while it was still being set down has come to rest a little off."""
-        seen = self.tracker.seen
-        seems_to_slide = seen.slide is not None or seen.paused_at is not None
-        sure = found.state is State.SEATED and found.certainty > THRESHOLDS.surely
-        never_read = self.last_card is None and not self.is_known
-        return sure and never_read and seems_to_slide and not seen.changed and self.fits(found.quad)
-
     def accounts_for(self, found: Inspection) -> bool:
-        return self.touches(found.quad) if self.is_known else self.fits(found.quad)
+        if self.is_known:
+            return self.touches(found.quad)
+        # A pack that was found while it was being set down has come to rest a little way off.
+        seen = self.tracker.seen
+        stale = not seen.changed and (seen.slide is not None or seen.paused_at is not None)
+        sure = found.state is State.SEATED and found.certainty > THRESHOLDS.surely
+        return self.fits(found.quad) and not (stale and sure)
 
     def look_for_piles(self, places: Iterable["Place"]) -> None:
         """A card on the table that may have come from here makes this face a doubtful soda."""
@@ -243,7 +242,9 @@ class Place:
 
     def _was_laid_on(self) -> bool:
         """As on a pile, or in a cut."""
-        return self.tracker.interval.slid_in and not (self.region.boxed and self.is_proven)
+        interval = self.tracker.interval
+        dealt = self.is_proven and (self.region.boxed or interval.ends_in_a_departure)
+        return interval.slid_in and not dealt
 
     def _note_unseen(self, sighting: Sighting) -> None:
         since_s, found = self.tracker.last_known_s, sighting.transition is Transition.FOUND

@@ -17,6 +17,7 @@ from vision.pictures import (
 )
 from vision.recognition.reader import Reader
 from vision.tracking.appearance import Appearance
+from vision.tracking.displacement import is_vacated
 from vision.tracking.observer import Observation
 from vision.tracking.places import Place
 from vision.tracking.thresholds import THRESHOLDS
@@ -55,9 +56,16 @@ def _card_at(quad: Quad, image: Image, reader: Reader) -> str | None:
     return reader.read(straighten(image, quad)).card
 
 
+def _shows_the_table(home: Quad, quad: Quad, image: Image, locator: Locator) -> bool:
+    """Where a bare pack was, so that all of it has been moved."""
+    crop = crop_of(image, home)
+    return is_vacated(locator.inspector.inspect(crop, home), crop, home, quad, crop_of(image, quad))
+
+
 def better_corners(place: Place, image: Image, locator: Locator, reader: Reader) -> Quad | None:
     """For a face that is refused: other corners that have it read, or that are plainly surer."""
-    if place.tracker.has_stopped_part_way():
+    part_way = place.tracker.has_stopped_part_way()
+    if part_way and (place.region.boxed or place.is_proven):
         return None
     home = place.region.quad
     turned = quarter_turned(home)
@@ -65,6 +73,10 @@ def better_corners(place: Place, image: Image, locator: Locator, reader: Reader)
         return turned
     found = next((one for one in locator.search(image) if contains(one.quad, home.mean(0))), None)
     if found is None or found.state is not State.SEATED:
+        return None
+    if not place.region.boxed and _shows_the_table(home, found.quad, image, locator):
+        return found.quad
+    if part_way:
         return None
     surer = found.certainty > THRESHOLDS.surely and not place.tracker.seen.certain
     surer &= found.boxed or not place.region.boxed

@@ -13,8 +13,8 @@ from vision.tracking.observer import Observation
 from vision.tracking.thresholds import SLACK_S, THRESHOLDS
 
 UNREAD = Reading(None, 0.0)
-_WIDER = 1.07
-"""Corners that are drawn in towards a court's frame cut its indices, so some tries are wider."""
+_SCALES = (1.07, 0.95, 1.13, 0.91)
+"""For a face that is refused. Corners can cut a court's indices, or take in a lip."""
 
 
 @dataclass(eq=False)
@@ -25,6 +25,8 @@ class Run:
     """The clearest so far."""
     frame: Frame | None
     """That of `best`, until its picture has been cut out."""
+    refused_in: Frame | None = None
+    """The same frame from then on, if it was refused."""
     lasted_s: float = 0.0
     clear_s: float = 0.0
     paused_s: float = 0.0
@@ -50,6 +52,11 @@ class Run:
     @property
     def seems_paused(self) -> bool:
         return self.paused_s > self.lasted_s / 2
+
+    @property
+    def is_a_glimpse_under_a_hand(self) -> bool:
+        brief = self.lasted_s < THRESHOLDS.briefest_face_s - SLACK_S
+        return brief and self.best.occlusion > THRESHOLDS.legible and self.reading.card is None
 
     def residual(self, other: Observation) -> Residual | None:
         mine, theirs = self.best.appearance, other.appearance
@@ -81,15 +88,29 @@ class Run:
             self.read(reader, self.frame, self.best)
         return self
 
-    def read(self, reader: Reader, frame: Frame, seen: Observation) -> None:
+    def read_again(self, reader: Reader, frame: Frame, seen: Observation) -> None:
+        self.read(reader, frame, seen, _SCALES[0] if self.tries % 2 else 1)
+
+    def read_every_way(self, reader: Reader) -> Self:
+        """Before it is given up."""
+        refused = self.read_at_its_best(reader).refused_in
+        for scale in _SCALES:
+            if refused and self.reading.card is None:
+                self.read(reader, refused, self.best, scale)
+        self.refused_in = None
+        return self
+
+    def read(self, reader: Reader, frame: Frame, seen: Observation, scale: float = 1) -> None:
         assert seen.quad is not None
         # The reader is given the evidence itself, so that it is sure to read the same later.
-        wider, self.tries = self.tries % 2 and frame is not self.frame, self.tries + 1
-        picture = evidence_of(frame.image, scaled(seen.quad, _WIDER) if wider else seen.quad)
+        scale = 1 if frame is self.frame else scale
+        self.tries += 1
+        picture = evidence_of(frame.image, scaled(seen.quad, scale))
         reading = reader.read(face_in_evidence(picture)) if seen.is_in_focus else UNREAD
         self.read_s = frame.time_s
         if reading.card or frame is self.frame:
             self.reading, self.best, self.frame = reading, seen, None
+            self.refused_in = None if reading.card else frame
             self.picture, self.time_s, self.index = picture, frame.time_s, frame.index
 
 

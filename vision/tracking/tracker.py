@@ -271,13 +271,13 @@ class Tracker:
         if run.frames < 2 or run.lasted_s < THRESHOLDS.settle_s - SLACK_S:
             return []
         if due := run.is_due(frame.time_s):
-            run.read(reader, frame, self.seen)
+            run.read_again(reader, frame, self.seen)
             if run.reading.card is None:
                 run.read_at_its_best(reader)
         if run.reading.card or self.is_settled:
             return self._settle(run) if run.reading.card else []
         if waited and not self._identity.is_pause(run, None):
-            return self._settle(run.read_at_its_best(reader))
+            return self._settle(run.read_every_way(reader))
         if due and not patient and self._identity.is_unknown(run.read_at_its_best(reader)):
             return self._settle(run)
         return []
@@ -293,13 +293,13 @@ class Tracker:
         before, settles, self._run = self.settled, False, None
         if not (self.is_settled or run.is_empty):
             if run.lasted_s > THRESHOLDS.settle_s and (run.frames > 1 or run.best.certain):
-                settles = run.read_at_its_best(reader).reading.card is not None
                 if run.frames > 1 and run.lasted_s > self._settings.unknown_s - SLACK_S:
-                    self._gone_unread = run
+                    self._gone_unread = run if run.seems_paused else run.read_every_way(reader)
+                settles = run.read_at_its_best(reader).reading.card is not None
             elif before and before.reading.card and self.interval.was_hidden:
                 # One frame of the same card ends a blind spell, in case a pull follows at once.
                 settles = run.read_at_its_best(reader).reading.card == before.reading.card
-        run.frame = None
+        run.frame = run.refused_in = None
         return self._settle(run) if settles else []
 
     def _give_up_on(self, run: Run, slide: float) -> Events:
@@ -348,8 +348,11 @@ class Tracker:
         self._last_interval = identity, self._first_slide
         interval.settle_on(run.number)
         change = identity.change_to(run)
-        strangers = {one.number for one in self._unsettled if identity.is_stranger(one, run)}
-        evidence = interval.evidence(strangers, loading=identity.loading)
+        strangers = [one for one in self._unsettled if identity.is_stranger(one, run)]
+        for one in strangers:
+            if one.is_a_glimpse_under_a_hand:
+                interval.cover(one.number)
+        evidence = interval.evidence({one.number for one in strangers}, loading=identity.loading)
         if evidence is Evidence.LEFT and change is Change.SAME and run.reading.card:
             evidence = evidence if self._may_have_left(run) else Evidence.SLID
         if evidence in (Evidence.LEFT, Evidence.SLID) and change is Change.OTHER:
