@@ -119,6 +119,9 @@ class Appearance:
         from_floor, from_paper = abs(self._tone - floor._tone), abs(self._tone - face._tone)
         known = cv2.dilate(floor._ink[..., 0], np.ones(_PIP_PX, np.uint8))
         printed = ((self._ink[..., 0] - known) * self._visible)[_INSIDE] > _PIP_INK
+        if from_paper > max(2 * _OTHER_TONE, 2 * from_floor):
+            # A finger over a dark floor has an outline that can pass for print.
+            return False
         return from_floor > max(_OTHER_TONE, 2 * from_paper) or printed.mean() > _ONE_PIP_SHARE
 
     def residual(self, other: "Appearance") -> Residual | None:

@@ -7,7 +7,7 @@ same face came back, or if only one card can have left. Any other interval is a 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
-from itertools import accumulate, pairwise, takewhile
+from itertools import accumulate, pairwise
 
 from vision.locating.inspector import State
 from vision.sightings import Transition
@@ -247,21 +247,11 @@ class Interval:
             first_s = unseen[0][0] if unseen else self.spans[-1].end_s
             slid = any(span.start_s <= first_s for span in self.slides)
             return Evidence.SLID_THEN_GAP if slid else Evidence.GAP
-        if loading and self._uncovered_a_card:
-            return Evidence.GAP
         if unseen:
             return Evidence.SLID_THEN_GAP if self.slid_out_before(unseen[0][0]) else Evidence.HIDDEN
         if self.left:
             return Evidence.LEFT
         return Evidence.SLID if self.slides else Evidence.STILL
-
-    @property
-    def _uncovered_a_card(self) -> bool:
-        """Since the last hand, one card has gone out over another."""
-        last = takewhile(lambda span: span.state is not State.COVERED, reversed(self.spans))
-        slides = [span for span in last if span.slide is not None][::-1]
-        ramp = [span.slide or 0.0 for span in slides if span.certain]
-        return all(span.filled for span in slides) and _is_departure(ramp) and _rises(ramp)
 
     def slid_out_before(self, time_s: float) -> bool:
         return _rises([span.slide or 0.0 for span in self.slides if span.start_s <= time_s])

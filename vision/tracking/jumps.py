@@ -15,6 +15,9 @@ def is_jump(last: Observation, seen: Observation, moved_share: float) -> bool:
     before, after = last.appearance, seen.appearance
     if not (before and after):
         return False
+    sudden = moved_share > THRESHOLDS.sudden
+    if last.state is State.COVERED:
+        return sudden and seen.slide is not None and seen.occlusion < THRESHOLDS.legible
     if last.state not in _IN_SIGHT or seen.state not in _IN_SIGHT:
         return False
     if last.state is State.EMPTY:
@@ -30,5 +33,5 @@ def is_jump(last: Observation, seen: Observation, moved_share: float) -> bool:
     if residual is None or residual.alike or residual.same or not before.has_print:
         return False
     slid = (seen.slide or 0) - (last.slide or last.paused_at or 0)
-    sudden = moved_share > THRESHOLDS.sudden or abs(slid) > THRESHOLDS.slide_out
+    sudden |= abs(slid) > THRESHOLDS.slide_out
     return sudden and not after.shows_slid(before)

@@ -22,7 +22,6 @@ from vision.sightings import Sighting, Transition
 from vision.tracking.observer import Observer
 from vision.tracking.places import Place, Rank
 from vision.tracking.relocation import better_corners, has_moved_to
-from vision.tracking.runs import Run
 from vision.tracking.schedule import SearchSchedule
 from vision.tracking.thresholds import SLACK_S, THRESHOLDS
 from vision.tracking.tracker import Events, Tracker
@@ -41,7 +40,6 @@ class PackFinder:
         self._schedule = SearchSchedule()
         self._started_s = self._seen_s = float("-inf")
         self._moved_to: Quad | None = None
-        self._refitted: Run | None = None
         self._was_blind = False
         """The camera has been blind since a search last found nothing new on a still table."""
         self.ignored_pulls = 0
@@ -120,16 +118,19 @@ class PackFinder:
 
     def _follow_lead(self, lead: Place, frame: Frame, health: Health, reader: Reader) -> Events:
         events = lead.follow(frame, health, reader)
-        run = lead.tracker.refused
-        if run and run is not self._refitted and run.frames > 2:
-            self._refitted = run
-            if (quad := better_corners(lead, frame.image, self._locator, reader)) is not None:
-                lead.tracker.observer.relocate(quad)
+        self._refit(lead, frame.image, reader)
         if not self._others or lead.has_face:
             self.ignored_pulls = 0
         if self._others:
             self._others = [one for one in self._others if one.rivals(lead, frame.time_s)]
         return events
+
+    def _refit(self, place: Place, image: Image, reader: Reader) -> None:
+        run = place.tracker.refused
+        if run and run is not place.refitted and run.frames > 2:
+            place.refitted = run
+            if (quad := better_corners(place, image, self._locator, reader)) is not None:
+                place.tracker.observer.relocate(quad)
 
     def _pull_from(
         self, place: Place, frame: Frame, health: Health, reader: Reader
@@ -137,6 +138,8 @@ class PackFinder:
         """The faces before and after, if a card has just left a place that may take the lead."""
         before, doubtful, lead = place.tracker.sighting, place.may_show_no_soda, self._lead
         place.follow(frame, health, reader)
+        if place.last_card:
+            self._refit(place, frame.image, reader)
         pulled, place.pulled_s = place.pulled_s is not None, None
         after, interval = place.tracker.sighting, place.tracker.interval
         if not (pulled and before and after and interval.left) or place.is_pile:

@@ -13,6 +13,7 @@ from vision.locating.region import Region, distance_between, facing_as
 from vision.pictures import Quad, overlap, side_lengths
 from vision.recognition.reader import NoReader, Reader
 from vision.sightings import MotionStarted, Sighting, Transition
+from vision.tracking.runs import Run
 from vision.tracking.thresholds import SLACK_S, THRESHOLDS
 from vision.tracking.tracker import Events, Tracker
 
@@ -58,8 +59,12 @@ class Place:
     unseen: Unseen | None = None
     """Until a card is seen to leave."""
     untold_doubt: Sighting | None = None
+    refitted: Run | None = None
+    """The last refused face for which better corners were sought."""
     last_card: str | None = None
     """The last that was read here, unless the place has since been empty."""
+    has_rested: bool = False
+    """A face has lain here for longer than one that is carried past."""
     in_place_s: float = float("-inf")
     """When it was last not astray."""
 
@@ -165,20 +170,23 @@ class Place:
         self.doubtful, self.untold_doubt = True, self.tracker.sighting
 
     def _may_have_left(self, pack: "Place", unseen: Unseen) -> bool:
-        seen, quad = self.tracker.seen, pack.region.quad
-        if seen.state is not State.SEATED or self.found_s <= unseen.since_s or self is pack:
+        tracker, quad = pack.tracker, pack.region.quad
+        in_plain_sight = not tracker.is_settled and self.found_s > tracker.interval.since_s
+        if self.found_s <= unseen.since_s or in_plain_sight or self.touches(quad):
             return False
-        in_plain_sight = (
-            not pack.tracker.is_settled and self.found_s > pack.tracker.interval.since_s
-        )
-        if in_plain_sight or self.touches(quad) or not self.tracker.has_kept_still:
-            return False
-        if self.shows_card and self.tracker.is_settled:
+        if self.has_rested and self.last_card:
             return self.last_card != pack.last_card
         # What is not read may be any scrap of paper.
+        seen = self.tracker.seen
         in_time = self.found_s <= unseen.until_s and unseen.since_s > float("-inf")
         card_like = seen.card_share > THRESHOLDS.card_like and not self.region.boxed
-        return (in_time or unseen.from_start) and card_like and self.is_like_in_size(quad)
+        lies_there = seen.state is State.SEATED and self.tracker.has_kept_still
+        return (
+            (in_time or unseen.from_start)
+            and card_like
+            and lies_there
+            and self.is_like_in_size(quad)
+        )
 
     def disproves(self, other: "Place") -> bool:
         """A mat or a tile can pass for a box, until a card is read on it, or of another size."""
@@ -213,6 +221,8 @@ class Place:
         if self.untold_doubt and self.tracker.is_settled:
             events.insert(0, replace(self.untold_doubt, transition=Transition.DOUBTED))
             self.untold_doubt = None
+        if (run := self.tracker.settled) and self.tracker.is_settled and self.has_face:
+            self.has_rested |= frame.time_s - run.start_s > THRESHOLDS.briefest_face_s
         if not self.is_astray:
             self.in_place_s = frame.time_s
         if self.tracker.settled and not self.has_face:

@@ -62,6 +62,16 @@ def test_lips_that_show_in_the_window_are_left_out(bare, card, finger):
 
 
 @pytest.mark.parametrize("suit", "SHDC")
+def test_pips_that_touch_a_lip_are_not_fingers(bare, suit):
+    """A five that is half uncovered would then be an ace."""
+    face = bare["5" + suit].copy()
+    face[:, 125:] = face[0, 0]
+    face[:, 8:55], face[:, 55:80] = face[:, 38:85].copy(), face[0, 0]
+    face[:, :8] = 90
+    assert EnrolledReader(Deck.of(bare)).read(face).card is None
+
+
+@pytest.mark.parametrize("suit", "SHDC")
 def test_a_stain_does_not_decide_between_a_six_and_a_seven_with_its_odd_pip_hidden(bare, suit):
     face = cv2.line(bare["7" + suit].copy(), (100, -20), (100, 100), (70, 95, 140), 44)
     for radius_px in (3, 4, 5, 6):

@@ -60,19 +60,6 @@ def test_what_an_interval_shows(words, evidence):
     assert interval_of(words).evidence(strangers=(), loading=False) is evidence
 
 
-@pytest.mark.parametrize(
-    ("words", "is_gap"),
-    [
-        ("covered 0.1 0.5 0.7 seated", True),
-        ("0.8~ 0.5~ 0.2 seated", False),
-        ("0.7~ 0.3~ 0.1 0.4~ 0.6~ covered seated", False),
-    ],
-    ids=["the soda is pulled at once", "the pack slides in", "the pack passes over first"],
-)
-def test_a_card_that_leaves_while_loading_is_a_gap(words, is_gap):
-    assert (interval_of(words).evidence(strangers=(), loading=True) is Evidence.GAP) == is_gap
-
-
 def test_one_poor_look_does_not_make_a_pull_a_card_laid_on():
     interval = interval_of("0.75 0.2 0.4 0.55 0.7 seated")
     interval.spans[0].certain = False

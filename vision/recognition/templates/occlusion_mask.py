@@ -11,7 +11,7 @@ _MAX_OCCLUDED = 0.45
 _MISMATCH_RESIDUAL = 0.2
 _NEAR_EDGE_PX = 6
 _MIN_MARK_PX = 10
-_MAX_TOUCH_PX = 7
+_MAX_TOUCH_PX, _WHOLE_WIDTH = 7, 0.9
 _FINGER_DARK = 0.3
 _SKIN_RED = 0.06
 _LIP_REACH_PX, _LIP_DARK = 10, 0.1
@@ -30,7 +30,7 @@ def lips_of(ink: Ink) -> Image:
         straight = cv2.morphologyEx(rim, cv2.MORPH_OPEN, _LONGER_THAN_A_PIP, borderValue=0)
         outside = np.logical_or.accumulate(straight[::-1] > _LIP_DARK)[::-1]
         np.rot90(lips, turns)[:_LIP_REACH_PX] |= outside
-    return cv2.dilate(lips, _square(5))
+    return lips
 
 
 def faint_occlusions(seen: Template, enrolled: Template, match: Match) -> Image:
@@ -77,12 +77,7 @@ def differs_in_print(seen: Template, enrolled: Template, match: Match) -> bool:
     A four that lies a third out of place is a two, but for what would be taken as hidden.
     """
     mine, theirs = (each.ink.dark / _ink_level(each) for each in (seen, enrolled))
-    count, marks = cv2.connectedComponents((mine > 0.3).astype(np.uint8))
-    # A finger crosses the edge with its whole width. A pip may just touch it.
-    edge = np.concatenate([marks[0], marks[-1], marks[:, 0], marks[:, -1]])
-    touch_px = np.minimum(0.5 * np.sqrt(np.bincount(marks.ravel())), _MAX_TOUCH_PX)
-    from_edge = np.bincount(edge, minlength=count) > touch_px
-    islands = (mine > 0.65) & ~from_edge[np.asarray(marks, np.intp)]
+    islands = (mine > 0.65) & _apart_from_the_edge(mine > 0.3, lips_of(seen.ink))
     bare = (cv2.dilate(mine, _square(5)) < 0.2) & (cv2.blur(seen.ink.red, (3, 3)) < _SKIN_RED)
     mapping, size = seen.fine.mapping(enrolled.fine, match.warp), theirs.shape[::-1]
     on_islands, on_bare = (
@@ -93,6 +88,19 @@ def differs_in_print(seen: Template, enrolled: Template, match: Match) -> bool:
     come = on_islands[cv2.dilate(theirs, _square(5)) < 0.3].sum()
     gone = on_bare[theirs > 0.6].sum()
     return bool(max(come, gone) > _MIN_MARK_PX)
+
+
+def _apart_from_the_edge(dark: Image, lips: Image) -> Image:
+    """A finger crosses the edge with its whole width. A pip may touch it, or be cut by it."""
+    inside = (dark & (lips == 0)).astype(np.uint8)
+    count, labels = cv2.connectedComponents(inside)
+    marks = np.asarray(labels, np.intp)
+    edge = cv2.dilate(lips, _square(3), borderValue=1) > 0
+    widths_px = np.zeros(count, np.float32)
+    depths_px = cv2.distanceTransform(np.pad(inside, 1), cv2.DIST_L2, 3)[1:-1, 1:-1]
+    np.maximum.at(widths_px, marks, 2 * depths_px)
+    apart = np.bincount(marks[edge], minlength=count) < _WHOLE_WIDTH * widths_px
+    return np.asarray(apart[marks])
 
 
 def _ink_level(face: Template) -> float:

@@ -8,6 +8,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain, islice
 
+import cv2
+import numpy as np
+
 from vision.names import SORTED_PACK
 from vision.pictures import Image
 from vision.recognition.templates.gallery import Candidate, Gallery
@@ -38,6 +41,7 @@ _MIN_SHOWN = 0.42
 _MIN_INK = 0.06
 _DUPLICATE_RESIDUAL = 0.1
 _MAX_TRIES = 12
+_LIPS_HALO = np.ones((5, 5), np.uint8)
 _WORTH_TRYING = 0.22
 """How far behind the first a candidate may be in the gallery."""
 _SURE_SHARE = 0.45
@@ -71,7 +75,7 @@ class WholeFaces:
             tries.append(attempt)
         reading = self._verdict_if_clear(seen, tries)
         if reading.card is None and (lips := lips_of(seen.ink)).any():
-            seen = Template(seen.ink, lips)
+            seen = Template(seen.ink, cv2.dilate(lips, _LIPS_HALO))
             reading = self._verdict_if_clear(seen, tries := list(self._tries(seen)))
         if reading.card or not tries:
             return reading
