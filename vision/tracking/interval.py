@@ -232,7 +232,7 @@ class Interval:
                 ramp.append(slide)
         if not _is_departure(ramp):
             return False
-        if ramp[-1] > THRESHOLDS.slide_out:
+        if ramp[-1] > THRESHOLDS.slide_out and (going[-1].certain or ramp[-2] == max(ramp[:-1])):
             return True
         # Short of that, it may as well have been pushed back, unless it was plainly still going.
         turned = ramp[-2] < max(ramp[:-1]) - THRESHOLDS.slide_at_rest

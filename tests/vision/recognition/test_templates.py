@@ -64,11 +64,13 @@ def test_lips_that_show_in_the_window_are_left_out(bare, card, finger):
 @pytest.mark.parametrize("suit", "SHDC")
 def test_pips_that_touch_a_lip_are_not_fingers(bare, suit):
     """A five that is half uncovered would then be an ace."""
-    face = bare["5" + suit].copy()
-    face[:, 125:] = face[0, 0]
-    face[:, 8:55], face[:, 55:80] = face[:, 38:85].copy(), face[0, 0]
+    five, paper = bare["5" + suit], bare["5" + suit][0, 0]
+    ace = np.full_like(five, paper)
+    ace[110:170, 75:125] = five[110:170, 75:125]
+    face = ace.copy()
+    face[20:90, 8:53], face[190:260, 8:53] = five[20:90, 43:88], five[190:260, 43:88]
     face[:, :8] = 90
-    assert EnrolledReader(Deck.of(bare)).read(face).card is None
+    assert EnrolledReader(Deck.of(bare | {"A" + suit: ace})).read(face).card is None
 
 
 @pytest.mark.parametrize("suit", "SHDC")

@@ -60,6 +60,12 @@ def test_what_an_interval_shows(words, evidence):
     assert interval_of(words).evidence(strangers=(), loading=False) is evidence
 
 
+def test_one_poor_look_does_not_make_a_push_a_pull():
+    interval = interval_of("0.2 0.37 0.2 0.55 seated")
+    interval.spans[3].certain = False
+    assert not interval.left
+
+
 def test_one_poor_look_does_not_make_a_pull_a_card_laid_on():
     interval = interval_of("0.75 0.2 0.4 0.55 0.7 seated")
     interval.spans[0].certain = False

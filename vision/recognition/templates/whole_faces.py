@@ -73,16 +73,24 @@ class WholeFaces:
             if self._is_sure(seen, attempt):
                 return Reading(attempt.card, _confidence(attempt.match.worst))
             tries.append(attempt)
-        reading = self._verdict_if_clear(seen, tries)
+        reading = self._read(seen, tries)
         if reading.card is None and (lips := lips_of(seen.ink)).any():
-            seen = Template(seen.ink, cv2.dilate(lips, _LIPS_HALO))
-            reading = self._verdict_if_clear(seen, tries := list(self._tries(seen)))
-        if reading.card or not tries:
-            return reading
-        best = _most_alike(tries)
-        hidden = occlusion_mask(seen, self._templates[best.card], best.match)
+            inside = Template(seen.ink, cv2.dilate(lips, _LIPS_HALO))
+            return self._read(inside, list(self._tries(inside)))
+        return reading
+
+    def _read(self, seen: Template, tries: list[_Try]) -> Reading:
+        if not tries:
+            return Reading(None, 0.0)
+        best = min(tries, key=lambda attempt: attempt.match.overall)
+        enrolled = self._templates[best.card]
+        if not faint_occlusions(seen, enrolled, best.match).any():
+            reading = self._verdict(seen, tries)
+            if reading.card:
+                return reading
+        hidden = occlusion_mask(seen, enrolled, best.match)
         if hidden is None:
-            return reading
+            return Reading(None, 0.0)
         rest = Template(seen.ink, hidden)
         return self._verdict(rest, list(self._tries(rest)))
 
@@ -106,12 +114,6 @@ class WholeFaces:
             and self._fits(seen, attempt)
             and not faint_occlusions(seen, self._templates[attempt.card], attempt.match).any()
         )
-
-    def _verdict_if_clear(self, seen: Template, tries: list[_Try]) -> Reading:
-        best = _most_alike(tries) if tries else None
-        if best and faint_occlusions(seen, self._templates[best.card], best.match).any():
-            return Reading(None, 0.0)
-        return self._verdict(seen, tries)
 
     def _verdict(self, seen: Template, tries: list[_Try]) -> Reading:
         best = min(tries, key=lambda attempt: attempt.match.worst, default=None)
@@ -173,10 +175,6 @@ class WholeFaces:
         height, width = seen.fine.seen.shape
         middle = seen.fine.seen[height // 6 : -height // 6, width // 3 : -width // 3]
         return _is_court(card) or not middle.all()
-
-
-def _most_alike(tries: list[_Try]) -> _Try:
-    return min(tries, key=lambda attempt: attempt.match.overall)
 
 
 def _is_court(card: str) -> bool:
