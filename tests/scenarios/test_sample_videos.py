@@ -113,6 +113,26 @@ def test_a_spoiled_video_gives_its_cards(name, samples, tmp_path):
     assert (cards, alerts) == (dealt[: len(cards)], holds if cards == dealt else [])
 
 
+@pytest.mark.parametrize(
+    ("film", "before", "after"),
+    [
+        ("silver-box", ["-ss", "9.7"], []),
+        ("no-box", ["-ss", "41"], []),
+        ("mast-auto", ["-ss", "55"], []),
+        ("mast-auto", [], ["-vf", "select='not(between(t,9.2,11.3))',fps=30"]),
+    ],
+    ids=["joined late", "with no box", "with its pile half in view", "frozen and then compressed"],
+)
+def test_a_film_that_hides_cards_is_held(film, before, after, samples, program, tmp_path):
+    video, source = tmp_path / "film.mp4", samples / f"tables/{film}.mp4"
+    flags = [*before, "-t", "14", "-i", source, *after, "-preset", "ultrafast", video]
+    subprocess.run([program("ffmpeg"), "-v", "error", *flags], check=True)
+    cards, alerts, _ = result_of(run(video, tmp_path))
+    dealt = expected(truth_of(samples, f"tables/{film}"))[0]
+    assert (cards, alerts) == (dealt[: len(cards)], ["gap"])
+    assert faro_hw("audit", "verify", "--data", tmp_path / "data").returncode == 0
+
+
 def test_a_mirrored_video_names_the_setting_that_cures_it(samples, tmp_path):
     video, settings = samples / "inputs/mirrored.mp4", tmp_path / "faro-hw.toml"
     alerts = {one["code"]: one["message"] for one in of(run(video, tmp_path / "a"), "alert")}

@@ -20,6 +20,7 @@ from vision.recognition.reader import Reader
 from vision.settings import CameraSettings
 from vision.sightings import Sighting, Transition
 from vision.tracking.observer import Observer
+from vision.tracking.piles import weigh_cut_off_piles, weigh_piles
 from vision.tracking.places import Place, Rank
 from vision.tracking.relocation import better_corners, has_moved_to
 from vision.tracking.schedule import SearchSchedule
@@ -65,17 +66,14 @@ class PackFinder:
         events = self._follow_lead(lead, frame, health, reader) if lead else []
         pulls = [self._pull_from(place, frame, health, reader) for place in self._others]
         # Piles are sought when a face has come, and again before the first pull can cover them.
-        unsure = bool(events and lead and lead.unseen and not lead.doubtful)
+        unsure = bool(events and lead and lead.is_unsure)
         if not health.fault and (unsure or self._schedule.is_due(frame.time_s, thumbnail, lead)):
             self._search(frame, health, thumbnail, reader)
-        if lead and unsure and lead.unseen and lead.unseen.from_start:
-            cards = self._locator.cut_off_cards(frame.image)
-            if any(not lead.touches(quad) for quad in cards):
-                lead.doubt()
+        if lead and unsure:
+            weigh_cut_off_piles(lead, frame.image, self._locator)
         self._tell(events)
         if self._others:
-            for place in self._places:
-                place.look_for_piles(self._places)
+            weigh_piles(self._places)
             self._others = [place for place in self._others if not place.is_gone(frame.time_s)]
             events += self._change_lead(next(filter(None, pulls), None))
         history = self._history

@@ -1,6 +1,5 @@
 """One place on the table that may be the pack's, and what is known of it."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
@@ -59,6 +58,7 @@ class Place:
     unseen: Unseen | None = None
     """Until a card is seen to leave."""
     untold_doubt: Sighting | None = None
+    """The sighting to repeat as doubted, once that cannot be taken for the end of a movement."""
     refitted: Run | None = None
     """The last refused face for which better corners were sought."""
     last_card: str | None = None
@@ -97,6 +97,11 @@ class Place:
     @property
     def may_show_no_soda(self) -> bool:
         return self.doubtful or self.changes > 0
+
+    @property
+    def is_unsure(self) -> bool:
+        """Its face passes for the soda so far, and a pile may still say otherwise."""
+        return self.unseen is not None and not (self.doubtful or self.is_pile)
 
     @property
     def is_astray(self) -> bool:
@@ -160,41 +165,19 @@ class Place:
         sure = found.state is State.SEATED and found.certainty > THRESHOLDS.surely
         return self.fits(found.quad) and not (stale and sure)
 
-    def look_for_piles(self, places: Iterable["Place"]) -> None:
-        """A card on the table that may have come from here makes this face a doubtful soda."""
-        unseen = None if self.doubtful or self.is_pile else self.unseen
-        if unseen and any(one._may_have_left(self, unseen) for one in places):
-            self.doubt()
-
     def doubt(self) -> None:
         self.doubtful, self.untold_doubt = True, self.tracker.sighting
 
-    def _may_have_left(self, pack: "Place", unseen: Unseen) -> bool:
-        tracker, quad = pack.tracker, pack.region.quad
-        in_plain_sight = not tracker.is_settled and self.found_s > tracker.interval.since_s
-        if self.found_s <= unseen.since_s or in_plain_sight or self.touches(quad):
-            return False
-        if self.has_rested and self.last_card:
-            return self.last_card != pack.last_card
-        # What is not read may be any scrap of paper.
-        seen = self.tracker.seen
-        in_time = self.found_s <= unseen.until_s and unseen.since_s > float("-inf")
-        card_like = seen.card_share > THRESHOLDS.card_like and not self.region.boxed
-        lies_there = seen.state is State.SEATED and self.tracker.has_kept_still
-        return (
-            (in_time or unseen.from_start)
-            and card_like
-            and lies_there
-            and self.is_like_in_size(quad)
-        )
-
     def disproves(self, other: "Place") -> bool:
         """A mat or a tile can pass for a box, until a card is read on it, or of another size."""
-        if not self.shows_card or other.last_card or other.pulled_s is not None:
+        unproven = other.last_card is None and other.pulled_s is None
+        if not (self.shows_card and self.tracker.is_settled and unproven):
             return False
-        quad = other.region.quad
-        settled = self.tracker.is_settled and other.tracker.is_settled
-        return not (other.given or self.is_like_in_size(quad)) or (settled and self.touches(quad))
+        # A pack that is carried in is nearer the camera, and looks larger than its box.
+        other_size = self.has_rested and not (
+            other.given or self.is_like_in_size(other.region.quad)
+        )
+        return other_size or (other.tracker.is_settled and self.touches(other.region.quad))
 
     def rivals(self, lead: "Place", time_s: float) -> bool:
         """Whether it is still worth watching beside the lead."""

@@ -1,0 +1,44 @@
+"""Piles as evidence: a card on the table, before any is seen to leave, makes a soda doubtful."""
+
+from collections.abc import Sequence
+
+from vision.locating.inspector import State
+from vision.locating.search import Locator
+from vision.pictures import Image
+from vision.tracking.places import Place, Unseen
+from vision.tracking.thresholds import THRESHOLDS
+
+
+def weigh_piles(places: Sequence[Place]) -> None:
+    """Any of the places may yet prove to be the pack's, so each is weighed against the rest."""
+    for pack in places:
+        unseen = pack.unseen if pack.is_unsure else None
+        if unseen and any(_may_have_left(pack, unseen, other) for other in places):
+            pack.doubt()
+
+
+def weigh_cut_off_piles(pack: Place, image: Image, locator: Locator) -> None:
+    """These get no place, so nothing says when they came. They count if the pack came unseen."""
+    from_start = pack.unseen is not None and pack.unseen.from_start
+    if from_start and any(not pack.touches(quad) for quad in locator.cut_off_cards(image)):
+        pack.doubt()
+
+
+def _may_have_left(pack: Place, unseen: Unseen, other: Place) -> bool:
+    tracker, quad = pack.tracker, pack.region.quad
+    is_leaving_now = not tracker.is_settled and other.found_s > tracker.interval.since_s
+    if other.found_s <= unseen.since_s or is_leaving_now or other.touches(quad):
+        return False
+    if other.has_rested and other.last_card:
+        return other.last_card != pack.last_card
+    # What is not read may be any scrap of paper.
+    seen = other.tracker.seen
+    came_meanwhile = float("-inf") < unseen.since_s and other.found_s <= unseen.until_s
+    return (
+        (came_meanwhile or unseen.from_start)
+        and seen.state is State.SEATED
+        and seen.card_share > THRESHOLDS.card_like
+        and other.tracker.has_kept_still
+        and other.is_like_in_size(quad)
+        and not other.region.boxed
+    )
