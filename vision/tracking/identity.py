@@ -61,7 +61,9 @@ class Identity:
     def is_part_way(self, run: Run) -> bool:
         """With no indices, a four that has stopped a third of the way out can be read as a two."""
         last, face = self.before and self.before.best.appearance, run.best.appearance
-        if self.loading or run.reading.confidence > THRESHOLDS.surely_read:
+        card, last_card = run.reading.card, self.before and self.before.reading.card
+        other_suit = card and last_card and card[1] != last_card[1]
+        if self.loading or other_suit or run.reading.confidence > THRESHOLDS.surely_read:
             return False
         return bool(run.seems_paused and face and last and face.shows_slid(last))
 

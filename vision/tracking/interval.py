@@ -232,12 +232,12 @@ class Interval:
                 ramp.append(slide)
         if not _is_departure(ramp):
             return False
-        if ramp[-1] > THRESHOLDS.slide_out and (going[-1].certain or ramp[-2] == max(ramp[:-1])):
-            return True
-        # Short of that, it may as well have been pushed back, unless it was plainly still going.
-        turned = ramp[-2] < max(ramp[:-1]) - THRESHOLDS.slide_at_rest
+        # A card that is nearly home again can look far out, in one frame.
+        if ramp[-2] < min(max(ramp[:-1]) - THRESHOLDS.slide_at_rest, THRESHOLDS.slide_out):
+            return False
+        # If not far out, it may as well have been pushed back, unless it was plainly still going.
         paused = any(span.run is not None for span in going[1:])
-        return not (turned or paused)
+        return ramp[-1] > THRESHOLDS.slide_out or not paused
 
     def evidence(self, strangers: Collection[int], *, loading: bool) -> Evidence:
         """`strangers` are the runs that are neither the face before nor the face after."""

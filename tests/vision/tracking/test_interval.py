@@ -61,9 +61,8 @@ def test_what_an_interval_shows(words, evidence):
 
 
 def test_one_poor_look_does_not_make_a_push_a_pull():
-    interval = interval_of("0.2 0.37 0.2 0.55 seated")
-    interval.spans[3].certain = False
-    assert not interval.left
+    assert not interval_of("0.2 0.37 0.2 0.55 seated").left
+    assert interval_of("0.2 0.37 0.2 0.55 0.7 seated").left
 
 
 def test_one_poor_look_does_not_make_a_pull_a_card_laid_on():

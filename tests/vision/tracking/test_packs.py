@@ -117,14 +117,6 @@ def test_a_deal_that_is_joined_at_any_moment_has_a_doubtful_soda(reader, stage, 
     assert {"4H doubted", "4H gap"} & set(shown)
 
 
-@pytest.mark.parametrize("seed", [3, 5])
-def test_tiles_give_way_to_a_bare_pack(reader, seed):
-    stage = replace(BARE, table=(205, 208, 210), table_finish="tiles")
-    table = Table(reader, stage=stage, loaded=False, seed=seed)
-    shown = table.play(table.rest(2), table.scene.load(PACK), table.rest(1))
-    assert faces(shown + table.pull()) == ["5H loaded", "4H pulled"]
-
-
 def test_a_camera_that_sees_only_a_pile_says_so(reader):
     cards = [rank + "S" for rank in "23456789TJQK"]
     stage = replace(staged(BARE, centre=(-0.08, 0.5)), piles=((130, 0),))

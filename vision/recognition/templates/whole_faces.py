@@ -30,7 +30,7 @@ _MAX_RESIDUAL_COURT = 0.46
 _MAX_RESIDUAL_OVERALL = 0.2
 _MAX_RESIDUAL_COLUMN = 0.07
 """The same for one column of pips and no index, which half of a larger card can pass for."""
-_NOISE_MARGIN = 0.015
+_NOISE_MARGIN = 0.03
 """In dim light, noise alone can pass that limit on a card with so little print."""
 _DEFOCUS_PX = (0.8, 1.4)
 _MIN_MARGIN = 0.12
