@@ -72,9 +72,10 @@ class Identity:
         before, interval = self.before, self.interval
         if not (before and before.reading.card) or run.reading.card in (None, before.reading.card):
             return False
+        if self.slow or interval.moved or interval.was_hidden:
+            return False
         residual = before.residual(run.best)
-        could_have_left = self.slow or interval.moved or interval.was_hidden
-        return not could_have_left and (residual is None or residual.alike)
+        return residual is None or residual.alike
 
     def began_to_leave(self, first_slide: Appearance | None) -> bool:
         """A card that is carried over the window can seem to leave it, but is not this card."""

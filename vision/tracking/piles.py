@@ -38,7 +38,7 @@ def _may_have_left(pack: Place, unseen: Unseen, other: Place) -> bool:
         (came_meanwhile or unseen.from_start)
         and seen.state is State.SEATED
         and seen.card_share > THRESHOLDS.card_like
-        and seen.occlusion < THRESHOLDS.clear
+        and seen.certain
         and other.tracker.has_kept_still
         and other.is_like_in_size(quad)
         and not other.region.boxed

@@ -29,11 +29,14 @@ def has_moved_to(place: Place, found: Inspection, image: Image, reader: Reader) 
     if found.state is State.SEATED and not (place.has_face or place.is_proven):
         # What passed for an empty box may have been a tile. The face gets a place of its own.
         return False
+    resized = place.last_card is not None and not place.is_like_in_size(found.quad)
+    if resized and _card_at(found.quad, image, reader) is None:
+        # It is what shows of the pack between two fingers.
+        return False
     if place.region.boxed or found.boxed:
         near, lost = contains(found.quad, middle), tracker.seen.state is State.UNSEEN
-        fits = place.last_card is None or place.is_like_in_size(found.quad)
         if near:
-            return (found.boxed or lost) and (fits or bool(_card_at(found.quad, image, reader)))
+            return found.boxed or lost
         is_box = found.boxed and place.region.boxed and place.is_like_in_size(found.quad)
         # A pile or a scrap can pass for a box, so one that is far off must show a legible card.
         return is_box and (place.last_card is None or bool(_card_at(found.quad, image, reader)))

@@ -202,7 +202,11 @@ class Tracker:
             return False
         if is_jump(last, seen, health.moved_share):
             return True
-        return bool(run and seen.state is State.SEATED and run.is_contradicted(reader, frame, seen))
+        if run is None or seen.state is not State.SEATED:
+            return False
+        residual = run.residual(seen)
+        unchanged = residual is not None and residual.worst < THRESHOLDS.same_face / 2
+        return not unchanged and run.is_contradicted(reader, frame, seen)
 
     def _continues(self, run: Run, frame: Frame, frozen_s: float, reader: Reader) -> bool:
         seen, step_s = self.seen, frame.time_s - self.time_s
