@@ -186,8 +186,9 @@ class Tracker:
 
     def _can_go_by_print(self, frame: Frame, health: Health) -> bool:
         """Whether a face is known to be the same one for as long as its print stays in place."""
-        run, slow = self._run, frame.time_s - self.time_s > THRESHOLDS.slow_frame_s
-        if run is None or run.is_empty or not self.seen.certain or slow or health.follows_a_pause:
+        run, step_s = self._run, max(frame.time_s - self.time_s, health.frozen_s)
+        may_have_jumped = step_s > THRESHOLDS.slow_frame_s or health.moved_share > THRESHOLDS.sudden
+        if run is None or run.is_empty or not self.seen.certain or may_have_jumped:
             return False
         if not (self.is_settled and run.reading.card):
             return not run.tries
