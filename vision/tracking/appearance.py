@@ -104,6 +104,12 @@ class Appearance:
         white = _upper_quartile(self._window[..., 1]) > _NEARLY_WHITE
         return self.sharpness < THRESHOLDS.blurred and (self.stands_out or white)
 
+    def without_side(self, side: int, share: float) -> "Appearance":
+        """With this share of the width hidden: on the left for -1, and on the right for 1."""
+        occluded = self._occluded.copy()
+        occluded[:, ::-side][:, : round(share * occluded.shape[1])] = 1
+        return Appearance(self._crop, occluded)
+
     def changed_around(self, earlier: "Appearance") -> float:
         """The share of what lies round the window that differs by more than the exposure."""
         mine, theirs = (

@@ -4,6 +4,7 @@ Video compression leaves neither any noise, so only the way in which they end te
 """
 
 from vision.locating.inspector import State
+from vision.tracking.appearance import Appearance
 from vision.tracking.observer import Observation
 from vision.tracking.thresholds import THRESHOLDS
 
@@ -28,10 +29,19 @@ def is_jump(last: Observation, seen: Observation, moved_share: float) -> bool:
     if last.paused_at is not None:
         further = (1.0 if seen.slide is None else seen.slide) - last.paused_at
         if -THRESHOLDS.slide_rise < further < THRESHOLDS.slide_out:
-            return False
+            return sudden and _has_changed_beside(last.paused_at, before, after)
     residual = before.residual(after)
     if residual is None or residual.alike or residual.same or not before.has_print:
         return False
     slid = (seen.slide or 0) - (last.slide or last.paused_at or 0)
     sudden |= abs(slid) > THRESHOLDS.slide_out
     return sudden and not after.shows_slid(before)
+
+
+def _has_changed_beside(slide: float, before: Appearance, after: Appearance) -> bool:
+    """Whether the face that a stopped card had uncovered, at either side, is there no longer."""
+    if slide < THRESHOLDS.nearly_out:
+        return False
+    covered = 1 - slide + THRESHOLDS.slide_rise
+    residuals = [before.without_side(side, covered).residual(after) for side in (-1, 1)]
+    return all(one is not None and not (one.alike or one.same) for one in residuals)
