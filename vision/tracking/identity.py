@@ -142,7 +142,10 @@ class Identity:
         if other.is_empty:
             return not (self.loading or after.is_empty) and other.clear_s > THRESHOLDS.stranger_s
         if self.loading and other.best.occlusion > THRESHOLDS.legible:
-            return False
+            # It is under the hand that loads it, unless it lay there and was then pulled.
+            residual = after.residual(other.best)
+            unlike = residual is not None and not residual.alike
+            return unlike and self.interval.lay_and_left(other.number)
         if other.reading.card is None and self._is_only_touched(other):
             return False
         faces = [end for end in (self.before, after) if end and not end.is_empty]

@@ -202,6 +202,14 @@ class Interval:
         stride = max((later - earlier for earlier, later in pairwise(ramp)), default=1.0)
         return ramp[-1] < THRESHOLDS.nearly_out and slide > max(ramp[-1], 1.5 * stride)
 
+    def lay_and_left(self, run: int) -> bool:
+        """Whether that run's face was plainly seated for a while, and a card then slid well out."""
+        own = [span for span in self.spans if span.run == run and span.certain]
+        if sum(span.lasted_s for span in own) < THRESHOLDS.briefest_face_s - SLACK_S:
+            return False
+        later = (span.slide or 0 for span in self.slides if span.start_s > own[-1].end_s)
+        return max(later, default=0) > THRESHOLDS.half_out
+
     def slid_out_around(self, time_s: float, run: int | None) -> bool:
         """Whether one card went out before the run that lay there at this time, and one after."""
         slides = [span for span in self.slides if span.run != run]
@@ -243,7 +251,11 @@ class Interval:
         """`strangers` are the runs that are neither the face before nor the face after."""
         unseen = list(self._unseen(strangers, loading))
         blind = self._overflowed or any(by_camera for _, by_camera in unseen)
-        if blind or (not loading and (self._hid_a_face(strangers) or self._restarted(strangers))):
+        if loading:
+            blind |= any(map(self.lay_and_left, strangers))
+        else:
+            blind |= self._hid_a_face(strangers) or self._restarted(strangers)
+        if blind:
             first_s = unseen[0][0] if unseen else self.spans[-1].end_s
             slid = any(span.start_s <= first_s for span in self.slides)
             return Evidence.SLID_THEN_GAP if slid else Evidence.GAP

@@ -31,7 +31,7 @@ def is_jump(last: Observation, seen: Observation, moved_share: float) -> bool:
         if -THRESHOLDS.slide_rise < further < THRESHOLDS.slide_out:
             return sudden and _has_changed_beside(last.paused_at, before, after)
     residual = before.residual(after)
-    if residual is None or residual.alike or residual.same or not before.has_print:
+    if residual is None or residual.alike or not before.has_print:
         return False
     slid = (seen.slide or 0) - (last.slide or last.paused_at or 0)
     sudden |= abs(slid) > THRESHOLDS.slide_out

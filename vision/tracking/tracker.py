@@ -207,7 +207,8 @@ class Tracker:
             return False
         residual = run.residual(seen)
         unchanged = residual is not None and residual.worst < THRESHOLDS.same_face / 2
-        return not unchanged and run.is_contradicted(reader, frame, seen)
+        suspect = not unchanged or health.moved_share > THRESHOLDS.sudden
+        return suspect and run.is_contradicted(reader, frame, seen)
 
     def _continues(self, run: Run, frame: Frame, frozen_s: float, reader: Reader) -> bool:
         seen, step_s = self.seen, frame.time_s - self.time_s

@@ -4,25 +4,18 @@ import pytest
 
 from benchmarks.bad_frames import FAULTS, trial
 
+TRAPS = {
+    "a bleached face": ("flash", 5058),
+    "a false floor": ("flash", 6033),
+    "a pile that passes for the box": ("flash", 8019),
+    "the same, after a bleached face": ("flash", 11002),
+    "an unseen slide": ("shadow", 9027),
+    "a soda that is never clear": ("finger", 14048),
+    "a freeze with a card nearly out": ("stuck", 13010),
+    "a freeze that ends on a like card": ("stuck", 14049),
+}
 
-@pytest.mark.parametrize(
-    ("fault", "seed"),
-    [
-        ("flash", 5058),
-        ("flash", 6033),
-        ("flash", 8019),
-        ("flash", 11002),
-        ("shadow", 9027),
-        ("stuck", 13010),
-    ],
-    ids=[
-        "a bleached face",
-        "a false floor",
-        "a pile that passes for the box",
-        "the same, after a bleached face",
-        "an unseen slide",
-        "a freeze with a card nearly out",
-    ],
-)
+
+@pytest.mark.parametrize(("fault", "seed"), TRAPS.values(), ids=TRAPS)
 def test_no_card_is_lost_without_a_hold(samples, fault, seed):
     assert trial(seed, FAULTS[fault]) in ("followed", "held")
