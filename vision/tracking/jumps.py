@@ -26,13 +26,16 @@ def is_jump(last: Observation, seen: Observation, moved_share: float) -> bool:
     if last.state is State.SEATED and last.paused_at is None and seen.slide is None:
         # A finger or its shadow can come as quickly, so only a reading tells.
         return False
-    if last.paused_at is not None:
-        further = (1.0 if seen.slide is None else seen.slide) - last.paused_at
-        if -THRESHOLDS.slide_rise < further < THRESHOLDS.slide_out:
-            return sudden and _has_changed_beside(last.paused_at, before, after)
     residual = before.residual(after)
     if residual is None or residual.alike or not before.has_print:
         return False
+    if last.paused_at is not None:
+        further = (1.0 if seen.slide is None else seen.slide) - last.paused_at
+        leapt = sudden and seen.certain and further > THRESHOLDS.nearly_out
+        if leapt or moved_share > THRESHOLDS.cut:
+            return True
+        if -THRESHOLDS.slide_rise < further < THRESHOLDS.slide_out:
+            return sudden and _has_changed_beside(last.paused_at, before, after)
     slid = (seen.slide or 0) - (last.slide or last.paused_at or 0)
     sudden |= abs(slid) > THRESHOLDS.slide_out
     return sudden and not after.shows_slid(before)
