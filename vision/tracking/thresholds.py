@@ -46,7 +46,7 @@ class Thresholds:
     """The correlation that shows a card leaving, when the same card lies there afterwards."""
     sudden: float = 0.03
     """The share of the picture that nothing changes in one frame, starting from rest."""
-    cut: float = 0.2
+    cut: float = 0.25
     """The same, even for a hand that sets off at full speed."""
     surely_read: float = 0.93
     """The reader's confidence that outweighs a look of having stopped part way out."""
