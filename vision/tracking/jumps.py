@@ -18,7 +18,8 @@ def is_jump(last: Observation, seen: Observation, moved_share: float) -> bool:
         return False
     sudden = moved_share > THRESHOLDS.sudden
     if last.state is State.COVERED:
-        return sudden and seen.slide is not None and seen.occlusion < THRESHOLDS.legible
+        sliding = seen.slide is not None and seen.certain
+        return sudden and sliding and seen.occlusion < THRESHOLDS.legible
     if last.state not in _IN_SIGHT or seen.state not in _IN_SIGHT:
         return False
     if last.state is State.EMPTY:
