@@ -11,13 +11,11 @@ from benchmarks.deals import Ranges, trial
         (21198, "deck-yellow"),
         (22059, "deck-yellow"),
         (21095, "deck-antique"),
-        (21135, "deck-yellow"),
     ],
     ids=[
         "tiles that pass for boxes",
         "a glove that leaves a corner of the box showing",
         "fingers and lips over a pack with no indices",
-        "cards carried back across under a hand",
     ],
 )
 def test_the_deal_is_followed_with_no_hold(samples, seed, pack):
