@@ -39,6 +39,10 @@ class Residual:
         return self.worst < THRESHOLDS.same_face
 
     @property
+    def unchanged(self) -> bool:
+        return self.worst < THRESHOLDS.same_face / 2
+
+    @property
     def alike(self) -> bool:
         return self.overall < THRESHOLDS.like_face
 
@@ -133,7 +137,7 @@ class Appearance:
     def residual(self, other: "Appearance") -> Residual | None:
         """None if too little of both shows to tell."""
         in_place = self._residual_at(other, _RIM_PX, _RIM_PX)
-        if in_place is None or in_place.worst < THRESHOLDS.same_face / 2:
+        if in_place is None or in_place.unchanged:
             return in_place
         mine = self._ink[_INSIDE][..., 0] * self._visible[_INSIDE]
         x, y = cv2.minMaxLoc(cv2.matchTemplate(other._ink[..., 0], mine, cv2.TM_CCORR))[3]

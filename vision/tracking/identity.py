@@ -7,6 +7,7 @@ of one rank and colour apart, so a likeness never stands in for a reading.
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from vision.locating.inspector import State
 from vision.pictures import face_in_evidence
 from vision.recognition.templates.matching import same_face
 from vision.tracking.appearance import Appearance
@@ -23,6 +24,8 @@ class Identity:
     """The cards that left last."""
     slow: bool
     """Frames come so seldom that a pull may show in none of them."""
+    unhurried: bool
+    """Each of this dealer's slides shows in several frames."""
 
     @property
     def loading(self) -> bool:
@@ -36,7 +39,7 @@ class Identity:
             return Change.OTHER
         if before.reading.card and run.reading.card:
             return Change.SAME if before.reading.card == run.reading.card else Change.OTHER
-        residual = before.residual(run.best)
+        residual = before.residual(run.best.appearance)
         clear = max(before.best.occlusion, run.best.occlusion) < THRESHOLDS.clear
         direct = len(interval.spans) <= 2
         # In deep shadow a slide can pass for several seated faces, one after another.
@@ -67,6 +70,23 @@ class Identity:
             return False
         return bool(run.seems_paused and face and last and face.shows_slid(last))
 
+    def is_too_soon(self, run: Run) -> bool:
+        """It looks like the last card part way out, and that card was not seen to go further.
+
+        With no indices, a seven on its way out is for a moment a perfect three.
+        """
+        before, face, interval = self.before, run.best.appearance, self.interval
+        last_card, card = before and before.reading.card, run.reading.card
+        if not (before and last_card and card) or card == last_card or card[1] != last_card[1]:
+            return False
+        furthest = interval.furthest_before(run.start_s)
+        brief = run.lasted_s < THRESHOLDS.briefest_face_s - SLACK_S
+        stopped = self.unhurried and 0 < furthest < THRESHOLDS.half_out and not interval.was_hidden
+        if not (stopped or (brief and furthest < THRESHOLDS.slide_out and not self.slow)):
+            return False
+        last = before.best.appearance
+        return bool(face and last and face.shows_slid(last, lengthwise=False))
+
     def is_misread(self, run: Run) -> bool:
         """It is named otherwise than the last face, which looks alike and cannot have left."""
         before, interval = self.before, self.interval
@@ -74,7 +94,7 @@ class Identity:
             return False
         if self.slow or interval.moved or interval.was_hidden:
             return False
-        residual = before.residual(run.best)
+        residual = before.residual(run.best.appearance)
         return residual is None or residual.alike
 
     def began_to_leave(self, first_slide: Appearance | None) -> bool:
@@ -82,6 +102,34 @@ class Identity:
         last = self.before and self.before.best.appearance
         most, least = THRESHOLDS.slide_out, THRESHOLDS.same_card_slid
         return bool(first_slide and last and first_slide.shows_slid(last, most, least=least))
+
+    def print_has_moved(self) -> bool:
+        """In any slide. A finger on a seated card can pass for one."""
+        before = self.before
+        views = (span.view for span in self.interval.slides if span.state is State.SLIDING)
+        residuals = (before.residual(view) for view in views) if before else ()
+        return any(one and not one.unchanged for one in residuals)
+
+    def seat_known_faces(self, after: Run) -> None:
+        """Corrects each frame whose print shows that one of the two read faces lay in place.
+
+        Not between two slides, where it may be a third card that looks the same.
+        """
+        before, interval, furthest = self.before, self.interval, 0.0
+        if not (before and before.reading.card and after.reading.card):
+            return
+        for span in interval.spans:
+            is_last, is_next = (face.is_in_place(span.view) for face in (before, after))
+            if span.slide is not None and not (furthest or is_next):
+                residual = before.residual(span.view)
+                is_last = residual is not None and residual.overall < THRESHOLDS.unlike_face
+            # A card that is nearly out shows the next one too, and is still a slide.
+            is_leaving = span.slide is not None and span.slide > furthest
+            if is_last and not is_next and furthest < THRESHOLDS.half_out:
+                interval.seat(span, before.number)
+            elif is_next and not (is_last or is_leaving or interval.slid_out_after(span.start_s)):
+                interval.seat(span, after.number)
+            furthest = max(furthest, span.slide or 0)
 
     def is_pause(self, run: Run, slide: float | None) -> bool:
         """The run is the last face, stopped part way out. `slide` is how it went on, if it has."""
@@ -143,23 +191,26 @@ class Identity:
             return not (self.loading or after.is_empty) and other.clear_s > THRESHOLDS.stranger_s
         if self.loading and other.best.occlusion > THRESHOLDS.legible:
             # It is under the hand that loads it, unless it lay there and was then pulled.
-            residual = after.residual(other.best)
+            residual = after.residual(other.best.appearance)
             unlike = residual is not None and not residual.alike
             return unlike and self.interval.lay_and_left(other.number)
+        if self.loading and self.interval.gave_way_to_a_hand(other.number):
+            # A floor can pass for a face. Were it one, the hand that came would count as a cut.
+            return False
         if other.reading.card is None and self._is_only_touched(other):
             return False
         faces = [end for end in (self.before, after) if end and not end.is_empty]
-        if other.reading.card and self.is_part_way(other):
+        if other.reading.card and (self.is_part_way(other) or self.is_too_soon(other)):
             return self.interval.slid_out_around(other.start_s, other.number)
         if other.reading.card and all(face.reading.card for face in faces):
             return all(face.reading.card != other.reading.card for face in faces)
         if self.interval.slid_out_around(other.start_s, other.number):
-            residual = after.residual(other.best)
+            residual = after.residual(other.best.appearance)
             glimpse = other.lasted_s < THRESHOLDS.briefest_face_s and residual and residual.same
             return not (glimpse or self.is_part_way(other))
         slide = self.interval.slide_after(other.start_s)
         goes_on = (slide or 0) > self.interval.furthest_before(other.start_s) > 0
         if goes_on and (self.is_pause(other, None) or self._is_within_a_slide(other, slide)):
             return False
-        residuals = (face.residual(other.best) for face in faces)
+        residuals = (face.residual(other.best.appearance) for face in faces)
         return not (other.seems_paused or any(one is None or one.alike for one in residuals))

@@ -1,19 +1,21 @@
-"""What happened between two settled views of the window. It holds states and times, and no pixels.
+"""What happened between two settled views of the window.
 
 Time is divided into settled runs and the intervals between them. An interval is explained if the
 same face came back, or if only one card can have left. Any other interval is a gap.
 """
 
+import math
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, takewhile
 
 from vision.locating.inspector import State
 from vision.sightings import Transition
+from vision.tracking.appearance import Appearance
 from vision.tracking.thresholds import SLACK_S, THRESHOLDS
 
-_MOST_SPANS = 600
+_MOST_SPANS, _MOST_VIEWS = 600, 60
 
 
 class Evidence(Enum):
@@ -25,6 +27,10 @@ class Evidence(Enum):
     """By a hand, for long enough to hide a pull."""
     GAP = auto()
     SLID_THEN_GAP = auto()
+
+    @property
+    def may_hide_a_pull(self) -> bool:
+        return self in (Evidence.HIDDEN, Evidence.GAP, Evidence.SLID_THEN_GAP)
 
 
 class Change(Enum):
@@ -69,6 +75,8 @@ class Span:
     """Where a sliding card plainly is: -1 on the left, 1 on the right."""
     filled: bool = True
     """Nothing but card and hand shows in the window."""
+    view: Appearance | None = None
+    """Of its first frame."""
     crossed: bool = False
     """It is covered by the last card, on its way back across."""
 
@@ -86,8 +94,11 @@ class Interval:
 
     def add(self, span: Span) -> None:
         last = self.spans[-1] if self.spans else None
+        if len(self.spans) >= _MOST_VIEWS:
+            span.view = None
         alike = last and (last.state, last.run) == (span.state, span.run)
-        alike = alike and last and (span.run is not None or last.slide == span.slide)
+        if alike and last and span.run is None:
+            alike = last.slide == span.slide and last.view is span.view
         if last and alike and span.start_s - last.end_s < THRESHOLDS.briefest_face_s:
             last.end_s, last.lasted_s = span.end_s, last.lasted_s + span.lasted_s
             last.certain |= span.certain
@@ -146,6 +157,14 @@ class Interval:
         return len(ramp) > 2 and _is_departure(ramp)
 
     @property
+    def arrived_s(self) -> float:
+        """When the place was last plainly empty, with a card then seen on its way in."""
+        for span, following in reversed(list(pairwise(self.spans))):
+            if span.state is State.EMPTY and following.state is State.SLIDING:
+                return span.end_s if span.view and not span.view.may_hide_a_face else -math.inf
+        return -math.inf
+
+    @property
     def was_covered(self) -> bool:
         return any(span.state is State.COVERED for span in self.spans)
 
@@ -178,6 +197,11 @@ class Interval:
         for span in self.spans:
             span.slide = None if span.run == run else span.slide
 
+    def seat(self, span: Span, run: int) -> None:
+        """That run's face lay in place, whatever the span seemed to show."""
+        span.state, span.slide, span.side, span.run = State.SEATED, None, 0, run
+        span.filled = True
+
     def cover(self, run: int) -> None:
         """Too little of that run's face showed to tell which it was."""
         for span in self.spans:
@@ -209,6 +233,13 @@ class Interval:
             return False
         later = (span.slide or 0 for span in self.slides if span.start_s > own[-1].end_s)
         return max(later, default=0) > THRESHOLDS.half_out
+
+    def gave_way_to_a_hand(self, run: int) -> bool:
+        """For as long as loading takes, and no card slid out afterwards."""
+        later = list(takewhile(lambda span: span.run != run, reversed(self.spans)))[::-1]
+        hand = takewhile(lambda span: span.state is State.COVERED, later)
+        is_long = sum(span.lasted_s for span in hand) > self._blind_s + SLACK_S
+        return is_long and all(span.slide is None for span in later)
 
     def slid_out_around(self, time_s: float, run: int | None) -> bool:
         """Whether one card went out before the run that lay there at this time, and one after."""
@@ -250,6 +281,8 @@ class Interval:
     def evidence(self, strangers: Collection[int], *, loading: bool) -> Evidence:
         """`strangers` are the runs that are neither the face before nor the face after."""
         unseen = list(self._unseen(strangers, loading))
+        if loading:
+            unseen = [spell for spell in unseen if spell[0] >= self.arrived_s]
         blind = self._overflowed or any(by_camera for _, by_camera in unseen)
         if loading:
             blind |= any(map(self.lay_and_left, strangers))
@@ -267,6 +300,9 @@ class Interval:
 
     def slid_out_before(self, time_s: float) -> bool:
         return _rises([span.slide or 0.0 for span in self.slides if span.start_s <= time_s])
+
+    def slid_out_after(self, time_s: float) -> bool:
+        return _rises([span.slide or 0.0 for span in self.slides if span.start_s >= time_s])
 
     def _unseen(self, strangers: Collection[int], loading: bool) -> Iterator[tuple[float, bool]]:
         """When each blind spell began, and whether more than a hand was the cause."""

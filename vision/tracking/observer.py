@@ -118,7 +118,7 @@ class Observer:
         self._displaced, self._may_rest = None, False
         found = self._inspector.inspect(crop := crop_of(image, quad), quad)
         self._motion = MotionDetector(image, quad, found.occluded)
-        seen = _observation(found, crop, quad)
+        seen = at_home = _observation(found, crop, quad)
         if found.has_corners and found.error > THRESHOLDS.corner_error + 0.2 * seen.occlusion:
             seen = self._refined(image, found, crop, seen)
             if changed and seen.state is State.SEATED and self.is_displaced(seen):
@@ -128,7 +128,12 @@ class Observer:
                     or distance_between(seen.quad, displaced) > THRESHOLDS.corner_rest
                 ):
                     return Observation(
-                        State.SLIDING, False, seen.paused_at, seen.occlusion, found.card_share
+                        State.SLIDING,
+                        False,
+                        seen.paused_at,
+                        seen.occlusion,
+                        found.card_share,
+                        appearance=at_home.appearance,
                     )
         elif found.has_corners and seen.occlusion < THRESHOLDS.clear:
             # A box creeps, but keeps its shape, which the print on a card can make seem to change.

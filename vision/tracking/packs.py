@@ -4,6 +4,7 @@ Every card and window in view has a tracker, and only the lead's events are pass
 the one that cards are seen to leave. Until one is, a box is preferred to a bare card.
 """
 
+import math
 from collections import deque
 from dataclasses import replace
 
@@ -41,8 +42,8 @@ class PackFinder:
         self._schedule = SearchSchedule()
         self._started_s = self._seen_s = float("-inf")
         self._moved_to: Quad | None = None
-        self._was_blind = False
-        """The camera has been blind since a search last found nothing new on a still table."""
+        self._blind_until_s = -math.inf
+        """Forgotten once a search finds nothing new on a still table."""
         self.ignored_pulls = 0
         """In a row, from a bare pack beside the box that is in use."""
         self._told: Sighting | None = None
@@ -96,7 +97,8 @@ class PackFinder:
                 )
         if not health.fault:
             unseen_s = max(frame.time_s - self._seen_s, health.frozen_s)
-            self._was_blind |= unseen_s > self._settings.blind_s + SLACK_S
+            if unseen_s > self._settings.blind_s + SLACK_S:
+                self._blind_until_s = frame.time_s
             self._seen_s = frame.time_s
         if self._given is not None and not health.fault:
             found = self._locator.inspector.refine(frame.image, self._given)
@@ -173,7 +175,8 @@ class PackFinder:
                     Region(found.quad, boxed=boxed), frame, health, reader, is_pile
                 )
                 self._others.append(place)
-        self._was_blind &= not self._schedule.still_searches
+        if self._schedule.still_searches:
+            self._blind_until_s = -math.inf
 
     def _is_new(self, found: Inspection, places: list[Place]) -> bool:
         lead = self._lead
@@ -205,7 +208,8 @@ class PackFinder:
             if place.tracker.seen.state is State.SEATED:
                 place.found_s = min(place.found_s, each[0].time_s)
         place.pulled_s = None
-        place.doubtful |= self._was_blind and place.tracker.seen.state is not State.EMPTY
+        came_unseen = place.tracker.interval.arrived_s < self._blind_until_s
+        place.doubtful |= came_unseen and place.tracker.seen.state is not State.EMPTY
         return place
 
     def _change_lead(self, pull: tuple[Place, Sighting, Sighting] | None) -> Events:

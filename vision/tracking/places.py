@@ -216,6 +216,9 @@ class Place:
     def _note(self, event: MotionStarted | Sighting) -> MotionStarted | Sighting:
         if not isinstance(event, Sighting):
             return event
+        if event.card and event.transition is Transition.COVERED and not self.last_card:
+            # What was in doubt may have been a paper, on which the pack has now been laid.
+            self.doubtful = False
         self.last_card = event.card or self.last_card
         if event.transition in (Transition.PULLED, Transition.CHANGED) and self.has_face:
             self.changes += 1

@@ -18,7 +18,6 @@ from vision.pictures import (
 from vision.recognition.reader import Reader
 from vision.tracking.appearance import Appearance
 from vision.tracking.displacement import is_vacated
-from vision.tracking.observer import Observation
 from vision.tracking.places import Place
 from vision.tracking.thresholds import THRESHOLDS
 
@@ -51,8 +50,7 @@ def has_moved_to(place: Place, found: Inspection, image: Image, reader: Reader) 
     if card := tracker.settled.reading.card:
         return _card_at(found.quad, image, reader) == card
     crop = crop_of(image, facing_as(found.quad, place.region.quad))
-    seen = Observation(State.SEATED, appearance=Appearance(crop, found.occluded))
-    residual = tracker.settled.residual(seen)
+    residual = tracker.settled.residual(Appearance(crop, found.occluded))
     return residual is not None and residual.same
 
 
@@ -78,6 +76,9 @@ def better_corners(place: Place, image: Image, locator: Locator, reader: Reader)
     found = next((one for one in locator.search(image) if contains(one.quad, home.mean(0))), None)
     if found is None or found.state is not State.SEATED:
         return None
+    being_set_down = place.last_card is not None and not (place.has_rested or place.is_proven)
+    if being_set_down and _card_at(found.quad, image, reader) == place.last_card:
+        return found.quad
     if not place.region.boxed and _shows_the_table(home, found.quad, image, locator):
         return found.quad
     if part_way:

@@ -8,7 +8,7 @@ from vision.locating.inspector import State
 from vision.pictures import evidence_of, face_in_evidence, scaled, straighten
 from vision.recognition.reader import Reader
 from vision.sightings import Reading
-from vision.tracking.appearance import Residual
+from vision.tracking.appearance import Appearance, Residual
 from vision.tracking.observer import Observation
 from vision.tracking.thresholds import SLACK_S, THRESHOLDS
 
@@ -32,6 +32,7 @@ class Run:
     paused_s: float = 0.0
     """For how long it looked more like a slide that had stopped."""
     frames: int = 0
+    was_certain: bool = False
     doubted: bool = False
     """Its reading is not to be used."""
     tries: int = 0
@@ -54,17 +55,26 @@ class Run:
         return self.paused_s > self.lasted_s / 2
 
     @property
+    def was_never_plain(self) -> bool:
+        return self.reading.card is None and self.tries > 2 and not self.was_certain
+
+    @property
     def is_a_glimpse_under_a_hand(self) -> bool:
         brief = self.lasted_s < THRESHOLDS.briefest_face_s - SLACK_S
         return brief and self.best.occlusion > THRESHOLDS.legible and self.reading.card is None
 
-    def residual(self, other: Observation) -> Residual | None:
-        mine, theirs = self.best.appearance, other.appearance
-        return mine.residual(theirs) if mine and theirs and not self.is_empty else None
+    def residual(self, view: Appearance | None) -> Residual | None:
+        mine = self.best.appearance
+        return mine.residual(view) if mine and view and not self.is_empty else None
+
+    def is_in_place(self, view: Appearance | None) -> bool:
+        residual = self.residual(view)
+        return residual is not None and residual.same and residual.alike
 
     def extend(self, frame: Frame, seen: Observation, period_s: float, *, clear: bool) -> None:
         self.frames, self.lasted_s = self.frames + 1, self.lasted_s + period_s
         self.clear_s = self.clear_s + period_s if clear else 0.0
+        self.was_certain |= seen.certain
         self.paused_s += period_s * (seen.paused_at is not None)
         if self.reading.card is None and _quality(seen) > _quality(self.best):
             self.best, self.frame = seen, frame

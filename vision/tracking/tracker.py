@@ -160,9 +160,12 @@ class Tracker:
 
     @property
     def _identity(self) -> Identity:
-        return Identity(
-            self.settled, self.interval, self._dealt, self._period_s > THRESHOLDS.slow_frame_s
-        )
+        slow = self._period_s > THRESHOLDS.slow_frame_s
+        return Identity(self.settled, self.interval, self._dealt, slow, self._is_unhurried)
+
+    @property
+    def _is_unhurried(self) -> bool:
+        return len(self._pulls_s) > 1 and median(self._pulls_s) > THRESHOLDS.unhurried_s
 
     def _can_skip(self, frame: Frame, health: Health) -> bool:
         """A dealer who takes time over each slide needs no look at every frame."""
@@ -170,8 +173,7 @@ class Tracker:
         if step_s > THRESHOLDS.slow_frame_s / 2 or health.fault or health.follows_a_pause:
             return False
         judging = self._run is not None and not self.is_settled and self._run.frames < 4
-        unhurried = len(self._pulls_s) > 1 and median(self._pulls_s) > THRESHOLDS.unhurried_s
-        return unhurried and not judging and self.seen.state is not State.COVERED
+        return self._is_unhurried and not judging and self.seen.state is not State.COVERED
 
     def _observe(self, frame: Frame, health: Health) -> Observation:
         if health.fault:
@@ -205,9 +207,8 @@ class Tracker:
             return True
         if run is None or seen.state is not State.SEATED:
             return False
-        residual = run.residual(seen)
-        unchanged = residual is not None and residual.worst < THRESHOLDS.same_face / 2
-        suspect = not unchanged or health.moved_share > THRESHOLDS.sudden
+        residual = run.residual(seen.appearance)
+        suspect = not (residual and residual.unchanged) or health.moved_share > THRESHOLDS.sudden
         return suspect and run.is_contradicted(reader, frame, seen)
 
     def _continues(self, run: Run, frame: Frame, frozen_s: float, reader: Reader) -> bool:
@@ -215,11 +216,12 @@ class Tracker:
         longest_s = min(self._settings.blind_s, THRESHOLDS.briefest_face_s) + SLACK_S
         if seen.state is not run.best.state or max(step_s, frozen_s) > longest_s:
             return False
-        if run.doubted and seen.certain:
+        # A card that had stopped nearly out has gone, and the face behind it deserves fresh tries.
+        if seen.certain and (run.doubted or (run.was_never_plain and not self.is_settled)):
             return False
         if not seen.changed:
             return True
-        residual = run.residual(seen)
+        residual = run.residual(seen.appearance)
         if residual is not None and not residual.same:
             return False
         could_hide_a_pull = max(step_s, frozen_s) > THRESHOLDS.slow_frame_s
@@ -240,7 +242,18 @@ class Tracker:
         now_s = self.time_s
         side = round(math.copysign(abs(seen.side) > THRESHOLDS.to_one_side, seen.side))
         self.interval.add(
-            Span(seen.state, now_s, now_s, period_s, seen.certain, slide, run, side, seen.is_filled)
+            Span(
+                seen.state,
+                now_s,
+                now_s,
+                period_s,
+                seen.certain,
+                slide,
+                run,
+                side,
+                seen.is_filled,
+                seen.appearance,
+            )
         )
 
     def _announce(self, frame: Frame) -> Events:
@@ -290,7 +303,7 @@ class Tracker:
 
     def _is_sought(self, run: Run) -> bool:
         """The place is bare with no card seen to leave, so the pack may be found elsewhere."""
-        if self.settled is None or run.best.boxed:
+        if self.settled is None or (run.best.boxed and self.observer.region.boxed):
             return False
         explained = self.interval.pulled_by_hand and not self.observer.region.boxed
         return not explained and run.lasted_s < THRESHOLDS.vanished_s
@@ -316,7 +329,7 @@ class Tracker:
         before = self.settled
         if self.is_settled:
             transition = Transition.UNMOVED
-        elif self._identity.is_carried(run) or run.doubted:
+        elif run.doubted or self._identity.is_carried(run) or self._identity.is_too_soon(run):
             return []
         elif run.reading.card and self._identity.is_part_way(run):
             run.doubted = True
@@ -354,11 +367,10 @@ class Tracker:
         self._last_interval = identity, self._first_slide
         interval.settle_on(run.number)
         change = identity.change_to(run)
-        strangers = [one for one in self._unsettled if identity.is_stranger(one, run)]
-        for one in strangers:
-            if one.is_a_glimpse_under_a_hand:
-                interval.cover(one.number)
-        evidence = interval.evidence({one.number for one in strangers}, loading=identity.loading)
+        evidence = self._evidence_before(run)
+        if change is Change.OTHER and evidence.may_hide_a_pull:
+            identity.seat_known_faces(run)
+            evidence = self._evidence_before(run)
         if evidence is Evidence.LEFT and change is Change.SAME and run.reading.card:
             evidence = evidence if self._may_have_left(run) else Evidence.SLID
         if evidence in (Evidence.LEFT, Evidence.SLID) and change is Change.OTHER:
@@ -376,6 +388,14 @@ class Tracker:
         unexplained = transition is Transition.CHANGED and (vanished or thawed)
         return Transition.GAP if unexplained or identity.is_misread(run) else transition
 
+    def _evidence_before(self, run: Run) -> Evidence:
+        identity = self._identity
+        strangers = [one for one in self._unsettled if identity.is_stranger(one, run)]
+        for one in strangers:
+            if one.is_a_glimpse_under_a_hand:
+                self.interval.cover(one.number)
+        return self.interval.evidence({one.number for one in strangers}, loading=identity.loading)
+
     def _may_have_left(self, run: Run) -> bool:
         """The same card lies there after a slide. A card carried over it looks much like a pull."""
         interval = self.interval
@@ -387,7 +407,13 @@ class Tracker:
             or (way < 0 and self.observer.region.boxed)
         ):
             return False
-        return way > 0 or self._identity.began_to_leave(self._first_slide)
+        identity = self._identity
+        if (
+            interval.furthest_before(run.start_s) < THRESHOLDS.nearly_out
+            and not identity.print_has_moved()
+        ):
+            return False
+        return way > 0 or identity.began_to_leave(self._first_slide)
 
     def _first_transition(self, as_if_loaded: Transition, run: Run) -> Transition:
         if run.is_empty:

@@ -20,7 +20,7 @@ Warp = NDArray[Any]
 
 _EDGE_PX = 4
 _PATCH = (11, 11)
-_FLOW_PATCH = (21, 21)
+_PIP = _FLOW_PATCH = (21, 21)
 _MAX_FLOW_PX = 1.5
 _MAX_GAIN = 2.0
 _FLOOR = 0.15
@@ -171,6 +171,27 @@ def compare(seen: Template, enrolled: Template, warp: Warp) -> Match:
     noise = float(usual[len(usual) // 2] * shown.sum()) / total
     overall = float(apart.sum()) / total
     return Match(warp, residual, float(residual.max()), overall, noise, float(shown.mean()))
+
+
+def same_colour(seen: Template, enrolled: Template, match: Match) -> bool:
+    """Tells a heart from a spade upside down, pip by pip, since two cards may share the window.
+
+    A grey picture has only the shapes to go by.
+    """
+    if seen.ink.is_grey or enrolled.ink.is_grey:
+        return True
+    mapping, size = seen.fine.mapping(enrolled.fine, match.warp), enrolled.ink.dark.shape[::-1]
+    dark, red, shown = (
+        cv2.warpPerspective(plane, mapping, size, flags=INVERSE_MAP)
+        for plane in (seen.ink.dark, seen.ink.red, seen.fine.seen)
+    )
+    weights = np.maximum(enrolled.fine.marks, 0) * enrolled.ink.dark * shown
+    planes = (dark, red, enrolled.ink.dark, enrolled.ink.red)
+    dark, red, their_dark, their_red = (cv2.blur(plane * weights, _PIP) for plane in planes)
+    pips = their_dark > 0.5 * their_dark.max()
+    shares = (red[pips] / (dark[pips] + 1e-9), their_red[pips] / their_dark[pips])
+    less, more = np.minimum(*shares), np.maximum(*shares)
+    return bool(((more < 0.3) | (less > 0.15 * np.minimum(more, 0.7))).all())
 
 
 def same_face(face: Image, other: Image) -> bool:

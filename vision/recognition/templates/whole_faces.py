@@ -15,7 +15,7 @@ from vision.names import SORTED_PACK
 from vision.pictures import Image
 from vision.recognition.templates.gallery import Candidate, Gallery
 from vision.recognition.templates.ink import Ink, is_dark_stock
-from vision.recognition.templates.matching import Match, Template, compare
+from vision.recognition.templates.matching import Match, Template, compare, same_colour
 from vision.recognition.templates.occlusion_mask import (
     differs_in_print,
     faint_occlusions,
@@ -139,7 +139,7 @@ class WholeFaces:
             match.worst < self._limit_for(attempt.card)
             and match.overall < _MAX_RESIDUAL_OVERALL
             and match.shown > _MIN_SHOWN
-            and (_is_court(attempt.card) or _same_colour(seen, self._templates[attempt.card]))
+            and (_is_court(attempt.card) or same_colour(seen, self._templates[attempt.card], match))
             and (attempt.card not in self._columns or self._fits_column(seen, attempt))
         )
 
@@ -185,13 +185,6 @@ def _is_one_column(face: Template) -> bool:
     inked = (face.dark > 0.5 * face.dark.max()).sum(axis=0)
     side = len(inked) // 4
     return bool(inked[side:-side].sum() > 0.97 * inked.sum())
-
-
-def _same_colour(seen: Template, enrolled: Template) -> bool:
-    """Tells a heart from a spade upside down. A grey picture has only the shapes to go by."""
-    less, more = sorted((seen.redness, enrolled.redness))
-    alike = more < 0.3 or less > 0.15 * min(more, 0.7)
-    return alike or seen.ink.is_grey or enrolled.ink.is_grey
 
 
 def _confidence(residual: float) -> float:
