@@ -115,21 +115,26 @@ class Identity:
 
         Not between two slides, where it may be a third card that looks the same.
         """
-        before, interval, furthest = self.before, self.interval, 0.0
+        before, interval = self.before, self.interval
         if not (before and before.reading.card and after.reading.card):
             return
+        furthest, uncovered = 0.0, False
         for span in interval.spans:
-            is_last, is_next = (face.is_in_place(span.view) for face in (before, after))
-            if span.slide is not None and not (furthest or is_next):
-                residual = before.residual(span.view)
-                is_last = residual is not None and residual.overall < THRESHOLDS.unlike_face
-            # A card that is nearly out shows the next one too, and is still a slide.
-            is_leaving = span.slide is not None and span.slide > furthest
-            if is_last and not is_next and furthest < THRESHOLDS.half_out:
+            is_next = after.is_in_place(span.view)
+            last = before.residual(span.view)
+            is_last = last is not None and last.overall < THRESHOLDS.unlike_face
+            if is_last and not (furthest or is_next) and (span.slide or (last and last.same)):
                 interval.seat(span, before.number)
-            elif is_next and not (is_last or is_leaving or interval.slid_out_after(span.start_s)):
-                interval.seat(span, after.number)
-            furthest = max(furthest, span.slide or 0)
+                continue
+            slide = span.slide or 0.0
+            uncovered |= is_next
+            if not uncovered and 0 < slide < furthest - THRESHOLDS.slide_rise:
+                return
+            # A card that is nearly out shows the next one too, and is still a slide.
+            if is_next and slide <= furthest and not before.is_in_place(span.view):
+                if not interval.slid_out_after(span.start_s):
+                    interval.seat(span, after.number)
+            furthest = max(furthest, slide)
 
     def is_pause(self, run: Run, slide: float | None) -> bool:
         """The run is the last face, stopped part way out. `slide` is how it went on, if it has."""
