@@ -134,22 +134,22 @@ class Appearance:
             return False
         return from_floor > max(_OTHER_TONE, 2 * from_paper) or printed.mean() > _ONE_PIP_SHARE
 
-    def residual(self, other: "Appearance") -> Residual | None:
-        """None if too little of both shows to tell."""
-        in_place = self._residual_at(other, _RIM_PX, _RIM_PX)
+    def residual(self, other: "Appearance", least: float = _LEAST_SHARED) -> Residual | None:
+        """None if less than this share of both shows, or too little print."""
+        in_place = self._residual_at(other, _RIM_PX, _RIM_PX, least)
         if in_place is None or in_place.unchanged:
             return in_place
         mine = self._ink[_INSIDE][..., 0] * self._visible[_INSIDE]
         x, y = cv2.minMaxLoc(cv2.matchTemplate(other._ink[..., 0], mine, cv2.TM_CCORR))[3]
-        return self._residual_at(other, x, y)
+        return self._residual_at(other, x, y, least)
 
-    def _residual_at(self, other: "Appearance", x: int, y: int) -> Residual | None:
+    def _residual_at(self, other: "Appearance", x: int, y: int, least: float) -> Residual | None:
         visible, mine = self._visible[_INSIDE], self._ink[_INSIDE]
         under = (slice(y, y + visible.shape[0]), slice(x, x + visible.shape[1]))
         visible = cv2.merge([visible * other._visible[under]] * 2)
         mine, theirs = mine * visible, other._ink[under] * visible
         my_power, their_power = (cv2.norm(ink, cv2.NORM_L2SQR) for ink in (mine, theirs))
-        if cv2.mean(visible)[0] < _LEAST_SHARED or max(my_power, their_power) < _LEAST_INK:
+        if cv2.mean(visible)[0] < least or max(my_power, their_power) < _LEAST_INK:
             return None
         mine *= min(2.0, max(0.5, (their_power / (my_power + 1e-6)) ** 0.5))
         apart = _by_pips((mine - theirs) ** 2)

@@ -55,11 +55,10 @@ class Identity:
 
     def is_carried(self, run: Run) -> bool:
         """A card that has just left is in line with the window for a moment, on its way across."""
-        brief = run.lasted_s < THRESHOLDS.briefest_face_s - SLACK_S
         card, last = run.reading.card, self.before and self.before.reading.card
         went_out = self.interval.furthest_before(run.start_s) > THRESHOLDS.slide_out
         has_left = card in self.dealt or (card is not None and card == last and went_out)
-        return brief and has_left and not self.loading
+        return run.is_brief and has_left and not self.loading
 
     def is_part_way(self, run: Run) -> bool:
         """With no indices, a four that has stopped a third of the way out can be read as a two."""
@@ -80,12 +79,11 @@ class Identity:
         if not (before and last_card and card) or card == last_card or card[1] != last_card[1]:
             return False
         furthest = interval.furthest_before(run.start_s)
-        brief = run.lasted_s < THRESHOLDS.briefest_face_s - SLACK_S
         stopped = self.unhurried and 0 < furthest < THRESHOLDS.half_out and not interval.was_hidden
-        if not (stopped or (brief and furthest < THRESHOLDS.slide_out and not self.slow)):
+        if not (stopped or (run.is_brief and furthest < THRESHOLDS.slide_out and not self.slow)):
             return False
         last = before.best.appearance
-        return bool(face and last and face.shows_slid(last, lengthwise=False))
+        return bool(face and last and face.shows_slid(last, THRESHOLDS.slide_out, lengthwise=False))
 
     def is_misread(self, run: Run) -> bool:
         """It is named otherwise than the last face, which looks alike and cannot have left."""
@@ -120,10 +118,8 @@ class Identity:
             return
         furthest, uncovered = 0.0, False
         for span in interval.spans:
-            is_next = after.is_in_place(span.view)
-            last = before.residual(span.view)
-            is_last = last is not None and last.overall < THRESHOLDS.unlike_face
-            if is_last and not (furthest or is_next) and (span.slide or (last and last.same)):
+            is_last, is_next = before.is_in_place(span.view), after.is_in_place(span.view)
+            if is_last and not (furthest or is_next):
                 interval.seat(span, before.number)
                 continue
             slide = span.slide or 0.0
@@ -131,9 +127,9 @@ class Identity:
             if not uncovered and 0 < slide < furthest - THRESHOLDS.slide_rise:
                 return
             # A card that is nearly out shows the next one too, and is still a slide.
-            if is_next and slide <= furthest and not before.is_in_place(span.view):
-                if not interval.slid_out_after(span.start_s):
-                    interval.seat(span, after.number)
+            at_rest = is_next and slide <= furthest and not is_last
+            if at_rest and not interval.slid_out_after(span.start_s):
+                interval.seat(span, after.number)
             furthest = max(furthest, slide)
 
     def is_pause(self, run: Run, slide: float | None) -> bool:
@@ -205,7 +201,8 @@ class Identity:
         if other.reading.card is None and self._is_only_touched(other):
             return False
         faces = [end for end in (self.before, after) if end and not end.is_empty]
-        if other.reading.card and (self.is_part_way(other) or self.is_too_soon(other)):
+        in_passing = other.is_brief and self.is_too_soon(other)
+        if other.reading.card and (in_passing or self.is_part_way(other)):
             return self.interval.slid_out_around(other.start_s, other.number)
         if other.reading.card and all(face.reading.card for face in faces):
             return all(face.reading.card != other.reading.card for face in faces)

@@ -158,9 +158,9 @@ class Interval:
 
     @property
     def arrived_s(self) -> float:
-        """When the place was last plainly empty, with a card then seen on its way in."""
+        """When the place was last plainly empty, with a card or a hand then seen to come."""
         for span, following in reversed(list(pairwise(self.spans))):
-            if span.state is State.EMPTY and following.state is State.SLIDING:
+            if span.state is State.EMPTY and following.state in (State.SLIDING, State.COVERED):
                 return span.end_s if span.view and not span.view.may_hide_a_face else -math.inf
         return -math.inf
 

@@ -9,6 +9,7 @@ from vision.tracking.observer import Observation
 from vision.tracking.thresholds import THRESHOLDS
 
 _IN_SIGHT = (State.EMPTY, State.SEATED, State.SLIDING)
+_NARROWEST_STRIP = 0.06
 
 
 def is_jump(last: Observation, seen: Observation, moved_share: float) -> bool:
@@ -33,13 +34,21 @@ def is_jump(last: Observation, seen: Observation, moved_share: float) -> bool:
     if last.paused_at is not None:
         further = (1.0 if seen.slide is None else seen.slide) - last.paused_at
         leapt = sudden and seen.certain and further > THRESHOLDS.nearly_out
-        if leapt or moved_share > THRESHOLDS.cut:
+        is_cut = moved_share > THRESHOLDS.cut
+        if leapt or (is_cut and not _is_kept_beside(last.paused_at, before, after)):
             return True
         if -THRESHOLDS.slide_rise < further < THRESHOLDS.slide_out:
             return sudden and _has_changed_beside(last.paused_at, before, after)
     slid = (seen.slide or 0) - (last.slide or last.paused_at or 0)
     sudden |= abs(slid) > THRESHOLDS.slide_out
     return sudden and not after.shows_slid(before)
+
+
+def _is_kept_beside(slide: float, before: Appearance, after: Appearance) -> bool:
+    """Whether the strip that a stopped card had uncovered, at one side, is plainly still there."""
+    strips = (before.without_side(side, 1 - slide) for side in (-1, 1))
+    residuals = (strip.residual(after, _NARROWEST_STRIP) for strip in strips)
+    return any(one is not None and one.same and one.alike for one in residuals)
 
 
 def _has_changed_beside(slide: float, before: Appearance, after: Appearance) -> bool:

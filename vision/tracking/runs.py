@@ -51,6 +51,10 @@ class Run:
         return _quality(self.best)
 
     @property
+    def is_brief(self) -> bool:
+        return self.lasted_s < THRESHOLDS.briefest_face_s - SLACK_S
+
+    @property
     def seems_paused(self) -> bool:
         return self.paused_s > self.lasted_s / 2
 
@@ -60,8 +64,9 @@ class Run:
 
     @property
     def is_a_glimpse_under_a_hand(self) -> bool:
-        brief = self.lasted_s < THRESHOLDS.briefest_face_s - SLACK_S
-        return brief and self.best.occlusion > THRESHOLDS.legible and self.reading.card is None
+        return (
+            self.is_brief and self.best.occlusion > THRESHOLDS.legible and self.reading.card is None
+        )
 
     def residual(self, view: Appearance | None) -> Residual | None:
         mine = self.best.appearance
@@ -69,7 +74,7 @@ class Run:
 
     def is_in_place(self, view: Appearance | None) -> bool:
         residual = self.residual(view)
-        return residual is not None and residual.same and residual.alike
+        return residual is not None and residual.same and residual.overall < THRESHOLDS.in_place
 
     def extend(self, frame: Frame, seen: Observation, period_s: float, *, clear: bool) -> None:
         self.frames, self.lasted_s = self.frames + 1, self.lasted_s + period_s

@@ -52,8 +52,8 @@ class Thresholds:
     """The reader's confidence that outweighs a look of having stopped part way out."""
     like_face: float = 0.22
     """The overall residual between two pictures of one face, of which one is poor."""
-    unlike_face: float = 0.35
-    """The same, beyond which no finger or shadow explains it."""
+    in_place: float = 0.11
+    """The same, for a likeness that overrules the inspector. Two courts can be as near as 0.14."""
     certain: float = 0.75
     """The inspector's chance for a state that one frame is enough to show."""
     surely: float = 0.9
