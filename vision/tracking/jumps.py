@@ -33,28 +33,25 @@ def is_jump(last: Observation, seen: Observation, moved_share: float) -> bool:
         return False
     if last.paused_at is not None:
         further = (1.0 if seen.slide is None else seen.slide) - last.paused_at
-        leapt = sudden and seen.certain and further > THRESHOLDS.nearly_out
-        is_cut = moved_share > THRESHOLDS.cut
-        if leapt or (is_cut and not _is_kept_beside(last.paused_at, before, after)):
+        if sudden and seen.certain and further > THRESHOLDS.nearly_out:
+            return True
+        kept = _is_kept_beside(last.paused_at, before, after)
+        if moved_share > THRESHOLDS.cut and not kept:
             return True
         if -THRESHOLDS.slide_rise < further < THRESHOLDS.slide_out:
-            return sudden and _has_changed_beside(last.paused_at, before, after)
+            return sudden and kept is False
     slid = (seen.slide or 0) - (last.slide or last.paused_at or 0)
     sudden |= abs(slid) > THRESHOLDS.slide_out
     return sudden and not after.shows_slid(before)
 
 
-def _is_kept_beside(slide: float, before: Appearance, after: Appearance) -> bool:
-    """Whether the strip that a stopped card had uncovered, at one side, is plainly still there."""
+def _is_kept_beside(slide: float, before: Appearance, after: Appearance) -> bool | None:
+    """Whether the strip that a stopped card had uncovered, at one side, is still there.
+
+    None if too little of it shows to tell.
+    """
     strips = (before.without_side(side, 1 - slide) for side in (-1, 1))
-    residuals = (strip.residual(after, _NARROWEST_STRIP) for strip in strips)
-    return any(one is not None and one.same and one.alike for one in residuals)
-
-
-def _has_changed_beside(slide: float, before: Appearance, after: Appearance) -> bool:
-    """Whether the face that a stopped card had uncovered, at either side, is there no longer."""
-    if slide < THRESHOLDS.nearly_out:
-        return False
-    covered = 1 - slide + THRESHOLDS.slide_rise
-    residuals = [before.without_side(side, covered).residual(after) for side in (-1, 1)]
-    return all(one is not None and not (one.alike or one.same) for one in residuals)
+    residuals = [strip.residual(after, _NARROWEST_STRIP) for strip in strips]
+    if any(one and one.same and one.alike for one in residuals):
+        return True
+    return False if all(one and not (one.same or one.alike) for one in residuals) else None
