@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import cv2
 import numpy as np
 
-from vision.locating.detector import Detector
+from vision.locating.detector import Detection, Detector
 from vision.locating.inspector import Inspection, Inspector, State, crop_of
 from vision.pictures import Image, Quad, area_of, contains, scaled, side_lengths
 
@@ -22,6 +22,13 @@ class Locator:
 
     def __init__(self) -> None:
         self.detector, self.inspector = Detector(), Inspector()
+        self._detected: tuple[Image, int, list[Detection]] | None = None
+
+    def _detect(self, image: Image, zoom: int = 1) -> list[Detection]:
+        """One frame may be searched for a pack, for better corners and for piles."""
+        if self._detected is None or self._detected[0] is not image or self._detected[1] != zoom:
+            self._detected = image, zoom, self.detector.detect(image, zoom)
+        return self._detected[2]
 
     def card_around(self, image: Image, found: Inspection) -> Inspection | None:
         """A court's frame can pass for the window of a white box that is the card's own border."""
@@ -34,7 +41,7 @@ class Locator:
 
     def cut_off_cards(self, image: Image) -> Iterator[Quad]:
         """Roughly, those that run off the picture, and so have no corners to be fitted."""
-        for found in self.detector.detect(image):
+        for found in self._detect(image):
             room = _NEAR_EDGE * side_lengths(found.quad)[0]
             inside = (found.quad > room) & (found.quad < np.array(image.shape[1::-1]) - room)
             if found.has_face and found.score > _SURE_OF_A_FACE and not inside.all():
@@ -47,7 +54,7 @@ class Locator:
     ) -> Iterator[Inspection]:
         """The surest first, leaving out the places that are known."""
         known = list(known)
-        for detection in self.detector.detect(image, zoom):
+        for detection in self._detect(image, zoom):
             if any(_is_within(detection.quad, quad) for quad in known):
                 continue
             if not detection.has_face and detection.score < _SURE_OF_A_WINDOW:

@@ -68,10 +68,12 @@ class Appearance:
         grown = cv2.dilate((self._occluded > 0.25).astype(np.float32), np.ones((3, 3), np.uint8))
         return cv2.resize(1 - grown, WINDOW_PX)
 
-    @property
+    @cached_property
     def has_print(self) -> bool:
-        shown = (self._ink[..., 0] * self._visible)[_INSIDE]
-        return bool((shown > _PIP_INK).mean() > _ONE_PIP_SHARE)
+        return self._shows_a_pip(self._ink[..., 0])
+
+    def _shows_a_pip(self, ink: Image) -> bool:
+        return bool(((ink * self._visible)[_INSIDE] > _PIP_INK).mean() > _ONE_PIP_SHARE)
 
     @property
     def touched(self) -> float:
@@ -127,12 +129,13 @@ class Appearance:
     def is_unlike_floor(self, floor: "Appearance", face: "Appearance") -> bool:
         """A card with little or no print can pass for the floor, until that has been seen."""
         from_floor, from_paper = abs(self._tone - floor._tone), abs(self._tone - face._tone)
-        known = cv2.dilate(floor._ink[..., 0], np.ones(_PIP_PX, np.uint8))
-        printed = ((self._ink[..., 0] - known) * self._visible)[_INSIDE] > _PIP_INK
         if from_paper > max(2 * _OTHER_TONE, 2 * from_floor):
             # A finger over a dark floor has an outline that can pass for print.
             return False
-        return from_floor > max(_OTHER_TONE, 2 * from_paper) or printed.mean() > _ONE_PIP_SHARE
+        if from_floor > max(_OTHER_TONE, 2 * from_paper):
+            return True
+        known = cv2.dilate(floor._ink[..., 0], np.ones(_PIP_PX, np.uint8))
+        return self._shows_a_pip(self._ink[..., 0] - known)
 
     def residual(self, other: "Appearance", least: float = _LEAST_SHARED) -> Residual | None:
         """None if less than this share of both shows, or too little print."""

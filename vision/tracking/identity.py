@@ -120,7 +120,7 @@ class Identity:
         for span in interval.spans:
             is_last, is_next = before.is_in_place(span.view), after.is_in_place(span.view)
             if is_last and not (furthest or is_next):
-                interval.seat(span, before.number)
+                span.correct(State.SEATED, before.number)
                 continue
             slide = span.slide or 0.0
             uncovered |= is_next
@@ -129,7 +129,7 @@ class Identity:
             # A card that is nearly out shows the next one too, and is still a slide.
             at_rest = is_next and slide <= furthest and not is_last
             if at_rest and not interval.slid_out_after(span.start_s):
-                interval.seat(span, after.number)
+                span.correct(State.SEATED, after.number)
             furthest = max(furthest, slide)
 
     def is_pause(self, run: Run, slide: float | None) -> bool:

@@ -80,6 +80,11 @@ class Span:
     crossed: bool = False
     """It is covered by the last card, on its way back across."""
 
+    def correct(self, state: State, run: int | None = None) -> None:
+        """It turned out to show this, and no slide."""
+        self.state, self.run, self.slide, self.side = state, run, None, 0
+        self.filled |= state is State.SEATED
+
 
 class Interval:
     def __init__(self, since_s: float, blind_s: float, pull_s: float) -> None:
@@ -197,22 +202,17 @@ class Interval:
         for span in self.spans:
             span.slide = None if span.run == run else span.slide
 
-    def seat(self, span: Span, run: int) -> None:
-        """That run's face lay in place, whatever the span seemed to show."""
-        span.state, span.slide, span.side, span.run = State.SEATED, None, 0, run
-        span.filled = True
-
     def cover(self, run: int) -> None:
         """Too little of that run's face showed to tell which it was."""
         for span in self.spans:
             if span.run == run:
-                span.state, span.slide, span.run = State.COVERED, None, None
+                span.correct(State.COVERED)
 
     def discount(self, since_s: float) -> None:
         """The wrong place has been watched since then, so nothing that it showed counts."""
         for span in self.spans:
             if span.end_s > since_s:
-                span.state, span.slide, span.run = State.UNSEEN, None, None
+                span.correct(State.UNSEEN)
 
     def furthest_before(self, time_s: float) -> float:
         return max((span.slide or 0 for span in self.slides if span.start_s < time_s), default=0)
@@ -314,8 +314,9 @@ class Interval:
             adrift |= span.state is State.EMPTY and unfilled
             if span.state is State.COVERED:
                 by_hand_s += span.lasted_s
-                # The hand that carries one card across is not pulling another.
-                slide *= not span.crossed
+                if span.crossed:
+                    # The hand that carries one card across is not pulling another.
+                    slide = 0.0
             elif not (
                 span.state is State.UNSEEN or (adrift and not loading) or span.run in strangers
             ):

@@ -45,6 +45,14 @@ def bare(faces):
     return bare
 
 
+@pytest.mark.parametrize("card", ["6H", "4D"])
+def test_black_pips_beside_red_ones_are_no_card(bare, card):
+    reader, half = EnrolledReader(Deck.of(bare)), bare[card].shape[1] // 2
+    black = cv2.cvtColor(bare[card].min(axis=2), cv2.COLOR_GRAY2BGR)
+    assert reader.read(bare[card]).card == card
+    assert reader.read(np.hstack([bare[card][:, :half], black[:, half:]])).card is None
+
+
 def test_two_fingertips_are_both_left_out(bare):
     reader = EnrolledReader(Deck.of(bare))
     for card in ("4H", "9D", "TC"):

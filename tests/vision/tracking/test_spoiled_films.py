@@ -10,6 +10,7 @@ TRAPS = {
     "a pile that passes for the box": ("flash", 8019),
     "the same, after a bleached face": ("flash", 11002),
     "an unseen slide": ("shadow", 9027),
+    "a face that passes for a stopped card": ("shadow", 17018),
     "a soda that is never clear": ("finger", 14048),
     "a freeze with a card nearly out": ("stuck", 13010),
     "a freeze that ends on a like card": ("stuck", 14049),
