@@ -4,7 +4,6 @@ import pytest
 
 from benchmarks.deals import Ranges, trial
 
-
 EVEN_RATES, ODD_RATES = (15, 24, 25, 30, 30), (18, 23, 28, 30, 30)
 TRAPS = {
     "tiles that pass for boxes": (21198, "deck-yellow", 0.68, EVEN_RATES),
