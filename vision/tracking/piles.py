@@ -1,5 +1,6 @@
 """Piles as evidence: a card on the table, before any is seen to leave, makes a soda doubtful."""
 
+import math
 from collections.abc import Sequence
 
 from vision.locating.inspector import State
@@ -33,7 +34,8 @@ def _may_have_left(pack: Place, unseen: Unseen, other: Place) -> bool:
         return other.last_card != pack.last_card
     # What is not read may be any scrap of paper.
     seen = other.tracker.seen
-    came_meanwhile = float("-inf") < unseen.since_s and other.found_s <= unseen.until_s
+    time_for_a_pull = 2 * THRESHOLDS.briefest_face_s < unseen.until_s - unseen.since_s < math.inf
+    came_meanwhile = time_for_a_pull and other.found_s <= unseen.until_s
     return (
         (came_meanwhile or unseen.from_start)
         and seen.state is State.SEATED
