@@ -10,6 +10,8 @@ from vision.locating.inspector import Inspection, Inspector, State, crop_of
 from vision.pictures import Image, Quad, area_of, contains, scaled, side_lengths
 
 _CARD_OVER_FRAME = 1.25
+_LID_OVER_WINDOW = 1.15
+"""In area, at the least."""
 _NEAR_EDGE, _SURE_OF_A_FACE, _MOSTLY_CARD = 0.1, 0.6, 0.8
 _SURE_OF_A_WINDOW = 0.45
 """Tiles and papers look much like an empty box."""
@@ -38,6 +40,13 @@ class Locator:
         larger = area_of(outer.quad) > 1.2 * area_of(found.quad)
         bare_card = outer.state is State.SEATED and outer.card_share > 0.9 and not outer.boxed
         return outer if larger and bare_card else None
+
+    def window_in(self, image: Image, quad: Quad) -> Inspection | None:
+        """A pale lid can pass for the border of the card that shows through it."""
+        inner = self.inspector.refine(image, scaled(quad, 1 / _CARD_OVER_FRAME))
+        smaller = _LID_OVER_WINDOW * area_of(inner.quad) < area_of(quad)
+        fitted = inner.state is State.SEATED and inner.error < _FITTED
+        return inner if smaller and fitted and inner.boxed else None
 
     def cut_off_cards(self, image: Image) -> Iterator[Quad]:
         """Roughly, those that run off the picture, and so have no corners to be fitted."""

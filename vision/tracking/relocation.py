@@ -69,6 +69,32 @@ def better_corners(place: Place, image: Image, locator: Locator, reader: Reader)
     part_way = place.tracker.has_stopped_part_way()
     if part_way and (place.region.boxed or place.is_proven):
         return None
+    quad = _other_corners(place, image, locator, reader, part_way=part_way)
+    if part_way and quad is None:
+        return None
+    window = _window_in(place.region.quad if quad is None else quad, place, image, locator, reader)
+    return quad if window is None else window
+
+
+def _window_in(
+    quad: Quad, place: Place, image: Image, locator: Locator, reader: Reader
+) -> Quad | None:
+    """If these corners take in a pale lid, and the face is read more surely without it."""
+    window = locator.window_in(image, quad)
+    if window is None:
+        return None
+    outer, inner = (reader.read(straighten(image, each)) for each in (quad, window.quad))
+    is_news = inner.card != place.last_card or inner.card == outer.card
+    if inner.card is None or inner.confidence <= outer.confidence or not is_news:
+        return None
+    # A court's frame passes for a window too.
+    may_be_a_frame = outer.card is not None or place.is_dealing(place.tracker.time_s)
+    return None if inner.card[0] in "JQK" and may_be_a_frame else window.quad
+
+
+def _other_corners(
+    place: Place, image: Image, locator: Locator, reader: Reader, *, part_way: bool
+) -> Quad | None:
     home = place.region.quad
     turned = quarter_turned(home)
     if place.last_card is None and may_be_sideways(home) and _card_at(turned, image, reader):
