@@ -195,9 +195,6 @@ class Identity:
             residual = after.residual(other.best.appearance)
             unlike = residual is not None and not residual.alike
             return unlike and self.interval.lay_and_left(other.number)
-        if self.loading and self.interval.gave_way_to_a_hand(other.number):
-            # A floor can pass for a face. Were it one, the hand that came would count as a cut.
-            return False
         if other.reading.card is None and self._is_only_touched(other):
             return False
         faces = [end for end in (self.before, after) if end and not end.is_empty]

@@ -8,7 +8,7 @@ import math
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
-from itertools import accumulate, pairwise, takewhile
+from itertools import accumulate, pairwise
 
 from vision.locating.inspector import State
 from vision.sightings import Transition
@@ -233,13 +233,6 @@ class Interval:
             return False
         later = (span.slide or 0 for span in self.slides if span.start_s > own[-1].end_s)
         return max(later, default=0) > THRESHOLDS.half_out
-
-    def gave_way_to_a_hand(self, run: int) -> bool:
-        """For as long as loading takes, and no card slid out afterwards."""
-        later = list(takewhile(lambda span: span.run != run, reversed(self.spans)))[::-1]
-        hand = takewhile(lambda span: span.state is State.COVERED, later)
-        is_long = sum(span.lasted_s for span in hand) > self._blind_s + SLACK_S
-        return is_long and all(span.slide is None for span in later)
 
     def slid_out_around(self, time_s: float, run: int | None) -> bool:
         """Whether one card went out before the run that lay there at this time, and one after."""

@@ -33,10 +33,14 @@ def is_jump(last: Observation, seen: Observation, moved_share: float) -> bool:
         return False
     if last.paused_at is not None:
         further = (1.0 if seen.slide is None else seen.slide) - last.paused_at
-        if sudden and seen.certain and further > THRESHOLDS.nearly_out:
+        gone = sudden and seen.certain and seen.state is State.SEATED
+        leapt = sudden and seen.certain and further > THRESHOLDS.nearly_out
+        if leapt or (gone and last.paused_at < THRESHOLDS.slide_out):
             return True
         kept = _is_kept_beside(last.paused_at, before, after)
-        if moved_share > THRESHOLDS.cut and not kept:
+        if not kept and (
+            moved_share > THRESHOLDS.cut or (gone and further > THRESHOLDS.slide_rise)
+        ):
             return True
         if -THRESHOLDS.slide_rise < further < THRESHOLDS.slide_out:
             return sudden and kept is False

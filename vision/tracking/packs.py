@@ -4,7 +4,6 @@ Every card and window in view has a tracker, and only the lead's events are pass
 the one that cards are seen to leave. Until one is, a box is preferred to a bare card.
 """
 
-import math
 from collections import deque
 from dataclasses import replace
 
@@ -20,12 +19,13 @@ from vision.pictures import Image, Quad
 from vision.recognition.reader import Reader
 from vision.settings import CameraSettings
 from vision.sightings import Sighting, Transition
+from vision.tracking.blindness import Blindness
 from vision.tracking.observer import Observer
 from vision.tracking.piles import weigh_cut_off_piles, weigh_piles
 from vision.tracking.places import Place, Rank
 from vision.tracking.relocation import better_corners, has_moved_to
 from vision.tracking.schedule import SearchSchedule
-from vision.tracking.thresholds import SLACK_S, THRESHOLDS
+from vision.tracking.thresholds import THRESHOLDS
 from vision.tracking.tracker import Events, Tracker
 
 _MOST_OF_A_KIND = 6
@@ -40,10 +40,9 @@ class PackFinder:
         self._history: deque[tuple[Frame, Health]] = deque(maxlen=_KEPT_FRAMES)
         """A new place is followed from these, to learn how its card came to be there."""
         self._schedule = SearchSchedule()
-        self._started_s = self._seen_s = float("-inf")
+        self._started_s = float("-inf")
         self._moved_to: Quad | None = None
-        self._blind_until_s = -math.inf
-        """Forgotten once a search finds nothing new on a still table."""
+        self._blindness = Blindness(settings.blind_s, locator.inspector)
         self.ignored_pulls = 0
         """In a row, from a bare pack beside the box that is in use."""
         self._told: Sighting | None = None
@@ -85,7 +84,7 @@ class PackFinder:
 
     def _prepare(self, frame: Frame, health: Health) -> None:
         if not self._history:
-            self._started_s = self._seen_s = frame.time_s
+            self._started_s = frame.time_s
         elif (shape := self._history[-1][0].image.shape) != frame.image.shape:
             # The camera has come back with another size of picture.
             self._history.clear()
@@ -95,11 +94,7 @@ class PackFinder:
                 self._lead.tracker.relocate(
                     (self._lead.region.quad * scale).astype(np.float32), self._started_s
                 )
-        if not health.fault:
-            unseen_s = max(frame.time_s - self._seen_s, health.frozen_s)
-            if unseen_s > self._settings.blind_s + SLACK_S:
-                self._blind_until_s = frame.time_s
-            self._seen_s = frame.time_s
+        self._blindness.watch(frame, health, self._lead)
         if self._given is not None and not health.fault:
             found = self._locator.inspector.refine(frame.image, self._given)
             fits = found.has_corners and same_place(found.quad, self._given)
@@ -176,7 +171,7 @@ class PackFinder:
                 )
                 self._others.append(place)
         if self._schedule.still_searches:
-            self._blind_until_s = -math.inf
+            self._blindness.keep_still(frame.image)
 
     def _is_new(self, found: Inspection, places: list[Place]) -> bool:
         lead = self._lead
@@ -194,6 +189,9 @@ class PackFinder:
         if before is None or distance_between(self._moved_to, before) > THRESHOLDS.corner_error:
             self._schedule.hasten()
         else:
+            if not lead.touches(quad):
+                # It may be a pile after all, until a card is seen to leave it.
+                lead.pulled_s = None
             lead.tracker.relocate(quad, lead.in_place_s)
             self._others, self._moved_to = [], None
 
@@ -208,8 +206,7 @@ class PackFinder:
             if place.tracker.seen.state is State.SEATED:
                 place.found_s = min(place.found_s, each[0].time_s)
         place.pulled_s = None
-        came_unseen = place.tracker.interval.arrived_s < self._blind_until_s
-        place.doubtful |= came_unseen and place.tracker.seen.state is not State.EMPTY
+        place.doubtful |= self._blindness.may_hide_arrival(place)
         return place
 
     def _change_lead(self, pull: tuple[Place, Sighting, Sighting] | None) -> Events:

@@ -1,6 +1,6 @@
 """One place on the table that may be the pack's, and what is known of it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 
 import numpy as np
@@ -63,6 +63,8 @@ class Place:
     """The last refused face for which better corners were sought."""
     last_card: str | None = None
     """The last that was read here, unless the place has since been empty."""
+    cards_gone: set[str] = field(default_factory=set)
+    """Those that were read here before it."""
     has_rested: bool = False
     """A face has lain here for longer than one that is carried past."""
     in_place_s: float = float("-inf")
@@ -210,16 +212,15 @@ class Place:
             self.in_place_s = frame.time_s
         if self.tracker.settled and not self.has_face:
             self.doubtful, self.changes, self.last_card, self.unseen = False, 0, None, None
-            self.cards_laid_on = 0
+            self.cards_laid_on, self.cards_gone = 0, set()
         return events
 
     def _note(self, event: MotionStarted | Sighting) -> MotionStarted | Sighting:
         if not isinstance(event, Sighting):
             return event
-        if event.card and event.transition is Transition.COVERED and not self.last_card:
-            # What was in doubt may have been a paper, on which the pack has now been laid.
-            self.doubtful = False
-        self.last_card = event.card or self.last_card
+        if event.card:
+            self.cards_gone = {*self.cards_gone, self.last_card or event.card} - {event.card}
+            self.last_card = event.card
         if event.transition in (Transition.PULLED, Transition.CHANGED) and self.has_face:
             self.changes += 1
         if event.transition is Transition.PULLED and self._was_laid_on():

@@ -37,8 +37,10 @@ def has_moved_to(place: Place, found: Inspection, image: Image, reader: Reader) 
         if near:
             return found.boxed or lost
         is_box = found.boxed and place.region.boxed and place.is_like_in_size(found.quad)
-        # A pile or a scrap can pass for a box, so one that is far off must show a legible card.
-        return is_box and (place.last_card is None or bool(_card_at(found.quad, image, reader)))
+        if not is_box or place.last_card is None:
+            return is_box
+        # A pile or a scrap can pass for a box, so one that is far off must show a card to come.
+        return _card_at(found.quad, image, reader) not in (None, *place.cards_gone)
     if tracker.settled is None or not place.has_face:
         return False
     # No pile lies so near that it overlaps the pack.

@@ -171,13 +171,35 @@ def test_cards_dealt_while_a_knocked_pack_is_sought_are_not_lost(reader, stage, 
     assert shown[-1] in ("9C gap", "9C interrupted") or shown[-2:] == ["KS pulled", "9C pulled"]
 
 
-def test_blindness_is_remembered_while_a_hand_hides_the_pack(reader):
+def dealt_in_the_dark(reader):
     table = Table(reader, stage=replace(BARE, piles=()), loaded=False)
     scene = table.scene
     table.play(
         table.rest(1), dark(chain(scene.load(PACK), table.rest(), scene.pull(), table.rest(1)))
     )
-    assert faces(table.play(list(scene.cover(34))[2:], table.rest(1)))[0] == "4H gap"
+    return table
+
+
+@pytest.mark.parametrize("still", [False, True], ids=["trembling", "still"])
+def test_blindness_is_remembered_while_a_hand_hides_the_pack(reader, still):
+    table = dealt_in_the_dark(reader)
+    palm = list(table.scene.cover(34))[2:]
+    noise = np.random.default_rng(0).integers(0, 3, (60, *palm[0].shape), np.uint8)
+    held = [cv2.add(palm[0], each) for each in noise] if still else []
+    assert faces(table.play(held, palm, table.rest(1)))[0] == "4H gap"
+
+
+def test_blindness_is_remembered_through_a_blurred_face_and_a_cut(reader):
+    table = dealt_in_the_dark(reader)
+    palm = list(table.scene.cover(21))
+    blurred = (cv2.GaussianBlur(one, (0, 0), 2.5) for one in chain(table.rest(1.2), palm[:8]))
+    assert faces(table.play(blurred, palm[8:], table.rest(1)))[-1] == "4H gap"
+
+
+def test_blindness_casts_no_doubt_on_a_place_that_has_since_been_seen_bare(reader):
+    table = Table(reader, stage=replace(BARE, piles=()), loaded=False)
+    table.play(table.rest(1), dark(table.rest(1)), table.rest(3))
+    assert faces(table.play(table.scene.load(PACK, 45), table.rest(1))) == ["5H loaded"]
 
 
 @pytest.mark.parametrize("share", [0.15, 0.2, 0.3, 0.4, 0.6])

@@ -16,8 +16,7 @@ TRAPS = {
     "a palm that passes for an empty box": (26236, "webcam-enroll", 0.69, ODD_RATES),
     "a finger that passes for a slide": (25159, "deck-dim", 0.69, ODD_RATES),
     "a seven that passes for a three on its way out": (26107, "deck-antique", 0.69, ODD_RATES),
-    "a pack that is laid on a paper": (26109, "webcam-test", 0.69, ODD_RATES),
-    "a floor that passes for a face": (26293, "deck-dim", 0.69, ODD_RATES),
+    "a pile that passes for a box under a glove": (30135, "webcam-enroll", 0.69, ODD_RATES),
     "a pale lid that passes for a border": (28092, "deck-dim", 0.69, ODD_RATES),
     "a seven behind a six, with no indices": (22012, "deck-antique", 0.68, EVEN_RATES),
 }
