@@ -211,5 +211,9 @@ class Identity:
         goes_on = (slide or 0) > self.interval.furthest_before(other.start_s) > 0
         if goes_on and (self.is_pause(other, None) or self._is_within_a_slide(other, slide)):
             return False
-        residuals = (face.residual(other.best.appearance) for face in faces)
+        residuals = [face.residual(other.best.appearance) for face in faces]
+        half_hidden = other.best.occlusion > THRESHOLDS.legible and not any(residuals)
+        if half_hidden and slide is not None and not (other.seems_paused or other.is_brief):
+            # Too little of it shows to tell, so it may be a third card.
+            return not self.loading
         return not (other.seems_paused or any(one is None or one.alike for one in residuals))

@@ -281,6 +281,7 @@ class Interval:
             blind |= any(map(self.lay_and_left, strangers))
         else:
             blind |= self._hid_a_face(strangers) or self._restarted(strangers)
+            blind |= any(map(self._rested_between_slides, self.slides))
         if blind:
             first_s = unseen[0][0] if unseen else self.spans[-1].end_s
             slid = any(span.start_s <= first_s for span in self.slides)
@@ -336,6 +337,13 @@ class Interval:
         return (
             certain_s > least_s or sum(one.lasted_s for one in two_slides) > THRESHOLDS.stranger_s
         )
+
+    def _rested_between_slides(self, span: Span) -> bool:
+        """A seated face that is half hidden can pass for a slide, but then it keeps still."""
+        if span.run is not None or span.lasted_s < THRESHOLDS.briefest_face_s + SLACK_S:
+            return False
+        fell = self.furthest_before(span.start_s) - (span.slide or 0)
+        return fell > THRESHOLDS.slide_restart and self.slid_out_after(span.start_s)
 
     def _restarted(self, strangers: Collection[int]) -> bool:
         """Two frames on each side must agree, since one can mistake a slide's end for its start."""

@@ -3,6 +3,7 @@
 Video compression leaves neither any noise, so only the way in which they end tells them apart.
 """
 
+from vision.capture.health import Health
 from vision.locating.inspector import State
 from vision.tracking.appearance import Appearance
 from vision.tracking.observer import Observation
@@ -12,19 +13,23 @@ _IN_SIGHT = (State.EMPTY, State.SEATED, State.SLIDING)
 _NARROWEST_STRIP = 0.06
 
 
-def is_jump(last: Observation, seen: Observation, moved_share: float) -> bool:
+def is_jump(last: Observation, seen: Observation, health: Health) -> bool:
     """Whether no dealer could have got from the one to the other in a frame, starting from rest."""
     before, after = last.appearance, seen.appearance
     if not (before and after):
         return False
+    moved_share = health.moved_share
     sudden = moved_share > THRESHOLDS.sudden
     if last.state is State.COVERED:
         sliding = seen.slide is not None and seen.certain
-        return sudden and sliding and seen.occlusion < THRESHOLDS.legible
+        vanished = seen.state is State.SEATED and seen.occlusion < THRESHOLDS.clear
+        vanished &= health.still_s > THRESHOLDS.still_hand_s
+        return sudden and (vanished or (sliding and seen.occlusion < THRESHOLDS.legible))
     if last.state not in _IN_SIGHT or seen.state not in _IN_SIGHT:
         return False
     if last.state is State.EMPTY:
-        return seen.state is State.SEATED and seen.card_share > THRESHOLDS.filled
+        has_card = seen.state is State.SEATED or (seen.state is State.SLIDING and seen.certain)
+        return has_card and seen.card_share > THRESHOLDS.filled
     if last.state is State.SEATED and last.paused_at is None and seen.slide is None:
         # A finger or its shadow can come as quickly, so only a reading tells.
         return False

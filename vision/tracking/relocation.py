@@ -104,6 +104,10 @@ def _other_corners(
     found = next((one for one in locator.search(image) if contains(one.quad, home.mean(0))), None)
     if found is None or found.state is not State.SEATED:
         return None
+    grown = math.log(area_of(found.quad) / area_of(home)) > THRESHOLDS.resized
+    if place.is_proven and grown and _card_at(found.quad, image, reader) is None:
+        # A card that has stopped part way out makes one outline with the pack.
+        return None
     being_set_down = place.last_card is not None and not (place.has_rested or place.is_proven)
     if being_set_down and _card_at(found.quad, image, reader) == place.last_card:
         return found.quad

@@ -87,6 +87,8 @@ class Thresholds:
     """How long a slide is taken to last until the dealer's own have been seen."""
     crossing_s: float = 0.4
     """A card at one side of the window, and this soon after at the other, is one card."""
+    still_hand_s: float = 0.8
+    """A hand that keeps still for longer, and is gone in one frame, may have been a freeze."""
     vanished_s: float = 1.0
     """How long a pack that has gone with no pull is looked for before its place is empty."""
     stranger_s: float = 0.09

@@ -203,7 +203,7 @@ class Tracker:
         run, seen = self._run, self.seen
         if not (health.still_s and seen.changed):
             return False
-        if is_jump(last, seen, health.moved_share):
+        if is_jump(last, seen, health):
             return True
         if run is None or seen.state is not State.SEATED:
             return False

@@ -12,6 +12,10 @@ TRAPS = {
     "an unseen slide": ("shadow", 9027),
     "a face that passes for a stopped card": ("shadow", 17018),
     "a soda that is never clear": ("finger", 14048),
+    "a face that is half hidden from first to last": ("finger", 18040),
+    "a freeze from the empty box to the first pull": ("stuck", 18012),
+    "a freeze under the hand that loads the pack": ("stuck", 18030),
+    "a half hidden face that passes for a slide": ("finger", 19238),
     "a freeze with a card nearly out": ("stuck", 13010),
     "a freeze that ends on a like card": ("stuck", 14049),
 }
