@@ -39,6 +39,9 @@ class Identity:
             return Change.OTHER
         if before.reading.card and run.reading.card:
             return Change.SAME if before.reading.card == run.reading.card else Change.OTHER
+        if run.reading.card and interval.furthest_before(run.start_s) > THRESHOLDS.slide_out:
+            # Whatever kept the last face from being read may also hide how the two differ.
+            return Change.OTHER
         residual = before.residual(run.best.appearance)
         clear = max(before.best.occlusion, run.best.occlusion) < THRESHOLDS.clear
         direct = len(interval.spans) <= 2
@@ -193,8 +196,7 @@ class Identity:
         if self.loading and other.best.occlusion > THRESHOLDS.legible:
             # It is under the hand that loads it, unless it lay there and was then pulled.
             residual = after.residual(other.best.appearance)
-            unlike = residual is not None and not residual.alike
-            return unlike and self.interval.lay_and_left(other.number)
+            return not (residual and residual.alike) and self.interval.lay_and_left(other.number)
         if other.reading.card is None and self._is_only_touched(other):
             return False
         faces = [end for end in (self.before, after) if end and not end.is_empty]

@@ -77,6 +77,7 @@ class Span:
     """Nothing but card and hand shows in the window."""
     view: Appearance | None = None
     """Of its first frame."""
+    half_hidden: bool = False
     crossed: bool = False
     """It is covered by the last card, on its way back across."""
 
@@ -306,7 +307,8 @@ class Interval:
             unfilled = not span.filled and self.spans[-1].state is State.SEATED
             adrift = span.state is State.SLIDING and (span.slide is None or unfilled)
             adrift |= span.state is State.EMPTY and unfilled
-            if span.state is State.COVERED:
+            guessed = span.state is State.SLIDING and span.half_hidden and not span.certain
+            if span.state is State.COVERED or guessed:
                 by_hand_s += span.lasted_s
                 if span.crossed:
                     # The hand that carries one card across is not pulling another.
@@ -339,10 +341,11 @@ class Interval:
         )
 
     def _rested_between_slides(self, span: Span) -> bool:
-        """A seated face that is half hidden can pass for a slide, but then it keeps still."""
+        """A face that is half hidden or bleached can pass for a slide, but then it keeps still."""
         if span.run is not None or span.lasted_s < THRESHOLDS.briefest_face_s + SLACK_S:
             return False
-        fell = self.furthest_before(span.start_s) - (span.slide or 0)
+        least = min(one.slide or 0 for one in self.slides if one.start_s >= span.start_s)
+        fell = self.furthest_before(span.start_s) - least
         return fell > THRESHOLDS.slide_restart and self.slid_out_after(span.start_s)
 
     def _restarted(self, strangers: Collection[int]) -> bool:

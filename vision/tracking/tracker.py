@@ -253,6 +253,7 @@ class Tracker:
                 side,
                 seen.is_filled,
                 seen.appearance,
+                seen.occlusion > THRESHOLDS.legible,
             )
         )
 

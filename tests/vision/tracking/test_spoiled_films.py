@@ -6,6 +6,10 @@ from benchmarks.bad_frames import FAULTS, trial
 
 TRAPS = {
     "a bleached face": ("flash", 5058),
+    "a bleached face that passes for a slide": ("flash", 20054),
+    "a soda that is half hidden": ("finger", 21176),
+    "a soda in deep shadow that looks like the next card": ("shadow", 21054),
+    "two pulls that are only guessed at": ("finger", 21628),
     "a false floor": ("flash", 6033),
     "a pile that passes for the box": ("flash", 8019),
     "the same, after a bleached face": ("flash", 11002),
