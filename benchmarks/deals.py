@@ -21,8 +21,8 @@ import cv2
 
 from benchmarks.films import faces_of
 from benchmarks.following import Followed, follow
-from faro_hw.errors import InputError
-from faro_hw.records.facts import AlertRaised, CardCounted
+from faro_common.errors import InputError
+from faro_hw.records.format.facts import AlertRaised, CardCounted
 from vision.capture.cameras import Frame
 from vision.enrollment.deck import Deck
 from vision.pictures import Image

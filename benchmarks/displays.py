@@ -27,9 +27,9 @@ from datetime import datetime
 from typing import Any
 from urllib.parse import urlsplit
 
-from faro_hw.game.cards import PACK
-from faro_hw.records.commands import Action, Command, Key, NewDeal, SetMode
-from faro_hw.records.values import Operator
+from faro_common.cards import PACK
+from faro_hw.records.format.commands import Action, Command, Key, NewDeal, SetMode
+from faro_hw.records.format.values import Operator
 
 TARGET_MS = 100
 CARD_EVERY_S = 0.25
@@ -65,8 +65,8 @@ def watch(address: tuple[str, int], count: int, live: Any) -> list[Arrivals]:
 
 def deal_to_displays(count: int, deals: int, broker: str | None) -> tuple[list[float], float]:
     """Each display's delay for each card in ms, and the service's processor time a card in ms."""
-    from faro_hw.app import Service
-    from faro_hw.settings import load_settings
+    from faro_hw.service.app import Service
+    from faro_hw.service.settings import load_settings
 
     events: list[dict[str, Any]] = []
     spawn = multiprocessing.get_context("spawn")

@@ -17,7 +17,7 @@ from pathlib import Path
 import cv2
 
 from benchmarks.following import Followed, follow
-from faro_hw.records.facts import CardCounted
+from faro_hw.records.format.facts import CardCounted
 from vision.capture.cameras import Frame, VideoFile
 from vision.enrollment.folders import faces_in
 from vision.enrollment.labels import read_labels

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from faro_hw.records import facts
-from faro_hw.records.commands import Command, Resolve
+from faro_hw.records.format import facts
+from faro_hw.records.format.commands import Command, Resolve
+from faro_hw.records.format.values import Operator, Setup
 from faro_hw.records.state import TableState
-from faro_hw.records.values import Operator, Setup
 from faro_hw.table import inputs
 from faro_hw.table.decide import decide
 from faro_hw.table.draft import Draft

@@ -22,17 +22,17 @@ from itertools import count
 from pathlib import Path
 from subprocess import DEVNULL, PIPE, Popen
 
-from faro_hw.audit.reading import LogReader
-from faro_hw.audit.store import DEAL_BYTES, Log, Step
-from faro_hw.audit.stretch import log_stretch
-from faro_hw.audit.verifying import verify
-from faro_hw.game.cards import PACK
-from faro_hw.records import facts
+from faro_common.cards import PACK
+from faro_hw.audit.log.reader import LogReader
+from faro_hw.audit.log.segment import log_segment
+from faro_hw.audit.log.writer import DEAL_BYTES, Log, Step
+from faro_hw.audit.verify.verifier import verify
 from faro_hw.records.fold import apply
+from faro_hw.records.format import facts
+from faro_hw.records.format.values import Setup
 from faro_hw.records.state import TableState
-from faro_hw.records.values import Setup
 from faro_hw.table import inputs
-from faro_hw.table.recorder import Recorder
+from faro_hw.table.committer import Committer
 from faro_hw.table.settings import TimingSettings
 from firmware_bridge.messages import Report
 from vision.sightings import MotionStarted, Sighting, Transition
@@ -52,7 +52,7 @@ class Dealer:
 
     def __init__(self, data: Path, parts: tuple[str, ...] = ("camera",)) -> None:
         self.log = Log(data, "main")
-        self.recorder = Recorder(self.log, TimingSettings())
+        self.committer = Committer(self.log, TimingSettings())
         self._boxed, self._now_s, self._numbers = "box" in parts, 0.0, count(1)
         self._chance = random.Random(1)
         self._give(inputs.Started(Setup(parts=parts), None), inputs.Presence("camera", True))
@@ -77,7 +77,7 @@ class Dealer:
             yield entries + self._give(inputs.Tick())
 
     def _give(self, *given: inputs.Input) -> list[facts.Entry]:
-        return [entry for one in given for entry in self.recorder.take(one, self._now_s)]
+        return [entry for one in given for entry in self.committer.take(one, self._now_s)]
 
 
 def build(data: Path, deals: int) -> None:
@@ -85,7 +85,7 @@ def build(data: Path, deals: int) -> None:
     first, second = ([entry for face in dealer.deal() for entry in face] for _ in range(2))
     copied = [entry.record for entry in second]
     with closing(dealer.log) as log:
-        state = dealer.recorder.state
+        state = dealer.committer.state
         for done in range(2, deals, DEALS_A_BATCH):
             steps = list(_folded(state, copied * min(DEALS_A_BATCH, deals - done)))
             log.append(steps, {})
@@ -156,9 +156,9 @@ def deals_in_full(data: Path) -> tuple[float, float]:
         list(dealer.deal())
     dealer.log.close()
     size = sum(file.stat().st_size for file in data.iterdir())
-    with closing(LogReader(data)) as reader, log_stretch(reader) as stretch:
+    with closing(LogReader(data)) as reader, log_segment(reader) as segment:
         before = time.process_time()
-        if fault := verify(stretch).fault:
+        if fault := verify(segment).fault:
             sys.exit(str(fault))
         return size / DEALS_IN_FULL, (time.process_time() - before) / DEALS_IN_FULL
 

@@ -15,15 +15,15 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from faro_hw.audit.reading import LogReader
-from faro_hw.audit.store import Log
-from faro_hw.game.cards import PACK
+from faro_common.cards import PACK
+from faro_hw.audit.log.reader import LogReader
+from faro_hw.audit.log.writer import Log
 from faro_hw.mqtt.broker import EmbeddedBroker
 from faro_hw.mqtt.publisher import Publisher
 from faro_hw.mqtt.settings import MqttSettings
 from faro_hw.mqtt.subscriber import Subscriber
-from faro_hw.records.commands import Action, Command, Key, NewDeal
-from faro_hw.records.values import Operator, Setup
+from faro_hw.records.format.commands import Action, Command, Key, NewDeal
+from faro_hw.records.format.values import Operator, Setup
 from faro_hw.table import inputs
 from faro_hw.table.loop import Table
 from faro_hw.table.settings import TimingSettings

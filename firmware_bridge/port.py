@@ -46,7 +46,7 @@ class BoxPort:
         self._link_lock = threading.Lock()
         self._stopping = threading.Event()
         self._thread: threading.Thread | None = None
-        self.patient = False
+        self.wait_for_devices = False
         """Whether a box that is missing at the start is reported lost, and waited for."""
 
     @property
@@ -68,7 +68,7 @@ class BoxPort:
         try:
             connection = connect(self._port, self._stopping)
         except BoxError:
-            if not self.patient:
+            if not self.wait_for_devices:
                 raise
             connection = None
             self._on_presence(False)

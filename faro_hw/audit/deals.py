@@ -4,19 +4,19 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 
+from faro_common.cards import Card
+from faro_common.errors import InputError
+from faro_hw.audit.log.reader import LogReader
+from faro_hw.audit.log.segment import Segment, latest_deal, log_segment, no_such_deal, watched
 from faro_hw.audit.progress import Progress, unwatched
-from faro_hw.audit.reading import LogReader
-from faro_hw.audit.stretch import Stretch, latest_deal, log_stretch, no_such_deal, watched
-from faro_hw.errors import InputError
-from faro_hw.game.book_entries import BetPlaced, BookEntry
-from faro_hw.game.cards import Card
+from faro_hw.game.book.entries import BetPlaced, BookEntry
 from faro_hw.game.deal import Outcome
 from faro_hw.game.rules import HouseRules
-from faro_hw.records import facts
-from faro_hw.records.commands import Command
 from faro_hw.records.fold import apply
+from faro_hw.records.format import facts
+from faro_hw.records.format.commands import Command
+from faro_hw.records.format.values import Operator, Setup
 from faro_hw.records.state import Counted, TableState
-from faro_hw.records.values import Operator, Setup
 
 _SUMMED_UP = ("deal_started", "commanded", "card", "alert", "correction", "deal_ended")
 
@@ -99,8 +99,8 @@ def with_deal_before(number: int) -> tuple[int, int]:
 
 
 def load_deal(reader: LogReader, number: int) -> StoredDeal:
-    with log_stretch(reader, with_deal_before(number)) as stretch:
-        return deal_in(stretch, number)
+    with log_segment(reader, with_deal_before(number)) as segment:
+        return deal_in(segment, number)
 
 
 def list_deals(reader: LogReader, before: int | None = None, limit: int = 50) -> list[DealSummary]:
@@ -110,14 +110,14 @@ def list_deals(reader: LogReader, before: int | None = None, limit: int = 50) ->
     last = latest if before is None else min(before - 1, latest)
     if last < 1 or limit < 1:
         return []
-    with log_stretch(reader, (max(last - limit + 1, 1), last)) as stretch:
-        return list(summaries(stretch))[::-1]
+    with log_segment(reader, (max(last - limit + 1, 1), last)) as segment:
+        return list(summaries(segment))[::-1]
 
 
-def deal_in(stretch: Stretch, number: int) -> StoredDeal:
+def deal_in(segment: Segment, number: int) -> StoredDeal:
     lead_in: list[StoredBooking] | None = None
     held: list[int] = []
-    for deal, entries in groupby(stretch.entries(), key=lambda entry: entry.deal):
+    for deal, entries in groupby(segment.entries(), key=lambda entry: entry.deal):
         held.append(deal)
         if deal == number - 1:
             lead_in = _bookings_for_next(entries, filed=deal == 0)
@@ -126,19 +126,19 @@ def deal_in(stretch: Stretch, number: int) -> StoredDeal:
                 lead_in = [StoredBooking(stored.started, bet) for bet in standing(stored.opening)]
             stored.bookings[:0] = lead_in
             return stored
-    raise no_such_deal(stretch.path, number, min(held, default=0), max(held, default=0))
+    raise no_such_deal(segment.path, number, min(held, default=0), max(held, default=0))
 
 
 def standing(opening: facts.DealStarted) -> list[BetPlaced]:
-    """The bets laid before the first pull, for a stretch that begins too late to hold them."""
+    """The bets laid before the first pull, for a segment that begins too late to hold them."""
     return [
         BetPlaced(bet.id, bet.player, bet.stake, bet.on, bet.copper, bet.stances[-1].moment)
         for bet in opening.carried.book.open_bets
     ]
 
 
-def summaries(stretch: Stretch, progress: Progress = unwatched) -> Iterator[DealSummary]:
-    entries_read = watched("Reading deals", stretch, _SUMMED_UP, progress)
+def summaries(segment: Segment, progress: Progress = unwatched) -> Iterator[DealSummary]:
+    entries_read = watched("Reading deals", segment, _SUMMED_UP, progress)
     for _, entries in groupby(entries_read, key=lambda entry: entry.deal):
         if deal := _retold(entries):
             yield DealSummary(

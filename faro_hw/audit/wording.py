@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import assert_never
 
-from faro_hw.game import book_entries as entries
-from faro_hw.game.cards import Card
+from faro_common.cards import Card
+from faro_hw.game.book import entries
 from faro_hw.game.deal import Outcome, Turn
 from faro_hw.game.money import money_text
-from faro_hw.records import commands, facts
-from faro_hw.records.values import Operator
+from faro_hw.records.format import commands, facts
+from faro_hw.records.format.values import Operator
 
 _REMEDIES = {
     "name_card": "named the card",

@@ -8,7 +8,7 @@ from typing import Literal
 
 from PIL import Image, ImageDraw, ImageOps
 
-from faro_hw.errors import InputError
+from faro_common.errors import InputError
 from vision.capture.picture_files import load_picture
 from vision.enrollment.labels import Labelled
 from vision.recognition.reader import Reader

@@ -11,11 +11,11 @@ from typing import Self
 
 import numpy as np
 
-from faro_hw.app import Devices, Service
 from faro_hw.bench.drawn_deal import DrawnDeal
 from faro_hw.bench.rig import scratch_settings, tend_until
 from faro_hw.casekeep.settings import CaseKeepSettings
 from faro_hw.mqtt.subscriber import Subscriber
+from faro_hw.service.app import Devices, Service
 from faro_hw.sim.dealer import PlayedCamera
 from faro_hw.sim.pins import MockCaseKeep
 from vision.capture.cameras import Frame, VideoFile

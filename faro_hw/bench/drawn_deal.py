@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
-from faro_hw.game.cards import PACK
+from faro_common.cards import PACK
 from faro_hw.game.deal import role_at
 from vision.enrollment.deck import Deck
 from vision.synthetic.films import write_video

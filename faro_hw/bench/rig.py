@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from faro_hw.app import Service
-from faro_hw.settings import Settings, load_settings
+from faro_hw.service.app import Service
+from faro_hw.service.settings import Settings, load_settings
 
 
 @contextmanager
@@ -28,5 +28,5 @@ def scratch_settings(video: Path, deck: Path | None, disk: Path) -> Iterator[Set
 
 def tend_until(service: Service, is_done: Callable[[], object]) -> None:
     while not is_done():
-        service.tend()
+        service.supervise()
         time.sleep(0.1)

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
-from faro_hw.app import Devices, Service
 from faro_hw.bench.rig import scratch_settings, tend_until
+from faro_hw.service.app import Devices, Service
 from vision.capture.cameras import Frame, VideoFile
 from vision.pictures import Image
 from vision.pipeline import Pipeline

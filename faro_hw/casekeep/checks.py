@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from contextlib import closing
 
+from faro_common.cards import RANKS
 from faro_hw.casekeep.contacts import Contacts
 from faro_hw.casekeep.lights import PLACES, Lights
 from faro_hw.casekeep.panel import LATCHING
 from faro_hw.casekeep.pins import PinFactory
 from faro_hw.casekeep.settings import CaseKeepSettings
 from faro_hw.casekeep.strip import Strip
-from faro_hw.game.cards import RANKS
 from faro_hw.game.deal import CARDS_OF_A_RANK
 
 

@@ -9,9 +9,9 @@ from contextlib import ExitStack
 
 from gpiozero import InputDevice
 
+from faro_common.cards import RANKS
 from faro_hw.casekeep.pins import PinFactory, claiming
 from faro_hw.casekeep.settings import CaseKeepSettings
-from faro_hw.game.cards import RANKS
 
 POLL_S = 0.01
 POLLS_TO_CLOSE = 2

@@ -1,7 +1,7 @@
 """What each lamp shows for a state, and where along the chain each lamp is."""
 
+from faro_common.cards import RANKS, Rank
 from faro_hw.casekeep.settings import CaseKeepSettings, Light
-from faro_hw.game.cards import RANKS, Rank
 from faro_hw.game.deal import CARDS_OF_A_RANK
 from faro_hw.records.public import PublicState
 

@@ -3,10 +3,10 @@
 import uuid
 from typing import cast
 
-from faro_hw.errors import InputError
-from faro_hw.records.commands import Action, Command, Key, NewDeal, Resolve, Undo, Void
+from faro_common.errors import InputError
+from faro_hw.records.format.commands import Action, Command, Key, NewDeal, Resolve, Undo, Void
+from faro_hw.records.format.values import REMEDIES, AlertCode, Operator, Remedy
 from faro_hw.records.public import PublicAlert
-from faro_hw.records.values import REMEDIES, AlertCode, Operator, Remedy
 
 PANEL_NAME = "Case keep"
 PANEL_BADGE = 0

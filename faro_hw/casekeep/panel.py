@@ -8,14 +8,14 @@ from contextlib import ExitStack, contextmanager
 
 from gpiozero import OutputDevice
 
+from faro_common.errors import InputError
 from faro_hw.casekeep.contacts import POLL_S, Contacts, Presses
 from faro_hw.casekeep.meanings import command_for
 from faro_hw.casekeep.pins import PinFactory, claiming
 from faro_hw.casekeep.settings import CaseKeepSettings
 from faro_hw.casekeep.sounds import Sounds
 from faro_hw.casekeep.worker import Worker
-from faro_hw.errors import InputError
-from faro_hw.records.commands import Command
+from faro_hw.records.format.commands import Command
 from faro_hw.records.public import PublicAlert, PublicState
 
 STUCK_S = 10.0

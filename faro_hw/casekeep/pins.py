@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from faro_hw.errors import InputError
+from faro_common.errors import InputError
 
 PinFactory = Any
 """A gpiozero.Factory. gpiozero has no type annotations."""

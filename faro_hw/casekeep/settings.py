@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from faro_hw.errors import InputError
-from faro_hw.game.cards import RANKS
+from faro_common.cards import RANKS
+from faro_common.errors import InputError
 
 MOST_BRIGHTNESS = 0.5
 SPI0_DATA_AND_CLOCK = (10, 11)

@@ -5,10 +5,10 @@ import warnings
 
 from gpiozero import SPIDevice, SPISoftwareFallback
 
+from faro_common.errors import InputError
 from faro_hw.casekeep.lights import PLACES, Lights, chain
 from faro_hw.casekeep.pins import PinFactory, claiming
 from faro_hw.casekeep.settings import CaseKeepSettings, Light
-from faro_hw.errors import InputError
 
 _START = bytes(4)
 _LAMP_MARK = 0xE0

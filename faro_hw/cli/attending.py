@@ -1,4 +1,4 @@
-"""The main thread's work while a table runs: show it, tend it, and stop when told to."""
+"""The main thread's work while a table runs: show it, supervise it, and stop when told to."""
 
 import logging
 import signal
@@ -10,12 +10,12 @@ from contextlib import ExitStack, contextmanager
 
 from rich.live import Live
 
-from faro_hw.app import Devices, Service, ServiceFailed
 from faro_hw.cli.printing import EventPrinter
 from faro_hw.cli.terminal import live_view
 from faro_hw.mqtt.topics import topic
-from faro_hw.settings import Settings
-from faro_hw.watchdog import Watchdog
+from faro_hw.service.app import Devices, Service, ServiceFailed
+from faro_hw.service.settings import Settings
+from faro_hw.service.watchdog import Watchdog
 
 _ROUND_S = 0.1
 
@@ -37,10 +37,12 @@ class Attendant:
         is_done: Callable[[], bool] = lambda: False,
         *,
         paced: bool = True,
-        patient: bool = False,
+        wait_for_devices: bool = False,
     ) -> None:
         """Until it is done, a video ends or a signal comes."""
-        with Service(settings, devices, self.on_event, paced=paced, patient=patient) as service:
+        with Service(
+            settings, devices, self.on_event, paced=paced, wait_for_devices=wait_for_devices
+        ) as service:
             print(addresses(service), file=sys.stderr)
             self._watchdog.ready()
             self.attend(service, lambda: service.finished or is_done())
@@ -61,7 +63,7 @@ class Attendant:
 
 def _tend(service: Service) -> None:
     try:
-        service.tend()
+        service.supervise()
     except ServiceFailed as failure:
         sys.exit(f"faro-hw: {failure} The log is whole: start the table again to carry on.")
 

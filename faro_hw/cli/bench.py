@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from faro_hw.errors import InputError
+from faro_common.errors import InputError
 
 
 def bench(

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from faro_hw.errors import InputError
+from faro_common.errors import InputError
 
 if TYPE_CHECKING:
     from firmware_bridge.messages import Heartbeat, Report

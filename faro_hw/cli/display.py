@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from faro_hw.errors import InputError
+from faro_common.errors import InputError
 
 
 def display(
@@ -35,7 +35,7 @@ def display(
     from pydantic import ValidationError
 
     from faro_hw.mqtt.settings import MqttSettings
-    from faro_hw.web.display import Display
+    from faro_hw.web.display.relay import Display
     from faro_hw.web.server import WebServer
     from faro_hw.web.settings import WebSettings
 

@@ -23,9 +23,9 @@ def doctor(
     data: options.Data = None,
 ) -> None:
     """Check the camera, window, deck, box, lamps, buttons, broker, disk and clock in turn."""
-    from faro_hw.app import Devices
-    from faro_hw.commissioning.doctor import examine
-    from faro_hw.settings import load_settings
+    from faro_hw.commissioning.doctor.checkup import examine
+    from faro_hw.service.app import Devices
+    from faro_hw.service.settings import load_settings
 
     settings = load_settings(config, options.overrides(context))
     person = _AtTheTerminal() if sys.stdin.isatty() else None

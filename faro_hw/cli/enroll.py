@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from faro_common.errors import InputError
 from faro_hw.cli import table_options as options
-from faro_hw.errors import InputError
 from vision.errors import VisionError
 from vision.names import card_named, order_named
 
@@ -75,8 +75,8 @@ def _show_count(done: int, total: int) -> None:
 
 
 def _camera_settings(source: str, config: Path | None) -> "CameraSettings":
-    from faro_hw.settings import load_settings
-    from faro_hw.table.metered import Metered
+    from faro_hw.service.settings import load_settings
+    from faro_hw.table.camera.controls import Metered
 
     settings = load_settings(config)
     return Metered(settings.data, settings.camera.model_copy(update={"source": source})).applied()

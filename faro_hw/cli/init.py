@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from faro_hw.errors import InputError
+from faro_common.errors import InputError
 
 
 def init(
@@ -16,7 +16,7 @@ def init(
     force: Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")] = False,
 ) -> None:
     """Write commented settings for the camera, box and lamps that are found."""
-    from faro_hw.audit.whole_files import written_whole
+    from faro_common.files import atomic_write
     from faro_hw.commissioning.settings_text import settings_text
     from faro_hw.commissioning.survey import settings_for, survey
 
@@ -27,7 +27,7 @@ def init(
             f"{out} exists, and is kept. Give another --out, or --force to replace it."
         )
     found = survey()
-    with written_whole(out) as draft:
+    with atomic_write(out) as draft:
         draft.write_text(settings_text(settings_for(found)), "utf-8")
     for each in found:
         typer.echo(each.remark)

@@ -6,7 +6,9 @@ import sys
 
 import typer
 
-from faro_hw.cli import audit, box, operator
+from faro_common.errors import InputError
+from faro_hw.cli import box, operator
+from faro_hw.cli.audit import main as audit
 from faro_hw.cli.bench import bench
 from faro_hw.cli.demo import demo
 from faro_hw.cli.display import display
@@ -20,7 +22,6 @@ from faro_hw.cli.record import record
 from faro_hw.cli.run import run
 from faro_hw.cli.settle import settle
 from faro_hw.cli.train import train
-from faro_hw.errors import InputError
 from firmware_bridge.errors import BoxError
 from vision.errors import VisionError
 

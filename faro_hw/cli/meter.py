@@ -18,8 +18,8 @@ def meter(
 ) -> None:
     """Fix the camera's exposure, focus and white balance on the card in the window."""
     from faro_hw.commissioning.metering import meter_and_keep
-    from faro_hw.settings import load_settings
-    from faro_hw.table.metered import Metered
+    from faro_hw.service.settings import load_settings
+    from faro_hw.table.camera.controls import Metered
 
     settings = load_settings(config, options.overrides(context))
     if forget:

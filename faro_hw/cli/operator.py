@@ -10,7 +10,7 @@ import typer
 from faro_hw.cli.table_options import Config, data_folder
 
 if TYPE_CHECKING:
-    from faro_hw.web.operators import Operators
+    from faro_hw.web.auth.operators import Operators
 
 app = typer.Typer(help="Say who may sign in to the console.", no_args_is_help=True)
 
@@ -76,7 +76,7 @@ def pin(name: Name, data: Data = None, config: Config = None) -> None:
 
 
 def _operators(data: Path | None, config: Path | None) -> "Operators":
-    from faro_hw.web.operators import Operators
+    from faro_hw.web.auth.operators import Operators
 
     return Operators(data_folder(data, config))
 

@@ -9,8 +9,8 @@ from typing import Annotated
 
 import typer
 
+from faro_common.errors import InputError
 from faro_hw.cli import table_options as options
-from faro_hw.errors import InputError
 
 
 def record(
@@ -30,10 +30,10 @@ def record(
     as_json: options.AsJson = False,
 ) -> None:
     """Run the table, and save up to 2 GB of its frames and box bytes for `run --replay`."""
-    from faro_hw.app import Devices
     from faro_hw.cli.attending import Attendant
-    from faro_hw.commissioning.recording import Recorder
-    from faro_hw.settings import load_settings
+    from faro_hw.commissioning.recording.recorder import Recorder
+    from faro_hw.service.app import Devices
+    from faro_hw.service.settings import load_settings
 
     if not seconds > 0:
         raise InputError(f"--seconds is {seconds:g}. Give more than 0, or leave it out.")

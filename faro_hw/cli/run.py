@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
+from faro_common.errors import InputError
 from faro_hw.cli import table_options as options
-from faro_hw.errors import InputError
 
 
 def run(
@@ -34,7 +34,7 @@ def run(
     ] = False,
 ) -> None:
     """Run the table. Every part is optional: with none, it is a case keep worked by hand."""
-    from faro_hw.settings import load_settings
+    from faro_hw.service.settings import load_settings
 
     flags = options.overrides(context)
     if replay:
@@ -44,18 +44,18 @@ def run(
     if fast and settings.box.port:
         raise InputError("A box keeps its own pace, so --fast cannot go with one. Leave one out.")
 
-    from faro_hw.app import Devices
     from faro_hw.cli.attending import Attendant
+    from faro_hw.service.app import Devices
 
     attendant = Attendant(as_json=as_json)
-    attendant.run_table(settings, Devices(), paced=not fast, patient=wait_for_devices)
+    attendant.run_table(settings, Devices(), paced=not fast, wait_for_devices=wait_for_devices)
 
 
 def _replay(
     recording: Path, config: Path | None, flags: dict[str, object], *, as_json: bool, paced: bool
 ) -> None:
     from faro_hw.cli.attending import Attendant
-    from faro_hw.commissioning.replaying import replay
+    from faro_hw.commissioning.recording.player import replay
 
     with replay(recording, config, flags, paced=paced) as (settings, player):
         Attendant(as_json=as_json).run_table(settings, player.devices, lambda: player.finished)

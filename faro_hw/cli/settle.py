@@ -9,8 +9,8 @@ from typing import Annotated
 
 import typer
 
-from faro_hw.errors import InputError
-from faro_hw.game.cards import Card, parse_card
+from faro_common.cards import Card, parse_card
+from faro_common.errors import InputError
 from faro_hw.game.deal import PACK_SIZE, Outcome, repeats
 from faro_hw.game.money import money_text
 from faro_hw.game.rules import HouseRules
@@ -31,9 +31,9 @@ def settle(
     as_json: Annotated[bool, typer.Option("--json", help="A line of JSON for each bet.")] = False,
 ) -> None:
     """Say what each bet in a file pays, on given cards or on a logged deal."""
-    from faro_hw.bets_file import read_bets
-    from faro_hw.bets_table import bets_table
-    from faro_hw.game.wagers import play_out
+    from faro_hw.settle.bets_file import read_bets
+    from faro_hw.settle.statement import bets_table
+    from faro_hw.settle.wagers import play_out
 
     dealt, house, outcome = _chosen_deal(cards, deal, data, rules)
     played = [play_out(wager, dealt, house, outcome) for wager in read_bets(bets)]
@@ -60,7 +60,7 @@ def _chosen_deal(
     cards: str | None, deal: int | None, data: Path | None, preset: str | None
 ) -> tuple[list[Card], HouseRules, Outcome | None]:
     if cards is not None and deal is None and data is None:
-        from faro_hw.house_rules import load_preset
+        from faro_hw.game.settings import load_preset
 
         return _typed_cards(cards), load_preset("standard" if preset is None else preset), None
     if cards is not None or deal is None or data is None:
@@ -71,7 +71,7 @@ def _chosen_deal(
             "dealt under."
         )
     from faro_hw.audit.deals import load_deal
-    from faro_hw.audit.reading import LogReader
+    from faro_hw.audit.log.reader import LogReader
 
     with closing(LogReader(data)) as reader:
         logged = load_deal(reader, deal)

@@ -49,7 +49,7 @@ def data_folder(data: Path | None, config: Path | None = None) -> Path:
     """The folder that `run` would use."""
     if data:
         return data.expanduser()
-    from faro_hw.settings import load_settings
+    from faro_hw.service.settings import load_settings
 
     named = config or os.environ.get(_CONFIG_VARIABLE)
     return load_settings(Path(named) if named else None).data

@@ -7,12 +7,12 @@ from rich.panel import Panel
 from rich.table import Table as Grid
 from rich.text import Text
 
-from faro_hw.game.cards import RANKS, Card
+from faro_common.cards import RANKS, Card
 from faro_hw.game.deal import CARDS_OF_A_RANK, Bead
 from faro_hw.records.public import PublicState
 
 if TYPE_CHECKING:
-    from faro_hw.app import Service
+    from faro_hw.service.app import Service
 
 _SUIT_SIGNS = str.maketrans({"S": "♠", "H": "♥", "D": "♦", "C": "♣", "T": "10"})
 _BEADS: dict[Bead, tuple[str, str]] = {

@@ -8,11 +8,11 @@ from collections.abc import Callable
 from importlib.resources import files
 from pathlib import Path
 
-from faro_hw.audit.whole_files import written_whole
+from faro_common.errors import InputError
+from faro_common.files import atomic_write
 from faro_hw.commissioning.boot_config import with_spi_on
 from faro_hw.commissioning.settings_text import settings_text
 from faro_hw.commissioning.survey import Found, settings_for, survey
-from faro_hw.errors import InputError
 
 PROGRAM = "opt/faro-hw"
 SETTINGS = "etc/faro-hw/faro-hw.toml"
@@ -107,7 +107,7 @@ def _write(path: Path, content: bytes, mode: int | None = None) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"{path.parent}: cannot be made ({error.strerror}).") from error
-    with written_whole(path) as draft:
+    with atomic_write(path) as draft:
         draft.write_bytes(content)
         # The boot partition is FAT, which has no modes.
         if mode is not None:

@@ -2,11 +2,11 @@
 
 from contextlib import closing
 
-from faro_hw.commissioning.doctor import is_running
-from faro_hw.errors import InputError
-from faro_hw.settings import Settings
-from faro_hw.table.metered import Metered
-from faro_hw.table.packs import Packs
+from faro_common.errors import InputError
+from faro_hw.commissioning.doctor.checkup import is_running
+from faro_hw.service.settings import Settings
+from faro_hw.table.camera.controls import Metered
+from faro_hw.table.camera.packs import Packs
 from vision.capture.cameras import open_camera
 from vision.capture.metering import can_meter, meter
 from vision.pipeline import Pipeline

@@ -9,8 +9,8 @@ from itertools import groupby
 
 from pydantic.fields import FieldInfo
 
-from faro_hw.house_rules import RulesSettings
-from faro_hw.settings import all_settings
+from faro_hw.game.settings import RulesSettings
+from faro_hw.service.settings import all_settings
 
 _WIDTH = 96
 _OPENING = """\

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
-from faro_hw.errors import InputError
-from faro_hw.game.cards import RANKS, Rank, rank_value, spoken
+from faro_common.cards import RANKS, Rank, rank_value, spoken
+from faro_common.errors import InputError
 
 BetKind = Literal["ranks", "high", "odd", "even", "call", "colour_call"]
 

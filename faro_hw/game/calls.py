@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
 
+from faro_common.cards import Card, Rank, rank_of, suit_of
 from faro_hw.game.bets import Bet
-from faro_hw.game.cards import Card, Rank, rank_of, suit_of
 from faro_hw.game.deal import CARDS_BEFORE_LAST_TURN, unseen_ranks
 from faro_hw.game.rules import HouseRules
 

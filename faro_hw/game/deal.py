@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from faro_hw.game.cards import PACK, RANKS, Card, Rank, rank_of, suit_of
+from faro_common.cards import PACK, RANKS, Card, Rank, rank_of, suit_of
 
 Role = Literal["soda", "loser", "winner", "hock"]
 Outcome = Literal["complete", "short", "abandoned", "void"]

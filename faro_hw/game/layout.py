@@ -14,8 +14,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
 
+from faro_common.cards import Rank
 from faro_hw.game.bets import parse_bet
-from faro_hw.game.cards import Rank
 
 PlacementKind = Literal[
     "flat", "between", "behind", "corner", "triangle", "square", "heeled", "pot",

@@ -9,7 +9,7 @@ from functools import cache
 from math import comb, factorial, perm
 from typing import Any
 
-from faro_hw.game.cards import RANKS, Card, rank_of
+from faro_common.cards import RANKS, Card, rank_of
 from faro_hw.game.deal import CARDS_OF_A_RANK, PACK_SIZE, TURNS, unseen_ranks
 from faro_hw.game.rules import HouseRules
 

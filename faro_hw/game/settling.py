@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
 
-from faro_hw.errors import InputError
+from faro_common.cards import Card, Rank, rank_of, rank_value, spoken
+from faro_common.errors import InputError
 from faro_hw.game.bets import Bet, parse_bet
 from faro_hw.game.calls import call_objection, came_as_called, offer
-from faro_hw.game.cards import Card, Rank, rank_of, rank_value, spoken
 from faro_hw.game.deal import CARDS_BEFORE_LAST_TURN, TURNS, Outcome, unseen_ranks
 from faro_hw.game.money import CENT, NOTHING, round_down
 from faro_hw.game.rules import HalfOrPush, HouseRules, odds_text

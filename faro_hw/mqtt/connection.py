@@ -17,7 +17,7 @@ from paho.mqtt.client import Client, MQTTMessage, MQTTMessageInfo
 from paho.mqtt.enums import CallbackAPIVersion
 from paho.mqtt.reasoncodes import ReasonCode
 
-from faro_hw.errors import InputError
+from faro_common.errors import InputError
 from faro_hw.mqtt.settings import MqttSettings, parse_broker_url
 
 KEEPALIVE_S = 5

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, field_validator, model_validator
 
-from faro_hw.errors import InputError
+from faro_common.errors import InputError
 
 _DEFAULT_PORTS = {"mqtt": 1883, "mqtts": 8883}
 

@@ -6,7 +6,7 @@ from typing import Any, Literal, Self, get_args
 from pydantic import GetCoreSchemaHandler
 from pydantic_core import core_schema
 
-from faro_hw.errors import InputError
+from faro_common.errors import InputError
 
 Leaf = Literal["event", "state", "status", "checkpoint"]
 

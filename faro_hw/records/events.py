@@ -4,10 +4,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, TypeAdapter
 
-from faro_hw.game.cards import Card, Rank
+from faro_common.cards import Card, Rank
 from faro_hw.game.deal import Outcome, Role
-from faro_hw.records.facts import Entry
-from faro_hw.records.values import AlertCode, Reason, Source
+from faro_hw.records.format.facts import Entry
+from faro_hw.records.format.values import AlertCode, Reason, Source
 
 
 class _Event(BaseModel):

@@ -7,9 +7,9 @@ table, a restart and verification all go through it.
 from collections.abc import Sequence
 from typing import Any
 
-from faro_hw.game.book import carry_over, fold
-from faro_hw.records import facts
-from faro_hw.records.observations import Felt, Observation, Sighted
+from faro_hw.game.book.state import carry_over, fold
+from faro_hw.records.format import facts
+from faro_hw.records.format.observations import BoxReport, Observation, Sighted
 from faro_hw.records.state import Alert, Correction, Counted, TableState
 
 COMMAND_IDS_KEPT = 16
@@ -49,7 +49,7 @@ def _observing(state: TableState, record: facts.Record) -> Changes:
             return {"present": tuple(p for p in state.present if p != part), **lost.get(part, {})}
         case facts.ObservationsLost(ids=ids):
             return {"blind": True, **_box_break([s for s in state.waiting if s.id not in ids])}
-        case facts.FaceStirred():
+        case facts.MotionSeen():
             return {"stirred": True}
         case facts.FaceForgotten():
             return {"face": None, **_camera_break(state)}
@@ -61,7 +61,7 @@ def _observing(state: TableState, record: facts.Record) -> Changes:
                 "blind": False,
                 "box_unbroken": "box" in state.present,
             }
-        case Felt():
+        case BoxReport():
             return _feeling(state, record)
         case facts.Reconciled(ids=ids):
             faces = [s for s in state.waiting if s.id in ids and isinstance(s, Sighted)]
@@ -70,7 +70,7 @@ def _observing(state: TableState, record: facts.Record) -> Changes:
     return {}
 
 
-def _feeling(state: TableState, report: Felt) -> Changes:
+def _feeling(state: TableState, report: BoxReport) -> Changes:
     changes: Changes = {"observed": report.id, "box_last": (report.boot, report.number)}
     if report.kind in _REPORTS_OF_THE_SLIT:
         changes["in_slit_since_s"] = report.at_s if report.kind == "slit_entered" else None

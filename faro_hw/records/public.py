@@ -5,11 +5,11 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
+from faro_common.cards import Card, Rank
 from faro_hw.game import deal
-from faro_hw.game.cards import Card, Rank
 from faro_hw.game.deal import Bead, Outcome
-from faro_hw.game.fares import call_offer, turn_fares
 from faro_hw.game.odds import chances
+from faro_hw.game.outcomes import call_offer, turn_outcomes
 from faro_hw.game.rules import HouseRules, describe
 from faro_hw.records.state import TableState
 
@@ -124,5 +124,5 @@ def _latest_turn(cards: tuple[Card, ...], rules: HouseRules) -> PublicTurn | Non
         loser=turn.loser,
         winner=turn.winner,
         doublet=turn.doublet,
-        bets=turn_fares(cards, turn.number, rules),
+        bets=turn_outcomes(cards, turn.number, rules),
     )

@@ -2,12 +2,21 @@
 
 from typing import Literal
 
-from faro_hw.game.book import Book
-from faro_hw.game.cards import Card
+from faro_common.cards import Card
+from faro_hw.game.book.state import Book
 from faro_hw.game.deal import PACK_SIZE, Outcome
 from faro_hw.game.rules import HouseRules
-from faro_hw.records.observations import Observation, Sighted
-from faro_hw.records.values import AlertCode, Frozen, Mode, Operator, Part, Reason, Setup, Source
+from faro_hw.records.format.observations import Observation, Sighted
+from faro_hw.records.format.values import (
+    AlertCode,
+    Frozen,
+    Mode,
+    Operator,
+    Part,
+    Reason,
+    Setup,
+    Source,
+)
 
 
 class Alert(Frozen):

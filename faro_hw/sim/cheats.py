@@ -4,14 +4,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from faro_hw.audit import account, stats, tallies
+from faro_common.cards import Card
+from faro_common.errors import InputError
 from faro_hw.audit.deals import list_deals, load_deal
-from faro_hw.audit.reading import LogReader
-from faro_hw.errors import InputError
-from faro_hw.game.cards import Card
+from faro_hw.audit.log.reader import LogReader
+from faro_hw.audit.reports import account
+from faro_hw.audit.stats import significance, tallies
 from faro_hw.game.deal import turns
-from faro_hw.records import commands
-from faro_hw.records.values import AlertCode
+from faro_hw.records.format import commands
+from faro_hw.records.format.values import AlertCode
 from faro_hw.sim.game_night import GameNight
 from vision.synthetic.scene import Frames
 
@@ -111,7 +112,7 @@ def _corrections(log: LogReader) -> list[str]:
 
 
 def _flags(log: LogReader) -> list[str]:
-    found = stats.findings(tallies.tally(reversed(list_deals(log))))
+    found = significance.findings(tallies.tally(reversed(list_deals(log))))
     return [f"{f.question}: {f.seen} (p = {f.p:.2g})" for f in found if f.flagged]
 
 

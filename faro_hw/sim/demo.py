@@ -10,17 +10,17 @@ from random import Random
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from faro_hw.app import Devices, Service
-from faro_hw.audit.reading import LogReader
-from faro_hw.audit.stretch import log_stretch
-from faro_hw.audit.verifying import verify
-from faro_hw.game.cards import PACK
-from faro_hw.settings import Settings, load_settings
+from faro_common.cards import PACK
+from faro_hw.audit.log.reader import LogReader
+from faro_hw.audit.log.segment import log_segment
+from faro_hw.audit.verify.verifier import verify
+from faro_hw.service.app import Devices, Service
+from faro_hw.service.settings import Settings, load_settings
 from faro_hw.sim.cheats import Cheat
 from faro_hw.sim.dealer import Dealer, PlayedCamera
 from faro_hw.sim.game_night import OPERATOR, GameNight
 from faro_hw.sim.pins import MockCaseKeep
-from faro_hw.web.operators import Operators
+from faro_hw.web.auth.operators import Operators
 from firmware_bridge.emulator import BoxEmulator
 from vision.capture.cameras import Frame
 from vision.enrollment.deck import Deck
@@ -67,7 +67,7 @@ class Demo:
 
     def findings(self) -> list[tuple[bool, str]]:
         """Whether each part did its work, as seen from outside it."""
-        with closing(LogReader(self.service.settings.data)) as log, log_stretch(log) as stretch:
+        with closing(LogReader(self.service.settings.data)) as log, log_segment(log) as stretch:
             verdict = verify(stretch)
             logged = (verdict.fault is None, verdict.lines()[0])
             if self._cheat:

@@ -5,11 +5,11 @@ from contextlib import suppress
 from decimal import Decimal
 from random import Random
 
-from faro_hw.errors import InputError
-from faro_hw.game.book_requests import Buy, Join, Place
-from faro_hw.game.cards import PACK, RANKS, Card
-from faro_hw.records import commands
-from faro_hw.records.values import Operator
+from faro_common.cards import PACK, RANKS, Card
+from faro_common.errors import InputError
+from faro_hw.game.book.requests import Buy, Join, Place
+from faro_hw.records.format import commands
+from faro_hw.records.format.values import Operator
 from faro_hw.sim.dealer import Dealer
 from faro_hw.table.loop import Table
 from vision.synthetic.scene import Frames

@@ -10,11 +10,11 @@ from gpiozero import Device
 from gpiozero.pins import SPI
 from gpiozero.pins.mock import MockFactory, MockPin
 
+from faro_common.cards import RANKS, Rank
 from faro_hw.casekeep.contacts import POLLS_TO_OPEN
 from faro_hw.casekeep.lights import PLACES, chain
 from faro_hw.casekeep.settings import CaseKeepSettings
 from faro_hw.casekeep.strip import duties
-from faro_hw.game.cards import RANKS, Rank
 
 _GROUND = -1
 _WORD_BITS = 32

@@ -3,11 +3,11 @@
 Messages are published, so they name no person, and no card but one that lies in the window.
 """
 
-from faro_hw.game.cards import Card, rank_of, spoken
-from faro_hw.records import facts
-from faro_hw.records.observations import Felt, Sighted
+from faro_common.cards import Card, rank_of, spoken
+from faro_hw.records.format import facts
+from faro_hw.records.format.observations import BoxReport, Sighted
+from faro_hw.records.format.values import AlertCode, Part
 from faro_hw.records.state import Alert
-from faro_hw.records.values import AlertCode, Part
 from faro_hw.table.draft import Draft
 
 LOG_FAILED = "The log cannot be written, so the deal is held. Free some disk space."
@@ -52,7 +52,7 @@ def hold_duplicate(draft: Draft, sighting: Sighted, card: Card) -> None:
     hold(draft, "duplicate_card", repeat_message(draft.state.cards, card), sighting)
 
 
-def hold_double(draft: Draft, pull: Felt) -> None:
+def hold_double(draft: Draft, pull: BoxReport) -> None:
     draft.add(facts.AlertRaised(code="double_pull", message=DOUBLE_PULL, holds=True, pull=pull.id))
 
 

@@ -4,14 +4,14 @@ Turns are never decided one by one. After each change `catch_up` publishes the d
 the cards and what has been told, so a new card and a correction take the same path.
 """
 
-from faro_hw.errors import InputError
+from faro_common.cards import Card, spoken
+from faro_common.errors import InputError
 from faro_hw.game import deal
-from faro_hw.game.book_settling import settle
-from faro_hw.game.cards import Card, spoken
-from faro_hw.game.fares import call_offer, turn_fares
-from faro_hw.records import facts
-from faro_hw.records.observations import Sighted
-from faro_hw.records.values import Source
+from faro_hw.game.book.settling import settle
+from faro_hw.game.outcomes import call_offer, turn_outcomes
+from faro_hw.records.format import facts
+from faro_hw.records.format.observations import Sighted
+from faro_hw.records.format.values import Source
 from faro_hw.table import alerts
 from faro_hw.table.draft import Draft
 
@@ -126,7 +126,7 @@ def _tell_turns(draft: Draft) -> None:
                 loser=turn.loser,
                 winner=turn.winner,
                 doublet=turn.doublet,
-                bets=turn_fares(cards, turn.number, draft.state.rules),
+                bets=turn_outcomes(cards, turn.number, draft.state.rules),
                 revised=revised,
             )
         )

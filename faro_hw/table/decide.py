@@ -2,15 +2,16 @@
 
 from typing import NamedTuple, assert_never
 
-from faro_hw.errors import InputError
-from faro_hw.records import facts
-from faro_hw.records.commands import Command
-from faro_hw.records.observations import Felt, Sighted
+from faro_common.errors import InputError
+from faro_hw.records.format import facts
+from faro_hw.records.format.commands import Command
+from faro_hw.records.format.observations import BoxReport, Sighted
 from faro_hw.records.state import TableState
-from faro_hw.table import alerts, between_deals, inputs
+from faro_hw.table import alerts, inputs
+from faro_hw.table.commands.dispatch import carry_out
 from faro_hw.table.draft import Draft
-from faro_hw.table.operating import carry_out
-from faro_hw.table.reconcile import reconcile
+from faro_hw.table.reconcile import between_deals
+from faro_hw.table.reconcile.reconciler import reconcile
 from firmware_bridge.messages import Report
 from vision.sightings import MotionStarted, Sighting, Transition, Usability
 
@@ -50,7 +51,7 @@ def decide(draft: Draft, given: inputs.Input) -> None:
             pass
         case MotionStarted():
             if not draft.state.stirred:
-                draft.add(facts.FaceStirred())
+                draft.add(facts.MotionSeen())
         case Sighting():
             _note_sighting(draft, given)
         case Usability():
@@ -120,7 +121,7 @@ def _note_report(draft: Draft, report: Report) -> None:
     state = draft.state
     since_s = state.in_slit_since_s if report.kind == "pull" else None
     draft.add(
-        Felt(
+        BoxReport(
             id=state.observed + 1,
             at_s=report.time_s,
             boot=report.boot,

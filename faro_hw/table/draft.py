@@ -4,9 +4,9 @@ import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from faro_hw.records import facts
 from faro_hw.records.fold import apply
-from faro_hw.records.observations import Observation
+from faro_hw.records.format import facts
+from faro_hw.records.format.observations import Observation
 from faro_hw.records.state import TableState
 from faro_hw.table.settings import TimingSettings
 

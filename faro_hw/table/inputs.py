@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from faro_hw.records.commands import Command
-from faro_hw.records.values import Part, Setup
+from faro_hw.records.format.commands import Command
+from faro_hw.records.format.values import Part, Setup
 from firmware_bridge.messages import Report
 from vision.sightings import CameraEvent
 

@@ -11,13 +11,13 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 
-from faro_hw.audit.store import Log
-from faro_hw.errors import InputError
-from faro_hw.records.facts import Entry
+from faro_common.errors import InputError
+from faro_hw.audit.log.writer import Log
+from faro_hw.records.format.facts import Entry
 from faro_hw.records.public import PublicState, public_state, with_log_failed
 from faro_hw.records.state import TableState
 from faro_hw.table import alerts, inputs
-from faro_hw.table.recorder import Recorder
+from faro_hw.table.committer import Committer
 from faro_hw.table.settings import TimingSettings
 from vision.sightings import CameraEvent
 
@@ -40,14 +40,14 @@ class Table:
         on_logged: Callable[[Sequence[Entry]], None] = lambda entries: None,
     ) -> None:
         self.name = name
-        self._recorder = Recorder(log, timing)
+        self._committer = Committer(log, timing)
         self._on_logged = on_logged
         self._watchers: tuple[Watcher, ...] = ()
         self._jobs: queue.Queue[_Job | None] = queue.Queue(_QUEUE_LIMIT)
         self._camera_time_s: float | None = None
         self._show_again = threading.Event()
         self._thread = threading.Thread(target=self._run, name="table", daemon=True)
-        self.state = self._recorder.state
+        self.state = self._committer.state
         self.public = public_state(self.state, name)
         self.worked_at_s = time.monotonic()
         """When the thread last came round, which it does several times a second."""
@@ -113,13 +113,13 @@ class Table:
             self.worked_at_s = time.monotonic()
 
     def _work(self, given: inputs.Input, answer: Future[TableState] | None) -> None:
-        had_failed = self._recorder.log_failed
+        had_failed = self._committer.log_failed
         refusal, entries = None, []
         try:
-            entries = self._recorder.take(given, self._time_of(given))
+            entries = self._committer.take(given, self._time_of(given))
         except InputError as error:
             refusal = error
-        if entries or had_failed != self._recorder.log_failed or self._show_again.is_set():
+        if entries or had_failed != self._committer.log_failed or self._show_again.is_set():
             self._show_again.clear()
             self._show(entries)
         if answer and refusal:
@@ -139,9 +139,9 @@ class Table:
         return self._camera_time_s or time.monotonic()
 
     def _show(self, entries: Sequence[Entry]) -> None:
-        state = self._recorder.state
+        state = self._committer.state
         public = public_state(state, self.name)
-        if self._recorder.log_failed:
+        if self._committer.log_failed:
             public = with_log_failed(public, alerts.LOG_FAILED)
         self.state, self.public = state, public
         for watcher in self._watchers:

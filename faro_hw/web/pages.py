@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from starlette.routing import BaseRoute
 
-from faro_hw.web.display import Display
+from faro_hw.web.display.relay import Display
 from faro_hw.web.server import WebServer
 from faro_hw.web.settings import WebSettings
 

@@ -14,7 +14,7 @@ from starlette.routing import BaseRoute, Mount
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from faro_hw.errors import InputError
+from faro_common.errors import InputError
 from faro_hw.web.settings import WebSettings, split_address
 
 logger = logging.getLogger(__name__)

@@ -4,7 +4,7 @@ import re
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-from faro_hw.errors import InputError
+from faro_common.errors import InputError
 
 _LABEL = "[0-9A-Za-z_-]{1,63}"
 _ADDRESS = re.compile(

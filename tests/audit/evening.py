@@ -2,8 +2,8 @@
 
 from decimal import Decimal
 
-from faro_hw.game import book_requests as asks
-from faro_hw.records import commands
+from faro_hw.game.book import requests as asks
+from faro_hw.records.format import commands
 from tests.table.bench import EMPTY, SUPERVISOR, UNKNOWN, Bench, shuffled
 
 FIRST, SECOND, THIRD = shuffled(1), shuffled(2), shuffled(3)

@@ -1,9 +1,9 @@
 """Honest and crooked shuffles, for the tests and the benchmark of the statistics."""
 
+from faro_common.cards import PACK, RANKS
 from faro_hw.audit.deals import DealSummary
-from faro_hw.audit.stats import findings
-from faro_hw.audit.tallies import tally
-from faro_hw.game.cards import PACK, RANKS
+from faro_hw.audit.stats.significance import findings
+from faro_hw.audit.stats.tallies import tally
 from faro_hw.game.deal import turns
 
 

@@ -4,38 +4,38 @@ import sqlite3
 import zipfile
 from contextlib import closing, contextmanager
 
-from faro_hw.audit.bundle import open_bundle, write_bundle
-from faro_hw.audit.reading import LogReader
-from faro_hw.audit.store import Log
-from faro_hw.audit.stretch import log_stretch
-from faro_hw.audit.verifying import Against, verify
+from faro_hw.audit.log.bundle import open_bundle, write_bundle
+from faro_hw.audit.log.reader import LogReader
+from faro_hw.audit.log.segment import log_segment
+from faro_hw.audit.log.writer import Log
+from faro_hw.audit.verify.verifier import Against, verify
 from faro_hw.records.fold import apply
 
 
 @contextmanager
-def stretch_of(path, deals=None):
+def segment_of(path, deals=None):
     if path.is_dir():
-        with closing(LogReader(path)) as reader, log_stretch(reader, deals) as stretch:
-            yield stretch
+        with closing(LogReader(path)) as reader, log_segment(reader, deals) as segment:
+            yield segment
     else:
         with open_bundle(path) as bundle:
             yield bundle
 
 
 def verdict_on(path, **against):
-    with stretch_of(path) as stretch:
-        return verify(stretch, Against(**against))
+    with segment_of(path) as segment:
+        return verify(segment, Against(**against))
 
 
 def export(data, out, deals=None):
-    with stretch_of(data, deals) as stretch:
-        write_bundle(stretch, out)
+    with segment_of(data, deals) as segment:
+        write_bundle(segment, out)
     return out
 
 
 def entries_of(path):
-    with stretch_of(path) as stretch:
-        return list(stretch.entries())
+    with segment_of(path) as segment:
+        return list(segment.entries())
 
 
 def sql(data, statement, *values):

@@ -8,16 +8,16 @@ from decimal import Decimal
 
 import pytest
 
+from faro_common.errors import InputError
 from faro_hw.audit.deals import list_deals, load_deal
-from faro_hw.audit.reading import LogReader
-from faro_hw.audit.report import report_html
-from faro_hw.audit.spreadsheet import write_csv
-from faro_hw.errors import InputError
-from faro_hw.game.book_requests import Join
+from faro_hw.audit.log.reader import LogReader
+from faro_hw.audit.reports.page import report_html
+from faro_hw.audit.reports.spreadsheet import write_csv
+from faro_hw.game.book.requests import Join
 from faro_hw.game.rules import HouseRules
-from faro_hw.records.commands import Correct
+from faro_hw.records.format.commands import Correct
 from tests.audit.evening import AWKWARD_NAME, FIRST, MISREAD_POSITION, SECOND, ask
-from tests.audit.tampering import sql, stretch_of
+from tests.audit.tampering import segment_of, sql
 from tests.table.bench import DEALER, EMPTY, SUPERVISOR, Bench
 
 
@@ -28,8 +28,8 @@ def reader(evening):
 
 
 def rows_of(data, out):
-    with stretch_of(data) as stretch:
-        write_csv(stretch, out)
+    with segment_of(data) as segment:
+        write_csv(segment, out)
     with out.open(encoding="utf-8-sig", newline="") as file:
         return list(csv.DictReader(file))
 

@@ -4,12 +4,12 @@ from math import comb
 
 import pytest
 
-from faro_hw.audit import chances
+from faro_common.cards import PACK
 from faro_hw.audit.deals import StoredCorrection
-from faro_hw.audit.stats import findings
-from faro_hw.audit.tallies import tally
-from faro_hw.game.cards import PACK
-from faro_hw.records.facts import Corrected
+from faro_hw.audit.stats import distributions
+from faro_hw.audit.stats.significance import findings
+from faro_hw.audit.stats.tallies import tally
+from faro_hw.records.format.facts import Corrected
 from tests.audit.shuffles import flagged, honest, packs, riffled, stacked, summary
 from tests.support import FOSTER
 from tests.table.bench import DEALER, SUPERVISOR
@@ -23,7 +23,9 @@ def chance():
 def test_sums_agree_with_the_binomial_far_into_the_tail():
     for heads in (0, 500, 560, 750):
         exact = sum(comb(1000, more) for more in range(heads, 1001)) / 2**1000
-        assert chances.at_least(heads, 1000, (0.5, 0.5)) == pytest.approx(exact, rel=1e-9, abs=0)
+        assert distributions.at_least(heads, 1000, (0.5, 0.5)) == pytest.approx(
+            exact, rel=1e-9, abs=0
+        )
 
 
 def test_the_distributions_agree_with_real_shuffles(chance):
@@ -34,11 +36,14 @@ def test_the_distributions_agree_with_real_shuffles(chance):
         4 + sum(c[0] == "7" for c in cards[2:51:2]) - sum(c[0] == "7" for c in cards[1:51:2])
         for cards in dealt
     ]
-    for seen, exact in ((kept, chances.neighbours_kept(51)), (leads, chances.lead_of_a_rank())):
+    for seen, exact in (
+        (kept, distributions.neighbours_kept(51)),
+        (leads, distributions.lead_of_a_rank()),
+    ):
         assert sum(exact) == pytest.approx(1)
         assert [seen.count(n) / 3000 for n in range(9)] == pytest.approx(exact[:9], abs=0.025)
     shown = sum("778" in "".join(card[0] for card in cards) for cards in dealt) / 3000
-    assert shown == pytest.approx(chances.run_shows("778"), abs=0.006)
+    assert shown == pytest.approx(distributions.run_shows("778"), abs=0.006)
 
 
 def test_fosters_deal_is_tallied_as_his_tab_reads():

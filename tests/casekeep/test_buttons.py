@@ -2,16 +2,16 @@ import threading
 
 import pytest
 
+from faro_common.cards import RANKS
+from faro_common.errors import InputError
 from faro_hw.casekeep import panel
 from faro_hw.casekeep.checks import stuck_buttons
 from faro_hw.casekeep.contacts import Contacts, Presses
 from faro_hw.casekeep.meanings import command_for
 from faro_hw.casekeep.settings import CaseKeepSettings
-from faro_hw.errors import InputError
-from faro_hw.game.cards import RANKS
-from faro_hw.records.commands import Key, NewDeal, Resolve, Undo, Void
+from faro_hw.records.format.commands import Key, NewDeal, Resolve, Undo, Void
+from faro_hw.records.format.values import REMEDIES
 from faro_hw.records.public import with_log_failed
-from faro_hw.records.values import REMEDIES
 from faro_hw.sim.pins import MockCaseKeep
 from tests.casekeep.rig import Rig, state_of
 from tests.support import wait_for

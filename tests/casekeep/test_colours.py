@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 import pytest
 
+from faro_common.cards import RANKS
 from faro_hw.casekeep.settings import CaseKeepSettings
 from faro_hw.casekeep.strip import Strip
-from faro_hw.game.cards import RANKS
 from faro_hw.sim.pins import MockCaseKeep
 
 # On linear RGB, at full severity. Machado, Oliveira and Fernandes (2009), "A physiologically-based

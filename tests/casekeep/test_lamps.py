@@ -3,12 +3,12 @@ import threading
 import pytest
 from gpiozero.pins.mock import MockSPIDevice
 
+from faro_common.cards import RANKS
 from faro_hw.casekeep import keep
 from faro_hw.casekeep.checks import lamp_test
 from faro_hw.casekeep.lights import lights_for
 from faro_hw.casekeep.settings import CaseKeepSettings
 from faro_hw.casekeep.strip import Strip
-from faro_hw.game.cards import RANKS
 from faro_hw.sim.pins import MockCaseKeep
 from tests.casekeep.rig import Rig, state_of
 from tests.support import FOSTER, wait_for

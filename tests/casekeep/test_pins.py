@@ -6,10 +6,10 @@ import tracemalloc
 import pytest
 from gpiozero import LED, Device
 
+from faro_common.errors import InputError
 from faro_hw.casekeep.keep import CaseKeep
 from faro_hw.casekeep.settings import CaseKeepSettings
 from faro_hw.casekeep.strip import Strip
-from faro_hw.errors import InputError
 from faro_hw.sim.pins import MockCaseKeep
 
 BOTH = CaseKeepSettings(lamps=True, buttons=True)
@@ -42,7 +42,7 @@ def open_pins(tmp_path, lgpio):
 )
 def test_without_a_working_lgpio_nothing_is_fallen_back_on(tmp_path, lgpio, remedy):
     last_line = open_pins(tmp_path, lgpio).stderr.splitlines()[-1]
-    assert last_line.startswith("faro_hw.errors.InputError")
+    assert last_line.startswith("faro_common.errors.InputError")
     assert remedy in last_line
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from faro_hw.casekeep.sounds import ALARM_S, CAMERA_BLIND_S, Sounds
-from faro_hw.records.observations import Sighted
+from faro_hw.records.format.observations import Sighted
 from tests.casekeep.rig import Rig, state_of
 from tests.support import wait_for
 

@@ -8,7 +8,7 @@ import PIL.Image
 import pytest
 
 from faro_hw.cli.main import main
-from faro_hw.records.commands import Correct
+from faro_hw.records.format.commands import Correct
 from tests.audit.evening import FIRST, deal_evening
 from tests.audit.tampering import sql
 from tests.support import faro_hw

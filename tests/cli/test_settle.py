@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from faro_hw.house_rules import RulesSettings
-from faro_hw.records.commands import Correct, EndDeal, Key, NewDeal
+from faro_hw.game.settings import RulesSettings
+from faro_hw.records.format.commands import Correct, EndDeal, Key, NewDeal
 from tests.support import FOSTER, faro_hw
 from tests.table.bench import SUPERVISOR, Bench
 

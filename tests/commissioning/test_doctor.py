@@ -10,11 +10,11 @@ import cv2
 import numpy as np
 import pytest
 
-from faro_hw.app import Devices, Service
-from faro_hw.audit.store import Log
-from faro_hw.commissioning import checking_machine, checking_wiring
-from faro_hw.commissioning.doctor import examine
-from faro_hw.settings import load_settings
+from faro_hw.audit.log.writer import Log
+from faro_hw.commissioning.doctor import machine, wiring
+from faro_hw.commissioning.doctor.checkup import examine
+from faro_hw.service.app import Devices, Service
+from faro_hw.service.settings import load_settings
 from faro_hw.sim.pins import MockCaseKeep
 from firmware_bridge.board import NOMINAL, ModelBoard
 from firmware_bridge.emulator import BoxEmulator
@@ -145,7 +145,7 @@ def test_a_stuck_button_is_named(doctor):
     [({}, "ok: All 19"), ({"3": "4"}, "FAILED: For 3, it acts as 4"), ({"A": ""}, "nothing came")],
 )
 def test_each_button_is_asked_for_in_turn(doctor, monkeypatch, wired_as, words):
-    monkeypatch.setattr(checking_wiring, "PRESS_WITHIN_S", 0.1 if "A" in wired_as else 60)
+    monkeypatch.setattr(wiring, "PRESS_WITHIN_S", 0.1 if "A" in wired_as else 60)
 
     def person_at(pins):
         down = []
@@ -201,7 +201,7 @@ def test_a_taken_port_is_a_warning(doctor):
 def test_a_disk_that_is_slow_or_full_or_no_folder(doctor, tmp_path, monkeypatch):
     (tmp_path / "file").touch()
     assert "change the setting backup" in doctor({"backup": tmp_path / "file/copy"})["disk"]
-    monkeypatch.setattr(checking_machine, "_SLOW_SYNC_S", 0)
+    monkeypatch.setattr(machine, "_SLOW_SYNC_S", 0)
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=10**10))
     assert "better SD card" in doctor({})["disk"]
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=10**7))
@@ -216,7 +216,7 @@ def test_a_log_without_its_key(doctor, tmp_path):
 
 def test_the_clock_is_held_to_the_kernel_and_the_log(doctor, tmp_path, monkeypatch):
     for trusted, result in ((True, "ok"), (False, "warning")):
-        monkeypatch.setattr(checking_machine, "clock_trusted", lambda trusted=trusted: trusted)
+        monkeypatch.setattr(machine, "clock_trusted", lambda trusted=trusted: trusted)
         assert doctor({})["clock"].startswith(result)
     with closing(Log(tmp_path / "data", "main", now=lambda: datetime(2200, 1, 1, tzinfo=UTC))):
         assert "before the log's last record (2200-01-01" in doctor({})["clock"]

@@ -7,7 +7,7 @@ from serial.tools import list_ports
 
 from faro_hw.commissioning.settings_text import settings_text
 from faro_hw.commissioning.survey import settings_for, survey
-from faro_hw.settings import Settings, all_settings, load_settings
+from faro_hw.service.settings import Settings, all_settings, load_settings
 from tests.commissioning.reference import made_files
 from tests.support import faro_hw
 

@@ -9,13 +9,13 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from faro_hw.app import Devices, Service
-from faro_hw.audit.store import Log
-from faro_hw.commissioning.recording import Recorder
-from faro_hw.commissioning.recording_file import OPENING, CutShort, Entry, Kind, read_entries
-from faro_hw.commissioning.replaying import replay
-from faro_hw.errors import InputError
-from faro_hw.settings import load_settings
+from faro_common.errors import InputError
+from faro_hw.audit.log.writer import Log
+from faro_hw.commissioning.recording.file_format import OPENING, CutShort, Entry, Kind, read_entries
+from faro_hw.commissioning.recording.player import replay
+from faro_hw.commissioning.recording.recorder import Recorder
+from faro_hw.service.app import Devices, Service
+from faro_hw.service.settings import load_settings
 from faro_hw.sim.dealer import Dealer, PlayedCamera
 from firmware_bridge.emulator import BoxEmulator
 from tests.support import faro_hw, wait_for

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from faro_hw.errors import InputError
+from faro_common.errors import InputError
 from faro_hw.game.bets import parse_bet
 from faro_hw.game.layout import GRID_HEIGHT, GRID_WIDTH, PLACEMENTS
 from faro_hw.game.money import can_be_made

@@ -1,8 +1,8 @@
 import pytest
 
-from faro_hw.errors import InputError
+from faro_common.cards import PACK, parse_card
+from faro_common.errors import InputError
 from faro_hw.game import deal
-from faro_hw.game.cards import PACK, parse_card
 from tests.support import FOSTER
 
 

@@ -7,13 +7,13 @@ from itertools import permutations
 
 import pytest
 
+from faro_common.cards import PACK, RANKS
 from faro_hw.game import odds
-from faro_hw.game.cards import PACK, RANKS
 from faro_hw.game.deal import tab, unseen_ranks
-from faro_hw.game.fares import call_offer, turn_fares
+from faro_hw.game.outcomes import call_offer, turn_outcomes
 from faro_hw.game.rules import HouseRules
+from faro_hw.game.settings import load_preset
 from faro_hw.game.settling import explain
-from faro_hw.house_rules import load_preset
 from tests.support import FOSTER
 
 STANDARD, FRONTIER = HouseRules(), load_preset("frontier")
@@ -92,14 +92,14 @@ def test_no_chances_when_switched_off_or_no_turn_is_left():
 
 def test_how_each_kind_of_bet_fares():
     wins, loses = {"plain": "won", "coppered": "lost"}, {"plain": "lost", "coppered": "won"}
-    assert turn_fares(FOSTER, 1, FRONTIER) == {
+    assert turn_outcomes(FOSTER, 1, FRONTIER) == {
         "ranks": {"T": loses, "J": wins},
         "both_covered": "push",
         "high": wins,
         "odd": wins,
         "even": loses,
     }
-    assert turn_fares(FOSTER[:51], 25, STANDARD) == {
+    assert turn_outcomes(FOSTER[:51], 25, STANDARD) == {
         "ranks": {"5": {"plain": "half", "coppered": "half"}},
         "both_covered": "half",
         "high": {"plain": "push", "coppered": "push"},
@@ -113,4 +113,4 @@ def test_the_call_on_offer():
     assert call_offer(PACK[:47], STANDARD) is None
     assert call_offer(three_kings[:49], STANDARD) is None
     assert call_offer(three_kings[:49], FRONTIER) == {"kind": "colour", "odds": "2"}
-    assert turn_fares(three_kings, 25, FRONTIER)["call"]["winner"] == "red"
+    assert turn_outcomes(three_kings, 25, FRONTIER)["call"]["winner"] == "red"

@@ -7,13 +7,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from faro_hw.errors import InputError
+from faro_common.cards import PACK, RANKS
+from faro_common.errors import InputError
 from faro_hw.game.bets import parse_bet
-from faro_hw.game.cards import PACK, RANKS
 from faro_hw.game.layout import PLACEMENTS
+from faro_hw.game.settings import RulesSettings, load_preset
 from faro_hw.game.settling import explain
-from faro_hw.game.wagers import Wager, play_out
-from faro_hw.house_rules import RulesSettings, load_preset
+from faro_hw.settle.wagers import Wager, play_out
 from tests.support import FOSTER
 
 STANDARD, FRONTIER, GENEROUS = map(load_preset, ("standard", "frontier", "generous"))

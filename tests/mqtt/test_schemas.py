@@ -9,13 +9,13 @@ import pytest
 from jsonschema import Draft202012Validator
 from referencing import Registry, Resource
 
-from faro_hw.audit.reading import LogReader
+from faro_hw.audit.log.reader import LogReader
 from faro_hw.game.rules import HouseRules
 from faro_hw.mqtt.broker import EmbeddedBroker
 from faro_hw.mqtt.publisher import Publisher
-from faro_hw.records.commands import Correct, Key, NewDeal, SetMode, Undo, Void
+from faro_hw.records.format.commands import Correct, Key, NewDeal, SetMode, Undo, Void
+from faro_hw.records.format.values import AlertCode, Reason
 from faro_hw.records.public import with_log_failed
-from faro_hw.records.values import AlertCode, Reason
 from tests.brokers import Listener
 from tests.mqtt.ends import ANYONE
 from tests.support import wait_for

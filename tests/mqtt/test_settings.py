@@ -1,7 +1,7 @@
 import pytest
 from pydantic import BaseModel, ValidationError
 
-from faro_hw.errors import InputError
+from faro_common.errors import InputError
 from faro_hw.mqtt.connection import Login
 from faro_hw.mqtt.settings import BrokerAddress, MqttSettings, parse_broker_url
 from faro_hw.mqtt.topics import TableName, parse_topic, topic, topic_filter

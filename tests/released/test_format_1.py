@@ -9,10 +9,10 @@ from pathlib import Path
 import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from faro_hw.audit import keys
-from faro_hw.audit.bundle import open_bundle
-from faro_hw.audit.verifying import Against, verify
-from faro_hw.records.commands import Key
+from faro_hw.audit.log import keys
+from faro_hw.audit.log.bundle import open_bundle
+from faro_hw.audit.verify.verifier import Against, verify
+from faro_hw.records.format.commands import Key
 from tests.audit import second_verifier
 from tests.support import faro_hw
 from tests.table.bench import Bench

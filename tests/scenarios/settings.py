@@ -1,6 +1,6 @@
 """Settings for a service that a test runs in its own process."""
 
-from faro_hw.settings import load_settings
+from faro_hw.service.settings import load_settings
 
 
 def settings(data, flags=None):

@@ -4,9 +4,9 @@ from itertools import repeat
 
 import pytest
 
-from faro_hw import tending
-from faro_hw.app import Devices, Service
-from faro_hw.errors import InputError
+from faro_common.errors import InputError
+from faro_hw.service import supervisor
+from faro_hw.service.app import Devices, Service
 from faro_hw.sim.dealer import PlayedCamera
 from faro_hw.sim.pins import MockCaseKeep
 from firmware_bridge.emulator import BoxEmulator
@@ -37,7 +37,7 @@ def alerts(events):
 def test_a_late_camera_is_an_alert_until_it_answers(tmp_path):
     camera, events = Late(VisionError("No camera 0.")), []
     with_camera = settings(tmp_path, {"camera.source": "0"})
-    with Service(with_camera, Devices(camera), events.append, patient=True) as service:
+    with Service(with_camera, Devices(camera), events.append, wait_for_devices=True) as service:
         assert wait_for(lambda: alerts(events)) == [("alert", "camera_lost")]
         scene = Scene(draw_pack())
         camera.device = PlayedCamera(next(scene.rest(1)) for _ in repeat(None))
@@ -52,7 +52,7 @@ def test_a_late_box_is_an_alert_until_it_answers(tmp_path):
         with_box = settings(tmp_path, {"box.port": box.port, "box.silence_s": 60})
         with pytest.raises(BoxError), Service(with_box):
             pass
-        with Service(with_box, on_event=events.append, patient=True) as service:
+        with Service(with_box, on_event=events.append, wait_for_devices=True) as service:
             assert wait_for(lambda: alerts(events)) == [("alert", "box_lost")]
             box.plug_in()
             wait_for(lambda: "box" in service.table.state.present)
@@ -60,23 +60,23 @@ def test_a_late_box_is_an_alert_until_it_answers(tmp_path):
 
 
 def test_late_pins_are_a_warning_until_they_can_be_had(tmp_path, monkeypatch):
-    monkeypatch.setattr(tending, "RETRY_S", 0)
+    monkeypatch.setattr(supervisor, "RETRY_S", 0)
     pins = Late(InputError("The GPIO pins cannot be opened."))
     with_lamps, devices = settings(tmp_path, {"case_keep.lamps": True}), Devices(pin_factory=pins)
     with pytest.raises(InputError, match="GPIO"), Service(with_lamps, devices):
         pass
     with (
         MockCaseKeep(with_lamps.case_keep) as mock,
-        Service(with_lamps, devices, patient=True) as service,
+        Service(with_lamps, devices, wait_for_devices=True) as service,
     ):
-        service.tend()
+        service.supervise()
         assert "GPIO" in service.warning()
         pins.device = mock.factory
-        service.tend()
+        service.supervise()
         assert service.keep.part.alive and service.warning() is None
 
 
 def test_a_missing_video_is_refused_however_patient_the_table(tmp_path):
     with_video = settings(tmp_path, {"camera.source": str(tmp_path / "gone.mp4")})
-    with pytest.raises(VisionError, match="gone"), Service(with_video, patient=True):
+    with pytest.raises(VisionError, match="gone"), Service(with_video, wait_for_devices=True):
         pass

@@ -9,12 +9,12 @@ from random import Random
 
 import pytest
 
-from faro_hw.app import Devices, Service
-from faro_hw.audit.reading import LogReader
-from faro_hw.audit.stretch import log_stretch
-from faro_hw.audit.verifying import verify
-from faro_hw.records.commands import Resolve
-from faro_hw.settings import load_settings
+from faro_hw.audit.log.reader import LogReader
+from faro_hw.audit.log.segment import log_segment
+from faro_hw.audit.verify.verifier import verify
+from faro_hw.records.format.commands import Resolve
+from faro_hw.service.app import Devices, Service
+from faro_hw.service.settings import load_settings
 from faro_hw.sim.dealer import Dealer, PlayedCamera
 from faro_hw.sim.game_night import GameNight
 from tests.firmware_bridge.rig import firmware_box
@@ -88,7 +88,7 @@ def test_the_53rd_card_is_caught_on_the_pull_that_hides_it(program, drawn, tmp_p
     assert (pull, shown.cards) == (CROOKED_PULL, FACES[:CROOKED_PULL])
     assert told(deal.events, "alert", "code") == ["double_pull"]
     assert told(deal.events, "card", "card") == FACES
-    with closing(LogReader(tmp_path)) as log, log_stretch(log) as stretch:
+    with closing(LogReader(tmp_path)) as log, log_segment(log) as stretch:
         assert verify(stretch).fault is None
 
 

@@ -9,13 +9,13 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 from itertools import chain
 
-from faro_hw.audit.reading import LogReader
-from faro_hw.errors import InputError
-from faro_hw.records.facts import Entry
+from faro_common.errors import InputError
+from faro_hw.audit.log.reader import LogReader
 from faro_hw.records.fold import apply
-from faro_hw.records.observations import Sighted
+from faro_hw.records.format.facts import Entry
+from faro_hw.records.format.observations import Sighted
+from faro_hw.records.format.values import REMEDIES
 from faro_hw.records.state import TableState
-from faro_hw.records.values import REMEDIES
 from faro_hw.sim import dealer
 from vision.synthetic.scene import FPS
 

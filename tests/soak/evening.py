@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from itertools import chain
 from random import Random
 
-from faro_hw.audit.reading import LogReader
-from faro_hw.game.cards import PACK, RANKS
+from faro_common.cards import PACK, RANKS
+from faro_hw.audit.log.reader import LogReader
 from tests.soak import checking
 from tests.soak.dealer import Dealer, GaveUp
 from tests.soak.faults import NO_WITNESS

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import httpx
 
-from faro_hw.web.operators import Operators
+from faro_hw.web.auth.operators import Operators
 from firmware_bridge.board import HEARTBEAT_MS, ModelBoard
 from firmware_bridge.emulator import BoxEmulator
 from tests.brokers import Listener, Mosquitto

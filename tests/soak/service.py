@@ -12,9 +12,9 @@ import time
 from functools import partial
 from pathlib import Path
 
-from faro_hw.app import Devices
 from faro_hw.cli.attending import Attendant
-from faro_hw.settings import load_settings
+from faro_hw.service.app import Devices
+from faro_hw.service.settings import load_settings
 from faro_hw.sim.pins import MockCaseKeep
 from firmware_bridge.port import BoxPort
 from tests.soak.machine import Bell, Machine
@@ -97,7 +97,7 @@ def main(settings_file, shown, looked):
             lambda: pins.factory,
             partial(BoxPort, on_bytes=on_bytes),
         )
-        Attendant().run_table(settings, devices, patient=True)
+        Attendant().run_table(settings, devices, wait_for_devices=True)
 
 
 if __name__ == "__main__":

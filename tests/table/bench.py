@@ -3,15 +3,15 @@
 import itertools
 import random
 
-from faro_hw.audit.store import Log
-from faro_hw.game.cards import PACK
+from faro_common.cards import PACK
+from faro_hw.audit.log.writer import Log
 from faro_hw.game.rules import HouseRules
-from faro_hw.records.commands import Command, Resolve
 from faro_hw.records.events import event_of
+from faro_hw.records.format.commands import Command, Resolve
+from faro_hw.records.format.values import Operator, Setup
 from faro_hw.records.public import public_state
-from faro_hw.records.values import Operator, Setup
 from faro_hw.table import inputs
-from faro_hw.table.recorder import Recorder
+from faro_hw.table.committer import Committer
 from faro_hw.table.settings import TimingSettings
 from firmware_bridge.messages import Report
 from vision.sightings import MotionStarted, Sighting, Transition, Usability
@@ -47,7 +47,7 @@ class Bench:
 
     @property
     def state(self):
-        return self.recorder.state
+        return self.committer.state
 
     @property
     def public(self):
@@ -67,7 +67,7 @@ class Bench:
     def restart(self):
         self.close()
         self.log = self._open_log(self.data, "main")
-        self.recorder = Recorder(self.log, TimingSettings())
+        self.committer = Committer(self.log, TimingSettings())
         setup = Setup(software="bench", rules=self.rules, parts=tuple(self.parts))
         self.give(inputs.Started(setup, self.deck))
         for part in ("camera", "box"):
@@ -80,7 +80,7 @@ class Bench:
             self.log = None
 
     def give(self, given):
-        self.entries += self.recorder.take(given, self.now_s)
+        self.entries += self.committer.take(given, self.now_s)
 
     def advance(self, seconds):
         self.now_s += seconds

@@ -2,8 +2,8 @@
 
 import pytest
 
-from faro_hw.errors import InputError
-from faro_hw.records.commands import Correct, Key
+from faro_common.errors import InputError
+from faro_hw.records.format.commands import Correct, Key
 from faro_hw.table.decide import MOST_WAITING
 from tests.table.bench import EMPTY, SUPERVISOR, UNKNOWN, shuffled
 from vision.sightings import Transition

@@ -2,7 +2,7 @@
 
 import pytest
 
-from faro_hw.records.commands import Key
+from faro_hw.records.format.commands import Key
 from tests.table.bench import EMPTY, UNKNOWN, Bench, shuffled
 from vision.sightings import Transition
 

@@ -4,11 +4,11 @@ from decimal import Decimal
 
 import pytest
 
-from faro_hw.errors import InputError
-from faro_hw.game.book_requests import Buy, Join, Place
+from faro_common.errors import InputError
+from faro_hw.game.book.requests import Buy, Join, Place
 from faro_hw.game.rules import HouseRules
-from faro_hw.records.commands import Command, Correct, EndDeal, Key, NewDeal, Undo, UseBook
-from faro_hw.table.refusals import Stale
+from faro_hw.records.format.commands import Command, Correct, EndDeal, Key, NewDeal, Undo, UseBook
+from faro_hw.table.commands.refusals import Stale
 from tests.support import FOSTER
 from tests.table.bench import DEALER, EMPTY, SUPERVISOR, shuffled
 from vision.sightings import Transition

@@ -2,8 +2,8 @@
 
 import pytest
 
-from faro_hw.errors import InputError
-from faro_hw.records.commands import EndDeal, NewDeal, SetMode, Void
+from faro_common.errors import InputError
+from faro_hw.records.format.commands import EndDeal, NewDeal, SetMode, Void
 from tests.table.bench import EMPTY, SUPERVISOR, UNKNOWN, shuffled
 from vision.sightings import Transition
 

@@ -2,10 +2,10 @@
 
 import pytest
 
-from faro_hw.audit.store import Log, LogFailed
-from faro_hw.errors import InputError
-from faro_hw.records.commands import EndDeal
-from faro_hw.table.recorder import MOST_KEPT_FROM_CAMERA
+from faro_common.errors import InputError
+from faro_hw.audit.log.writer import Log, LogFailed
+from faro_hw.records.format.commands import EndDeal
+from faro_hw.table.committer import MOST_KEPT_FROM_CAMERA
 from tests.table.bench import UNKNOWN, Bench, shuffled
 
 PACK = shuffled()
@@ -33,7 +33,7 @@ def test_what_was_dealt_meanwhile_is_applied_once_the_dealer_carries_on(table):
     table.pull_each(PACK[3:7])
     with pytest.raises(InputError, match="log cannot be written"):
         table.do(EndDeal())
-    assert (table.recorder.log_failed, table.state) == (True, before)
+    assert (table.committer.log_failed, table.state) == (True, before)
     table.log.full = False
     table.advance(1)
     assert (table.alerts, len(table.state.cards)) == (["log_failed"], 3)

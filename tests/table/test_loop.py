@@ -6,11 +6,11 @@ from contextlib import closing
 
 import pytest
 
-from faro_hw.audit.store import Log, LogFailed
-from faro_hw.errors import InputError
-from faro_hw.records.commands import Command, EndDeal, Key
-from faro_hw.records.values import Setup
-from faro_hw.table import inputs, loop, recorder
+from faro_common.errors import InputError
+from faro_hw.audit.log.writer import Log, LogFailed
+from faro_hw.records.format.commands import Command, EndDeal, Key
+from faro_hw.records.format.values import Setup
+from faro_hw.table import committer, inputs, loop
 from faro_hw.table.loop import Table
 from faro_hw.table.settings import TimingSettings
 from firmware_bridge.messages import Report
@@ -103,7 +103,7 @@ def test_a_failed_log_is_shown_unlogged_and_is_tried_again_unasked(table, log, l
     def fail():
         raise LogFailed("The disk is full.")
 
-    monkeypatch.setattr(recorder, "RETRY_S", 0)
+    monkeypatch.setattr(committer, "RETRY_S", 0)
     table.submit(key(PACK[0]))
     logged.clear()
     log.trouble = fail

@@ -6,12 +6,12 @@ from decimal import Decimal
 
 import pytest
 
-from faro_hw.errors import InputError
-from faro_hw.game.book_requests import Buy, Join, Place
-from faro_hw.game.cards import PACK, RANKS
+from faro_common.cards import PACK, RANKS
+from faro_common.errors import InputError
+from faro_hw.game.book.requests import Buy, Join, Place
 from faro_hw.game.deal import first_repeat
-from faro_hw.records import commands
-from faro_hw.records.values import REMEDIES
+from faro_hw.records.format import commands
+from faro_hw.records.format.values import REMEDIES
 from tests.table.bench import EMPTY, SUPERVISOR, UNKNOWN, Bench, shuffled
 from vision.sightings import Transition
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from faro_hw.errors import InputError
-from faro_hw.records.commands import Key
+from faro_common.errors import InputError
+from faro_hw.records.format.commands import Key
 from tests.table.bench import shuffled
 from vision.sightings import Transition
 

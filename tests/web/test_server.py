@@ -10,12 +10,12 @@ from pydantic import ValidationError
 from starlette.responses import PlainTextResponse
 from starlette.routing import Route
 
-from faro_hw.errors import InputError
+from faro_common.errors import InputError
 from faro_hw.web.server import MAX_REQUEST_BYTES, WebServer
 from faro_hw.web.settings import WebSettings, split_address
 from faro_hw.web.streams import Fanout
 from tests.support import wait_for
-from tests.web.display_bench import messages, serving
+from tests.web.display.rig import messages, serving
 
 
 async def count_bytes(request):

@@ -29,7 +29,7 @@ function stopForLostKeys(why, cards) {
 // For an action that takes several steps to give. Call it at the first, so that the action is
 // refused if the deal changes meanwhile. Without the role, a supervisor is asked to step up.
 export function begin(operator) {
-  const footing = footingSeen();
+  const revision = footingSeen();
 
   async function supervised(title, action, reasons = []) {
     if (reasons.length) {
@@ -37,11 +37,11 @@ export function begin(operator) {
       if (!reason) return;
       action = { ...action, reason };
     }
-    if (operator.roles.includes("supervisor")) await act(action, { footing });
-    else await askApproval(title, (approval) => send(action, { footing, approval }));
+    if (operator.roles.includes("supervisor")) await act(action, { revision });
+    else await askApproval(title, (approval) => send(action, { revision, approval }));
   }
 
-  return { act: (action) => act(action, { footing }), supervised };
+  return { act: (action) => act(action, { revision }), supervised };
 }
 
 function askReason(title, reasons) {

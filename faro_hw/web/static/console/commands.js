@@ -13,9 +13,9 @@ let seen = null;
 let badge = null;
 let onChange = () => {};
 
-// `footing` is {seq, basis}. The basis changes only with what matters to a command.
-export function see(footing) {
-  if (!seen || footing.seq >= seen.seq) seen = footing;
+// `revision` is {seq, basis}. The basis changes only with what matters to a command.
+export function see(revision) {
+  if (!seen || revision.seq >= seen.seq) seen = revision;
 }
 
 // With null, commands wait for the same operator to sign in again.
@@ -32,10 +32,10 @@ export function watchWaiting(callback) {
 }
 
 // Resolves to true once logged, or to false if dropped behind another. A Refusal has `dropped`:
-// this action and those behind it. `footing` is for a command that was begun some time ago.
-export function send(action, { approval, footing = seen } = {}) {
+// this action and those behind it. `revision` is for a command that was begun some time ago.
+export function send(action, { approval, revision = seen } = {}) {
   return new Promise((resolve, reject) => {
-    waiting.push({ id: newId(), action, approval, footing, badge, resolve, reject });
+    waiting.push({ id: newId(), action, approval, revision, badge, resolve, reject });
     onChange();
     if (waiting.length === 1) sendWaiting();
   });
@@ -48,7 +48,7 @@ async function sendWaiting() {
       const after = await deliver(command);
       waiting.shift();
       see(after);
-      if (waiting.length) waiting[0].footing = after;
+      if (waiting.length) waiting[0].revision = after;
       command.resolve(true);
     } catch (refusal) {
       const dropped = waiting.splice(0);
@@ -59,22 +59,22 @@ async function sendWaiting() {
   }
 }
 
-async function deliver({ id, action, approval, footing, badge: givenBy }) {
+async function deliver({ id, action, approval, revision, badge: givenBy }) {
   for (;;) {
     if (badge !== null && badge !== givenBy) {
       throw new Refusal(403, { error: "Another operator has signed in." });
     }
     try {
       if (badge !== null)
-        return await post("commands", { id, based_on: footing.seq, action, approval });
+        return await post("commands", { id, based_on: revision.seq, action, approval });
     } catch (refusal) {
       // An event that leaves the deal as it was, such as a lost broker, is no reason to lose a key.
       if (
         refusal.status === 409 &&
-        refusal.details.basis === footing.basis &&
-        refusal.details.seq !== footing.seq
+        refusal.details.basis === revision.basis &&
+        refusal.details.seq !== revision.seq
       ) {
-        footing = refusal.details;
+        revision = refusal.details;
         continue;
       }
       if (refusal.status !== 0 && refusal.status !== 401) throw refusal;

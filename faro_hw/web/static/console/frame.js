@@ -65,7 +65,7 @@ export function openFrame(tableName, operator, onSessionChange) {
     if (!heard.size) return;
     const wasHeld = values?.shown.phase === "held";
     values = Object.fromEntries(heard);
-    see(values.table.footing);
+    see(values.table.revision);
     if (view) draw();
     else turnTo();
     if (!wasHeld && values.shown.phase === "held") scrollTo(0, 0);

@@ -1,0 +1,1 @@
+"""What faro_hw, vision and firmware_bridge share. It imports none of them."""

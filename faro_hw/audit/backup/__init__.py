@@ -1,0 +1,1 @@
+"""Copying the log, and moving old pictures out of it."""

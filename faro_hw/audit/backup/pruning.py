@@ -1,0 +1,100 @@
+"""Moving old pictures out of the log and into a bundle.
+
+Pruning is a record, so it needs the writer's lock and waits for the table to be stopped. The record
+comes before the deleting: a power cut between them only leaves pictures for the next time.
+"""
+
+import zipfile
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from faro_common.errors import InputError
+from faro_hw.audit.log.bundle import open_bundle, write_bundle
+from faro_hw.audit.log.chain import named_files
+from faro_hw.audit.log.database import parsed
+from faro_hw.audit.log.reader import LogReader
+from faro_hw.audit.log.segment import Segment, latest_deal, log_segment
+from faro_hw.audit.log.writer import Log, LogFailed, LogInUse
+from faro_hw.audit.progress import Progress, unwatched
+from faro_hw.audit.verify.result import Verification
+from faro_hw.audit.verify.verifier import verify
+from faro_hw.records.format.facts import PicturesPruned
+
+
+@dataclass(frozen=True)
+class Pruned:
+    verdict: Verification
+    """On the bundle. If it holds a fault, nothing was pruned."""
+    pictures: int = 0
+
+
+def prune(data: Path, through_deal: int, out: Path, progress: Progress = unwatched) -> Pruned:
+    """Export the deals not yet pruned to `out`, verify that, and only then drop their pictures."""
+    if out.exists():
+        raise InputError(f"{out}: it exists, and may be the only copy of pruned pictures.")
+    with closing(LogReader(data)) as reader, closing(_writer(data, reader)) as log:
+        with log_segment(reader, _deals_to_prune(reader, through_deal)) as segment:
+            write_bundle(segment, out, progress)
+        with open_bundle(out) as bundle:
+            verdict = verify(bundle, progress=progress)
+        if verdict.fault:
+            return Pruned(verdict)
+        try:
+            log.append([(PicturesPruned(through_deal=through_deal), log.resume())], {})
+        except LogFailed as error:
+            raise InputError(f"{error} Free a few megabytes, and prune again.") from error
+        spare = _spare_pictures(reader, through_deal)
+        log.drop_pictures(spare)
+        return Pruned(verdict, len(spare))
+
+
+def require_no_pruned_pictures(out: Path, log: Segment) -> None:
+    """What is about to be overwritten must not be the bundle that pruning made."""
+    if not (log.tip and log.tip.pruned and zipfile.is_zipfile(out)):
+        return
+    with open_bundle(out) as old:
+        dropped = (name for name in old.file_names() if log.file(name, "picture") is None)
+        if old.log_id == log.log_id and next(dropped, None):
+            raise InputError(
+                f"{out}: it holds pictures that the log has pruned. Give another name."
+            )
+
+
+def _writer(data: Path, reader: LogReader) -> Log:
+    with reader.snapshot() as db:
+        query = "SELECT n, CAST(body AS BLOB) FROM records ORDER BY n DESC LIMIT 1"
+        table = parsed(reader.path, *db.execute(query).fetchone() or (1, b"")).table
+    try:
+        return Log(data, table)
+    except LogInUse as error:
+        raise InputError(
+            f"{data}: the table is running. Pruning writes to the log, which has one writer: "
+            "stop the service, prune, and start it again."
+        ) from error
+
+
+def _deals_to_prune(reader: LogReader, through_deal: int) -> tuple[int, int]:
+    with reader.snapshot() as db:
+        latest = latest_deal(db)
+    with log_segment(reader) as whole:
+        pruned = whole.tip.pruned if whole.tip else 0
+    if through_deal >= latest:
+        raise InputError(
+            f"Deal {latest} is the latest, and keeps its pictures. Name an earlier one."
+        )
+    if through_deal <= pruned:
+        raise InputError(f"Pictures are pruned through deal {pruned} already. Name a later one.")
+    return pruned + 1 if pruned else 0, through_deal
+
+
+def _spare_pictures(reader: LogReader, through_deal: int) -> list[str]:
+    """A picture that a later deal names stays, as do all decks."""
+    with reader.snapshot() as db:
+        db.execute("CREATE TEMP TABLE needed (sha256 PRIMARY KEY) WITHOUT ROWID")
+        for deal, body in db.execute("SELECT deal, CAST(body AS BLOB) FROM records"):
+            for sha256, kind in named_files(body).items():
+                if kind == "deck" or deal > through_deal:
+                    db.execute("INSERT OR IGNORE INTO needed VALUES (?)", (sha256,))
+        spare = db.execute("SELECT sha256 FROM files WHERE sha256 NOT IN needed")
+        return [sha256 for (sha256,) in spare]

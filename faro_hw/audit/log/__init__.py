@@ -1,0 +1,1 @@
+"""Writing and reading the signed log and its bundles."""

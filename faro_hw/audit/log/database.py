@@ -1,0 +1,126 @@
+"""The log's SQLite file: its tables, and the queries that the writer and the readers share."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from faro_common.errors import InputError
+from faro_hw.audit.log.chain import BEFORE_FIRST, Head, Mark
+from faro_hw.records.format.facts import FORMAT_VERSION, Entry
+
+LOG_FILE = "log.sqlite3"
+LOCK_FILE = "log.lock"
+APPLICATION_ID = int.from_bytes(b"FARO")
+HEAD_COLUMNS = "mark, record, hash, deal, seq, since, pruned, signature"
+
+SCHEMA = (
+    f"PRAGMA application_id = {APPLICATION_ID}",
+    f"PRAGMA user_version = {FORMAT_VERSION}",
+    "CREATE TABLE log (id TEXT NOT NULL, public_key TEXT NOT NULL)",
+    """CREATE TABLE records (
+        n INTEGER PRIMARY KEY, deal INTEGER NOT NULL, seq INTEGER, type TEXT NOT NULL,
+        hash TEXT NOT NULL, body TEXT NOT NULL)""",
+    "CREATE INDEX events ON records (seq) WHERE seq IS NOT NULL",
+    "CREATE INDEX deals ON records (deal) WHERE type = 'deal_started'",
+    """CREATE TABLE heads (
+        record INTEGER NOT NULL, mark TEXT NOT NULL, hash TEXT NOT NULL, deal INTEGER NOT NULL,
+        seq INTEGER NOT NULL, since INTEGER NOT NULL, pruned INTEGER NOT NULL,
+        signature TEXT NOT NULL, PRIMARY KEY (record, mark)) WITHOUT ROWID""",
+    "CREATE TABLE files (sha256 TEXT PRIMARY KEY, content BLOB NOT NULL)",
+    *(
+        f"""CREATE TRIGGER no_{change.lower()} BEFORE {change} ON records
+            BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END"""
+        for change in ("UPDATE", "DELETE")
+    ),
+)
+
+
+def damaged(path: Path, cause: object) -> InputError:
+    return InputError(
+        f"{path}: the log is damaged ({cause}). Keep the file as it is; `faro-hw audit verify` "
+        "names the first bad record. To go on, restore a backup or use another data folder."
+    )
+
+
+@contextmanager
+def explained(path: Path) -> Iterator[None]:
+    """Puts what SQLite has against the file into words."""
+    try:
+        yield
+    except sqlite3.Error as error:
+        if _code(error) == "SQLITE_NOTADB":
+            raise _foreign(path) from error
+        if is_damage(error):
+            raise damaged(path, error) from error
+        raise InputError(
+            f"{path}: the log cannot be used ({error}). "
+            "Check the disk, its free space, and that this user may use the folder."
+        ) from error
+
+
+def is_damage(error: sqlite3.Error) -> bool:
+    """A plain SQLITE_ERROR is a table or a column that has gone."""
+    return _code(error).startswith(("SQLITE_CORRUPT", "SQLITE_ERROR"))
+
+
+def require_known_format(path: Path, version: int) -> None:
+    if version > FORMAT_VERSION:
+        raise InputError(
+            f"{path}: written in format {version} by a newer faro-hw. "
+            f"This one reads up to format {FORMAT_VERSION}, so upgrade it."
+        )
+
+
+def identity(db: sqlite3.Connection, path: Path) -> tuple[str, str]:
+    """The log's id and public key, once the file is known to be a log that can be read."""
+    if db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
+        raise _foreign(path)
+    require_known_format(path, db.execute("PRAGMA user_version").fetchone()[0])
+    rows = db.execute("SELECT id, public_key FROM log").fetchall()
+    if len(rows) != 1:
+        raise damaged(path, "it does not name one id and one key")
+    return str(rows[0][0]), str(rows[0][1])
+
+
+def latest_head(db: sqlite3.Connection, log_id: str, mark: Mark) -> Head | None:
+    query = f"SELECT {HEAD_COLUMNS} FROM heads WHERE mark = ? ORDER BY record DESC LIMIT 1"
+    row = db.execute(query, (mark,)).fetchone()
+    return Head(log_id, *row) if row else None
+
+
+def start_of(db: sqlite3.Connection, deal: int) -> int | None:
+    """The number of the record that starts a deal."""
+    query = "SELECT n FROM records WHERE type = 'deal_started' AND deal = ?"
+    row = db.execute(query, (deal,)).fetchone()
+    return int(row[0]) if row else None
+
+
+def hash_of(db: sqlite3.Connection, n: int) -> str:
+    row = db.execute("SELECT hash FROM records WHERE n = ?", (n,)).fetchone()
+    return str(row[0]) if row else BEFORE_FIRST
+
+
+def stored_file(db: sqlite3.Connection, sha256: str) -> bytes | None:
+    query = "SELECT CAST(content AS BLOB) FROM files WHERE sha256 = ?"
+    row = db.execute(query, (sha256,)).fetchone()
+    return bytes(row[0]) if row else None
+
+
+def parsed(path: Path, n: int, body: bytes) -> Entry:
+    try:
+        return Entry.model_validate_json(body)
+    except ValidationError as error:
+        raise damaged(path, f"record {n} cannot be read") from error
+
+
+def _code(error: sqlite3.Error) -> str:
+    return getattr(error, "sqlite_errorname", "")
+
+
+def _foreign(path: Path) -> InputError:
+    return InputError(
+        f"{path}: not a faro-hw log, or its first bytes are damaged. Check the data folder."
+    )

@@ -1,0 +1,72 @@
+"""Reading the log, from any thread or process, while the table goes on writing it."""
+
+import os
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from faro_common.errors import InputError
+from faro_hw.audit.log import database
+from faro_hw.records.events import event_of
+
+
+class LogReader:
+    def __init__(self, data: Path) -> None:
+        self.path = data / database.LOG_FILE
+        self._turn_to_read = threading.Lock()
+        with ExitStack() as opened, database.explained(self.path):
+            self._db = opened.enter_context(closing(_connect(self.path)))
+            self.log_id, self.public_key = database.identity(self._db, self.path)
+            opened.pop_all()
+
+    def events_after(self, seq: int, limit: int) -> list[dict[str, Any]]:
+        query = "SELECT n, CAST(body AS BLOB) FROM records WHERE seq > ? ORDER BY seq LIMIT ?"
+        with self._briefly() as db:
+            rows = db.execute(query, (seq, limit)).fetchall()
+        events = (event_of(database.parsed(self.path, *row)) for row in rows)
+        return [event for event in events if event]
+
+    def checkpoint(self) -> dict[str, Any] | None:
+        """The payload of the `checkpoint` topic, or None while nothing has called for one."""
+        with self._briefly() as db:
+            head = database.latest_head(db, self.log_id, "checkpoint")
+        return head.payload() if head else None
+
+    def picture(self, sha256: str) -> bytes | None:
+        """A picture or a deck file. None if there never was one, or it has been pruned."""
+        with self._briefly() as db:
+            return database.stored_file(db, sha256)
+
+    @contextmanager
+    def snapshot(self) -> Iterator[sqlite3.Connection]:
+        """The log as it stands, on a connection of its own so that long reads hold nobody up."""
+        with database.explained(self.path), closing(_connect(self.path)) as db:
+            db.execute("BEGIN")
+            yield db
+
+    def close(self) -> None:
+        with self._turn_to_read:
+            self._db.close()
+
+    @contextmanager
+    def _briefly(self) -> Iterator[sqlite3.Connection]:
+        with self._turn_to_read, database.explained(self.path):
+            yield self._db
+
+
+def _connect(path: Path) -> sqlite3.Connection:
+    if not os.access(path, os.R_OK):
+        raise InputError(
+            f"{path.parent}: no log here that this user may read. "
+            f"Give --data the table's data folder, which holds {path.name}."
+        )
+    # To read a WAL file SQLite makes two more beside it, which read-only media do not allow.
+    at_rest = not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
+    uri = f"{path.resolve().as_uri()}?mode=ro&immutable={int(at_rest)}"
+    db = sqlite3.connect(uri, uri=True, isolation_level=None, check_same_thread=False)
+    # So that verification can name the record whose text is damaged.
+    db.text_factory = lambda text: text.decode(errors="replace")
+    return db

@@ -1,0 +1,137 @@
+"""A run of whole deals, to be verified, shown or exported. A bundle is one, as is part of a log."""
+
+import sqlite3
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from faro_common.errors import InputError
+from faro_hw.audit.log import database
+from faro_hw.audit.log.chain import BEFORE_FIRST, Head
+from faro_hw.audit.log.reader import LogReader
+from faro_hw.audit.progress import Progress
+from faro_hw.records.format.facts import Entry
+
+_BEYOND_ANY = 2**63 - 1
+
+
+class Row(NamedTuple):
+    hash: str
+    body: bytes
+    filed_under: tuple[object, ...] | None = None
+    """In a database, the columns that repeat the record's n, deal, seq and type."""
+
+
+class Segment(Protocol):
+    """What a file claims to hold. Nothing here has been checked."""
+
+    path: Path
+    log_id: str
+    public_key: str
+    first: int
+    last: int
+    previous_hash: str
+    tip: Head | None
+    """The head on the log's newest record, which may lie beyond the segment."""
+
+    def rows(self) -> Iterator[Row]: ...
+
+    def entries(self, types: Collection[str] = ()) -> Iterator[Entry]:
+        """All of them, or only the records of these types."""
+
+    def heads(self) -> Iterator[Head]:
+        """In the order of their records."""
+
+    def file(self, sha256: str, kind: str) -> bytes | None: ...
+
+    def file_names(self) -> Iterator[str]:
+        """The files that are here only if one of the segment's records names them."""
+
+
+class LogSegment:
+    def __init__(
+        self, reader: LogReader, db: sqlite3.Connection, deals: tuple[int, int] | None
+    ) -> None:
+        self.path, self.log_id, self.public_key = reader.path, reader.log_id, reader.public_key
+        self._db, self._whole = db, deals is None
+        self.tip = database.latest_head(db, self.log_id, "tip")
+        self.first, self.previous_hash = 1, BEFORE_FIRST
+        self.last: int = db.execute("SELECT coalesce(max(n), 0) FROM records").fetchone()[0]
+        # What has been slipped in before or after a whole log must come to light too.
+        self._bounds = (-_BEYOND_ANY - 1, _BEYOND_ANY)
+        if deals:
+            self._narrow(*deals)
+
+    def rows(self) -> Iterator[Row]:
+        query = """SELECT hash, CAST(body AS BLOB), n, deal, seq, type FROM records
+                   WHERE n BETWEEN ? AND ? ORDER BY n"""
+        return (Row(str(row[0]), row[1], row[2:]) for row in self._db.execute(query, self._bounds))
+
+    def entries(self, types: Collection[str] = ()) -> Iterator[Entry]:
+        wanted = f"AND type IN ({', '.join('?' * len(types))})" if types else ""
+        query = f"""SELECT n, CAST(body AS BLOB) FROM records
+                    WHERE n BETWEEN ? AND ? {wanted} ORDER BY n"""
+        rows = self._db.execute(query, (*self._bounds, *types))
+        return (database.parsed(self.path, n, body) for n, body in rows)
+
+    def heads(self) -> Iterator[Head]:
+        query = f"""SELECT {database.HEAD_COLUMNS} FROM heads
+                    WHERE record BETWEEN ? AND ? ORDER BY record, mark"""
+        return (Head(self.log_id, *row) for row in self._db.execute(query, self._bounds))
+
+    def file(self, sha256: str, kind: str) -> bytes | None:
+        return database.stored_file(self._db, sha256)
+
+    def file_names(self) -> Iterator[str]:
+        if self._whole:
+            yield from (str(name) for (name,) in self._db.execute("SELECT sha256 FROM files"))
+
+    def _narrow(self, first_deal: int, last_deal: int) -> None:
+        latest = latest_deal(self._db)
+        for deal in (last_deal, first_deal):
+            if not 0 <= deal <= latest or last_deal == 0:
+                raise no_such_deal(self.path, deal, 1, latest)
+        if first_deal:
+            self.first = self._start_of(first_deal)
+            self.previous_hash = database.hash_of(self._db, self.first - 1)
+        if last_deal < latest:
+            self.last = self._start_of(last_deal + 1) - 1
+        self._bounds = (self.first, self.last)
+
+    def _start_of(self, deal: int) -> int:
+        start = database.start_of(self._db, deal)
+        if start is None:
+            raise database.damaged(self.path, f"the start of deal {deal} is missing")
+        return start
+
+
+@contextmanager
+def log_segment(reader: LogReader, deals: tuple[int, int] | None = None) -> Iterator[LogSegment]:
+    """The whole log, or from one deal through another. Deal 0 is what came before the first."""
+    with reader.snapshot() as db:
+        yield LogSegment(reader, db, deals)
+
+
+def watched(
+    doing: str, segment: Segment, types: Collection[str], progress: Progress
+) -> Iterator[Entry]:
+    for entry in segment.entries(types):
+        progress(doing, entry.n - segment.first + 1, segment.last - segment.first + 1)
+        yield entry
+
+
+def latest_deal(db: sqlite3.Connection) -> int:
+    query = "SELECT deal FROM records WHERE type = 'deal_started' ORDER BY deal DESC LIMIT 1"
+    row = db.execute(query).fetchone()
+    return int(row[0]) if row else 0
+
+
+def no_such_deal(path: Path, deal: int, first: int, last: int) -> InputError:
+    return InputError(f"{path}: there is no deal {deal}. It holds {deals_text(first, last)}.")
+
+
+def deals_text(first: int, last: int) -> str:
+    if last < max(first, 1):
+        return "no deal"
+    return f"deal {last}" if last == max(first, 1) else f"deals {max(first, 1)} to {last}"

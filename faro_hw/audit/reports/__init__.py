@@ -1,0 +1,1 @@
+"""Logged deals as text, HTML and CSV."""

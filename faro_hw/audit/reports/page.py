@@ -1,0 +1,56 @@
+"""One deal as a single HTML page, with its pictures inside it, to keep or to print."""
+
+import base64
+
+import jinja2
+
+from faro_common.cards import Card, suit_of
+from faro_hw.audit import wording
+from faro_hw.audit.deals import StoredDeal, deal_in, with_deal_before
+from faro_hw.audit.log.reader import LogReader
+from faro_hw.audit.log.segment import Segment, log_segment
+from faro_hw.audit.reports import account
+from faro_hw.audit.verify.result import Verification
+from faro_hw.audit.verify.verifier import verify
+from faro_hw.game import deal as dealing
+from faro_hw.game.book.payouts import payouts
+from faro_hw.game.rules import describe
+
+_SUIT_SIGNS = str.maketrans({"T": "10", "S": "♠", "H": "♥", "D": "♦", "C": "♣"})
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("faro_hw.audit.reports"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+def report_html(reader: LogReader, number: int) -> str:
+    with log_segment(reader, with_deal_before(number)) as segment:
+        return page(segment, deal_in(segment, number), verify(segment))
+
+
+def page(segment: Segment, deal: StoredDeal, verdict: Verification) -> str:
+    def picture_url(sha256: str) -> str | None:
+        jpeg = segment.file(sha256, "picture")
+        return f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}" if jpeg else None
+
+    return _TEMPLATES.get_template("report.html").render(
+        deal=deal,
+        verdict=verdict,
+        particulars=account.particulars(deal),
+        happenings=account.happenings(deal),
+        tab=dealing.tab(deal.cards),
+        doublets={turn.number for turn in dealing.turns(deal.cards) if turn.doublet},
+        payouts=payouts(deal.state.book),
+        rule_lines=describe(deal.rules),
+        picture_url=picture_url,
+        card_text=_card_text,
+        is_red=lambda card: suit_of(card) in ("H", "D"),
+        wording=wording,
+    )
+
+
+def _card_text(card: Card) -> str:
+    return card.translate(_SUIT_SIGNS)

@@ -1,0 +1,1 @@
+"""Testing logged deals against honest shuffles."""

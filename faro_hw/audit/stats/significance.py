@@ -1,0 +1,140 @@
+"""Whether the tallies are what honest shuffles give.
+
+Each question gets an equal share of the 1% of honest logs that may be flagged, and divides it
+among its own tests (Bonferroni). No chance is approximated, except from above.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import exp, lgamma
+
+from faro_common.cards import RANKS
+from faro_hw.audit.stats import distributions
+from faro_hw.audit.stats.tallies import ARRANGEMENTS, OperatorTally, Tallies
+from faro_hw.game.deal import CARDS_OF_A_RANK, PACK_SIZE
+
+FLAG_AT = 0.01
+SPELL_DEALS = 10
+
+_Answer = tuple[str, float, int]
+"""The most extreme case in words, its chance, and the number of cases that it is the most of."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    question: str
+    seen: str
+    p_alone: float
+    tests: int
+    p: float
+    """Allowing for every test made."""
+
+    @property
+    def flagged(self) -> bool:
+        return self.p <= FLAG_AT
+
+
+def findings(tallies: Tallies) -> list[Finding]:
+    """One for each question that these deals can answer."""
+    answers = {question: answer for question, ask in _QUESTIONS.items() if (answer := ask(tallies))}
+    return [
+        Finding(question, seen, p, tests, min(p * tests * len(answers), 1.0))
+        for question, (seen, p, tests) in answers.items()
+    ]
+
+
+def _doublets(tallies: Tallies) -> _Answer | None:
+    deals, total = len(tallies.doublets), sum(tallies.doublets.values())
+    if not deals:
+        return None
+    expected = deals * sum(count * p for count, p in enumerate(distributions.doublets()))
+    seen = f"{total}, against {expected:.1f} expected"
+    return seen, distributions.at_least(total, deals, distributions.doublets()), 1
+
+
+def _spell_of_doublets(tallies: Tallies) -> _Answer | None:
+    """Ten stacked packs would be lost among a year of honest ones."""
+    numbers, counts = list(tallies.doublets), list(tallies.doublets.values())
+    if len(counts) <= SPELL_DEALS:
+        return None
+    totals = [sum(counts[at : at + SPELL_DEALS]) for at in range(len(counts) - SPELL_DEALS + 1)]
+    at = totals.index(max(totals))
+    seen = f"{totals[at]} in deals {numbers[at]} to {numbers[at + SPELL_DEALS - 1]}"
+    return (
+        seen,
+        distributions.at_least(totals[at], SPELL_DEALS, distributions.doublets()),
+        len(totals),
+    )
+
+
+def _ranks(tallies: Tallies) -> _Answer | None:
+    deals, wins, losses = len(tallies.doublets), tallies.wins, tallies.losses
+    if not deals:
+        return None
+    rank = max(RANKS, key=lambda rank: abs(wins[rank] - losses[rank]))
+    lead = abs(wins[rank] - losses[rank]) + CARDS_OF_A_RANK * deals
+    either_way = 2 * distributions.at_least(lead, deals, distributions.lead_of_a_rank())
+    return f"{rank} won {wins[rank]} and lost {losses[rank]}", min(either_way, 1.0), len(RANKS)
+
+
+def expected_neighbours(tallies: Tallies, arrangement: str) -> float:
+    return tallies.suited_shuffles * _pairs(arrangement) / PACK_SIZE
+
+
+def _pairs(arrangement: str) -> int:
+    return PACK_SIZE - len(ARRANGEMENTS[arrangement])
+
+
+def _neighbours(tallies: Tallies) -> _Answer | None:
+    def chance(name: str) -> float:
+        each = distributions.neighbours_kept(_pairs(name))
+        return distributions.at_least(tallies.neighbours[name], tallies.suited_shuffles, each)
+
+    if not tallies.suited_shuffles:
+        return None
+    name = min(ARRANGEMENTS, key=chance)
+    expected = expected_neighbours(tallies, name)
+    seen = f"{tallies.neighbours[name]} from the {name}, against {expected:.1f} expected"
+    return seen, chance(name), len(ARRANGEMENTS)
+
+
+def _runs(tallies: Tallies) -> _Answer | None:
+    if not tallies.runs:
+        return None
+    run = min(tallies.runs, key=lambda run: (run.p, -run.length))
+    return f"{run.length} cards in deal {run.deal}", run.p, len(tallies.runs)
+
+
+def _operators(tallies: Tallies) -> _Answer | None:
+    dealers = {name: theirs for name, theirs in tallies.operators.items() if theirs.deals}
+    deals = sum(theirs.deals for theirs in dealers.values())
+    corrected = sum(theirs.deals_corrected for theirs in dealers.values())
+    if len(dealers) < 2 or not corrected:
+        return None
+    p, name = min((_fisher(theirs, deals, corrected), name) for name, theirs in dealers.items())
+    theirs = dealers[name]
+    seen = f"{theirs.deals_corrected} of {theirs.deals} under {name}; {corrected} of {deals} in all"
+    return seen, p, len(dealers)
+
+
+def _fisher(theirs: OperatorTally, deals: int, corrected: int) -> float:
+    """The chance that so many of the corrected deals are theirs, if any deal is as likely."""
+
+    def log_comb(n: int, k: int) -> float:
+        return lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1)
+
+    logs = (
+        log_comb(corrected, k) + log_comb(deals - corrected, theirs.deals - k)
+        for k in range(theirs.deals_corrected, min(corrected, theirs.deals) + 1)
+    )
+    return min(sum(exp(log - log_comb(deals, theirs.deals)) for log in logs), 1.0)
+
+
+_QUESTIONS: dict[str, Callable[[Tallies], _Answer | None]] = {
+    "Doublets": _doublets,
+    f"Most doublets in {SPELL_DEALS} deals running": _spell_of_doublets,
+    "Most lopsided rank": _ranks,
+    "Pairs kept from the deal before": _neighbours,
+    "Least likely run kept from the deal before": _runs,
+    "Corrected deals, by operator": _operators,
+}

@@ -1,0 +1,90 @@
+"""Keeping the bet book again, and holding each logged entry to the one that is due."""
+
+from collections import deque
+from dataclasses import replace
+
+from faro_hw.audit.wording import booking_text
+from faro_hw.game.book.entries import BetAdjusted, BetSettled, BookEntry, Settlement
+from faro_hw.game.book.granting import consider
+from faro_hw.game.book.requests import Refused, Request
+from faro_hw.game.book.settling import settle
+from faro_hw.game.book.state import Book, carry_over, fold
+from faro_hw.records.format import facts
+from faro_hw.records.format.commands import UseBook
+from faro_hw.records.state import TableState
+
+
+class BookReplay:
+    """It folds its own entries, not the log's, so that a release may reword a bet's reason."""
+
+    def __init__(self) -> None:
+        self._book = Book()
+        self._due: deque[BookEntry] = deque()
+        self._asked: Request | None = None
+        self._corrected_position: int | None = None
+
+    def objection(self, record: facts.Record, before: TableState) -> str | None:
+        if isinstance(record, facts.Booked):
+            return self._against(record.entry, before)
+        if self._due:
+            return _left_out(self._due[0])
+        match record:
+            case facts.Commanded(command=command):
+                action = command.action
+                self._asked = action.request if isinstance(action, UseBook) else None
+            case facts.Corrected():
+                self._corrected_position = record.position
+            case facts.DealFiled():
+                self._book = carry_over(self._book)
+            case facts.DealStarted():
+                self._book = record.carried.book
+        return None
+
+    def overdue(self, state: TableState) -> str | None:
+        due = list(self._due)
+        if state.dealing or state.outcome:
+            settled = settle(self._book, state.cards, state.rules, state.outcome)
+            due += [entry for entry in settled if isinstance(entry, BetSettled | BetAdjusted)]
+        return _left_out(due[0]) if due else None
+
+    def _against(self, logged: BookEntry, state: TableState) -> str | None:
+        if not self._due:
+            try:
+                self._due.extend(self._next_entries(logged, state))
+            except Refused as refusal:
+                return f"the bet book refuses what was asked. {refusal}"
+        if not self._due:
+            return "no command and no card calls for that entry in the bet book."
+        due = self._due.popleft()
+        if _unworded(due) != _unworded(logged):
+            return f"the rules call for another entry in the bet book. {booking_text(due)}"
+        self._book = fold(self._book, due)
+        return None
+
+    def _next_entries(self, logged: BookEntry, state: TableState) -> tuple[BookEntry, ...]:
+        if request := self._asked:
+            self._asked = None
+            cards, rules = state.cards_shown, state.rules_shown
+            return consider(self._book, request, cards, rules, state.betting_open, state.outcome)
+        position, self._corrected_position = self._corrected_position, None
+        due = settle(self._book, state.cards, state.rules, state.outcome, position)
+        # The position counts only if the book followed that very correction.
+        if position is not None and due[:1] != (logged,):
+            return self._next_entries(logged, state)
+        return due
+
+
+def _left_out(due: BookEntry) -> str:
+    return f"the bet book lacks an entry that is due by now. {booking_text(due)}"
+
+
+def _unworded(entry: BookEntry) -> BookEntry:
+    def bare(settlement: Settlement) -> Settlement:
+        return replace(settlement, reason="")
+
+    if isinstance(entry, BetSettled):
+        return replace(entry, settlement=bare(entry.settlement))
+    if isinstance(entry, BetAdjusted):
+        before, after = entry.before, entry.after
+        return replace(entry, before=before and bare(before), after=after and bare(after))
+    return entry

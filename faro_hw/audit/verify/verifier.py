@@ -1,0 +1,171 @@
+"""Verification: one pass over a segment, in memory that does not grow with it.
+
+Nothing in the segment is believed until it has been checked, and the first fault ends the pass.
+"""
+
+import hashlib
+import sqlite3
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
+from pydantic import ValidationError
+
+from faro_hw.audit.log import database, keys
+from faro_hw.audit.log.chain import BEFORE_FIRST, link, named_files
+from faro_hw.audit.log.segment import Row, Segment
+from faro_hw.audit.progress import Progress, unwatched
+from faro_hw.audit.verify.pictures import ReaderOfDeck, Rereading
+from faro_hw.audit.verify.replay import Replay
+from faro_hw.audit.verify.result import Fault, Verification
+from faro_hw.audit.verify.signatures import Signatures
+from faro_hw.audit.verify.witnesses import Checkpoints, Fingerprints
+from faro_hw.records.format import facts
+
+
+@dataclass(frozen=True)
+class Against:
+    """What to hold the log against, beyond itself."""
+
+    key: Ed25519PublicKey | None = None
+    checkpoints: Path | None = None
+    fingerprints: Sequence[str] = ()
+    reader_of_deck: ReaderOfDeck | None = None
+
+
+def verify(
+    segment: Segment, against: Against | None = None, progress: Progress = unwatched
+) -> Verification:
+    against = against or Against()
+    verdict = Verification(segment.log_id, segment.public_key, key_given=against.key is not None)
+    # A database with no name is a temporary file.
+    with closing(sqlite3.connect("")) as scratch:
+        try:
+            _Pass(segment, against, verdict, scratch).run(progress)
+        except Fault as fault:
+            verdict.fault = fault
+        except sqlite3.DatabaseError as error:
+            if not database.is_damage(error):
+                raise
+            why = f"the file is damaged here, or in what this record needs ({error})."
+            verdict.fault = Fault(segment.first + verdict.records, why)
+    return verdict
+
+
+class _Pass:
+    def __init__(
+        self, segment: Segment, against: Against, verdict: Verification, scratch: sqlite3.Connection
+    ) -> None:
+        self._segment, self._verdict, self._scratch = segment, verdict, scratch
+        self._fingerprints = Fingerprints(against.fingerprints)
+        key = _key_of(segment, against.key)
+        self._signatures = Signatures(segment, key)
+        kept, reader = against.checkpoints, against.reader_of_deck
+        self._checkpoints = Checkpoints(kept, segment, key, scratch) if kept else None
+        self._rereading = Rereading(segment, reader) if reader else None
+        self._replay = Replay()
+        scratch.execute("CREATE TABLE checked (sha256 PRIMARY KEY) WITHOUT ROWID")
+
+    def run(self, progress: Progress) -> None:
+        segment, verdict = self._segment, self._verdict
+        reached = segment.previous_hash
+        for n, row in enumerate(segment.rows(), start=segment.first):
+            entry = _linked_entry(n, row, reached)
+            reached = row.hash
+            if n == segment.first:
+                self._check_opening(entry)
+            verdict.last_deal = entry.deal
+            self._follow(entry, row)
+            verdict.records += 1
+            progress("Verifying", verdict.records, segment.last - segment.first + 1)
+        self._conclude()
+
+    def _check_opening(self, entry: facts.Entry) -> None:
+        self._verdict.first_deal = entry.deal
+        if entry.n > 1:
+            if not isinstance(entry.record, facts.DealStarted):
+                raise Fault(entry.n, "it does not start a deal, so records before it are missing.")
+        elif self._segment.previous_hash != BEFORE_FIRST or entry.record != facts.LogOpened(
+            log_id=self._segment.log_id
+        ):
+            raise Fault(1, "it does not open this log.")
+
+    def _follow(self, entry: facts.Entry, row: Row) -> None:
+        before = self._replay.state
+        self._replay.follow(entry)
+        heads = self._signatures.follow(entry, row.hash, self._replay.state.seq)
+        for head in heads:
+            self._fingerprints.look_at(head)
+            if head.mark != "deal":
+                self._replay.require_nothing_due(entry.n)
+        if self._checkpoints:
+            self._checkpoints.compare(entry.n, row.hash)
+        for sha256, kind in named_files(row.body).items():
+            self._check_file(entry, sha256, kind)
+        if self._rereading:
+            self._rereading.follow(entry, before)
+
+    def _check_file(self, entry: facts.Entry, sha256: str, kind: str) -> None:
+        if self._was_checked(sha256):
+            return
+        content = self._segment.file(sha256, kind)
+        if content is None:
+            pruned = self._signatures.tip.pruned
+            if kind != "picture" or not pruned or entry.deal > pruned:
+                raise Fault(entry.n, f"its {kind} {sha256} is missing.")
+            self._verdict.pruned_through = pruned
+        elif hashlib.sha256(content).hexdigest() != sha256:
+            raise Fault(entry.n, f"its {kind} {sha256} has been changed.")
+        else:
+            self._scratch.execute("INSERT INTO checked VALUES (?)", (sha256,))
+            self._verdict.files += 1
+
+    def _was_checked(self, sha256: str) -> bool:
+        found = self._scratch.execute("SELECT 1 FROM checked WHERE sha256 = ?", (sha256,))
+        return found.fetchone() is not None
+
+    def _conclude(self) -> None:
+        verdict = self._verdict
+        verdict.end = self._signatures.conclude()
+        verdict.signatures = self._signatures.count
+        verdict.left_open = self._replay.state.dealing
+        for count, name in enumerate(self._segment.file_names(), start=1):
+            if count > verdict.files or not self._was_checked(name):
+                raise Fault(None, f"No record names the file {name[:80]!r}: it has been added.")
+        if self._checkpoints:
+            verdict.notes.append(self._checkpoints.conclude(verdict.end))
+        verdict.notes += self._fingerprints.conclude()
+        if self._rereading:
+            verdict.notes += self._rereading.conclude(self._replay.state)
+
+
+def _key_of(segment: Segment, given: Ed25519PublicKey | None) -> Ed25519PublicKey:
+    try:
+        key = keys.public_from_hex(segment.public_key)
+    except ValueError as error:
+        raise Fault(None, "The key that came with the log is damaged.") from error
+    if given and given != key:
+        raise Fault(
+            None,
+            f"The log came with the key {keys.public_hex(key)}, not the one that you gave. "
+            "Either it has been signed anew, or it is another table's.",
+        )
+    return key
+
+
+def _linked_entry(n: int, row: Row, previous_hash: str) -> facts.Entry:
+    try:
+        entry = facts.Entry.model_validate_json(row.body)
+    except ValidationError as error:
+        raise Fault(n, "it cannot be read as a record: it is damaged or changed.") from error
+    if entry.n != n:
+        raise Fault(
+            n, f"record {entry.n} stands in its place: one has been removed, inserted or moved."
+        )
+    if link(previous_hash, row.body) != row.hash:
+        raise Fault(n, "it does not match its hash: it has been changed.")
+    if row.filed_under not in (None, (n, entry.deal, entry.seq, entry.record.type)):
+        raise Fault(n, "the columns that it is filed under have been changed.")
+    return entry

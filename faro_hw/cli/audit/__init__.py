@@ -1,0 +1,1 @@
+"""`faro-hw audit`: the commands on the log."""

@@ -1,0 +1,1 @@
+"""Recording a table's camera and box, and playing that back."""

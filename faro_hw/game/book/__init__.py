@@ -1,0 +1,1 @@
+"""The bet book: players, balances and bets."""

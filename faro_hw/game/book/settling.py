@@ -1,0 +1,143 @@
+"""Bringing the book in line with the deal as it now stands.
+
+Each bet's fate is worked out afresh from how it lay on each turn, and only the difference from
+what was paid is entered. A bet is judged on no turn that began before it was put down, or after
+it was lifted from the layout, even if it was lifted because of a wrong card.
+"""
+
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from functools import reduce
+
+from faro_common.cards import Card
+from faro_hw.game.bets import parse_bet
+from faro_hw.game.book.entries import (
+    BetAdjusted,
+    BetSettled,
+    BookEntry,
+    DebtRecorded,
+    Settlement,
+)
+from faro_hw.game.book.following import follow
+from faro_hw.game.book.state import TAKEN_BACK, Book, BookedBet, Stance, fold
+from faro_hw.game.deal import PACK_SIZE, TURNS, Outcome
+from faro_hw.game.money import NOTHING
+from faro_hw.game.rules import HouseRules
+from faro_hw.game.settling import Verdict, ended_undecided, judge, judge_at_hock
+
+# The hock shows where the loser of one more turn would.
+_HOCK_TURN = TURNS + 1
+_LIFTED_IN_ERROR = Settlement(
+    "returned",
+    None,
+    NOTHING,
+    "On the corrected cards no turn decided the bet while it lay on the layout: "
+    "the stake goes back.",
+)
+
+
+def settle(
+    book: Book,
+    cards: Sequence[Card],
+    rules: HouseRules,
+    outcome: Outcome | None,
+    position: int | None = None,
+) -> tuple[BookEntry, ...]:
+    """The entries due after one card, correction or ending. None are due a second time.
+
+    For a correction give its `position`, which equal ranks side by side would leave in doubt.
+    """
+    if not book.players or (book.cards, book.outcome) == (tuple(cards), outcome):
+        return ()
+    followed = follow(book, cards, outcome, position)
+    corrected = followed.kept < len(book.cards) or book.outcome is not None
+    book = fold(book, followed)
+    changes = [
+        change
+        for bet in book.bets
+        # One more card cannot alter what an earlier turn decided.
+        if corrected or bet.settlement is None or bet.settlement.turn is None
+        if (change := _change(book, bet, rules, corrected=corrected))
+    ]
+    return (followed, *changes, *_debts(book, reduce(fold, changes, book)))
+
+
+def _change(
+    book: Book, bet: BookedBet, rules: HouseRules, *, corrected: bool
+) -> BetSettled | BetAdjusted | None:
+    before = bet.settlement
+    after, lay, lifted_at = _fate(book, bet, rules)
+    both_returned = before and after and before.result == after.result == "returned"
+    if (before == after or both_returned) and lifted_at == bet.lifted_at:
+        return None
+    to_player = _handed_back(bet, after) - _handed_back(bet, before)
+    to_bank = (before.net if before else NOTHING) - (after.net if after else NOTHING)
+    which = (bet.id, bet.player, lay.on, lay.copper)
+    if before is None and after is not None and not corrected:
+        return BetSettled(*which, after, to_player, to_bank, lifted_at)
+    return BetAdjusted(*which, before, after, to_player, to_bank, lifted_at)
+
+
+def _fate(
+    book: Book, bet: BookedBet, rules: HouseRules
+) -> tuple[Settlement | None, Stance, int | None]:
+    """The bet's settlement (None if it is open), how it lay then, and when it was lifted."""
+    lifted_at = bet.lifted_at
+    if decided := _decision(book, bet, rules):
+        return *decided, lifted_at or book.moments[-1]
+    lay = bet.stances[-1]
+    if bet.taken_back:
+        return TAKEN_BACK, lay, lifted_at
+    if lifted_at and book.first_turn_after(lifted_at) <= book.last_turn_begun:
+        return _LIFTED_IN_ERROR, lay, lifted_at
+    # No turn has begun without the bet, so it counts as never having left the layout.
+    if book.outcome:
+        return _settlement(ended_undecided(book.outcome), None, bet, rules), lay, None
+    owner = book.player(bet.player)
+    if owner is None or not owner.present:
+        return _LIFTED_IN_ERROR, lay, lifted_at or book.moments[-1]
+    return None, lay, None
+
+
+def _decision(book: Book, bet: BookedBet, rules: HouseRules) -> tuple[Settlement, Stance] | None:
+    cards = book.cards
+    for turn, stance in _turns_stood(book, bet):
+        lay = parse_bet(stance.on, stance.copper)
+        if turn == _HOCK_TURN and len(cards) == PACK_SIZE:
+            verdict = judge_at_hock(lay, cards[-1], rules)
+            if verdict.result == "lost":
+                return _settlement(verdict, None, bet, rules), stance
+        if len(cards) <= 2 * turn:
+            break
+        if lay.is_call and book.first_turn_after(stance.moment) < TURNS:
+            continue  # Renumbering shows that it was called before the last three were known.
+        verdict = judge(lay, cards, turn, rules)
+        if verdict.result != "open":
+            return _settlement(verdict, turn, bet, rules), stance
+    return None
+
+
+def _turns_stood(book: Book, bet: BookedBet) -> Iterator[tuple[int, Stance]]:
+    """Each turn whose loser found the bet on the layout, and how it lay."""
+    starts = [book.first_turn_after(stance.moment) for stance in bet.stances]
+    end = book.first_turn_after(bet.lifted_at) if bet.lifted_at else _HOCK_TURN + 1
+    for stance, start, next_start in zip(bet.stances, starts, [*starts[1:], end], strict=True):
+        if start <= TURNS:
+            yield from ((turn, stance) for turn in range(start, min(next_start, end)))
+
+
+def _settlement(
+    verdict: Verdict, turn: int | None, bet: BookedBet, rules: HouseRules
+) -> Settlement:
+    assert verdict.result != "open" and verdict.result != "refused"
+    return Settlement(verdict.result, turn, verdict.net(bet.stake, rules), verdict.reason)
+
+
+def _handed_back(bet: BookedBet, settlement: Settlement | None) -> Decimal:
+    return bet.stake + settlement.net if settlement else NOTHING
+
+
+def _debts(before: Book, after: Book) -> Iterator[DebtRecorded]:
+    for was, now in zip(before.players, after.players, strict=True):
+        if now.balance < min(was.balance, NOTHING):
+            yield DebtRecorded(now.name, -now.balance)

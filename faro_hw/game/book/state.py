@@ -1,0 +1,188 @@
+"""The bet book, and the folding of entries into it.
+
+Money is conserved: `cash` always equals the players' balances, the open stakes and `bank`.
+Folding decides nothing, so a later change to the rules cannot alter an old deal.
+"""
+
+from bisect import bisect_right
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from typing import Any, assert_never
+
+from faro_common.cards import Card
+from faro_hw.game.book.entries import (
+    BetAdjusted,
+    BetChanged,
+    BetPlaced,
+    BetSettled,
+    BetTakenBack,
+    BookEntry,
+    CashedOut,
+    ChecksBought,
+    DealFollowed,
+    DebtRecorded,
+    PlayerJoined,
+    PlayerLeft,
+    Settlement,
+)
+from faro_hw.game.deal import Outcome
+from faro_hw.game.money import NOTHING
+
+TAKEN_BACK = Settlement("returned", None, NOTHING, "The player took the bet back.")
+
+
+@dataclass(frozen=True)
+class Player:
+    """`balance` is the checks in hand, without open stakes. Below zero it is a debt."""
+
+    name: str
+    balance: Decimal = NOTHING
+    present: bool = True
+
+
+@dataclass(frozen=True)
+class Stance:
+    """How a bet lay from a moment on."""
+
+    on: str
+    copper: bool
+    moment: int
+
+
+@dataclass(frozen=True)
+class BookedBet:
+    """`lifted_at` is the moment when a turn or its owner took it off the layout."""
+
+    id: int
+    player: str
+    stake: Decimal
+    stances: tuple[Stance, ...]
+    settlement: Settlement | None = None
+    lifted_at: int | None = None
+    taken_back: bool = False
+
+    @property
+    def on(self) -> str:
+        return self.stances[-1].on
+
+    @property
+    def copper(self) -> bool:
+        return self.stances[-1].copper
+
+
+@dataclass(frozen=True)
+class Book:
+    """`bank` is what the bank has won, and `cash` what was paid in less what was paid out.
+
+    The fields from `bets` on belong to one deal. `moments` says when each of `cards` showed: it
+    is 1, 2, 3... until a correction shifts the cards, which keep their moments. A card that was
+    undone leaves its moment for the one keyed in instead.
+    """
+
+    players: tuple[Player, ...] = ()
+    bank: Decimal = NOTHING
+    cash: Decimal = NOTHING
+    next_bet_id: int = 1
+    bets: tuple[BookedBet, ...] = ()
+    ledger: tuple[BetSettled | BetAdjusted, ...] = ()
+    cards: tuple[Card, ...] = ()
+    moments: tuple[int, ...] = ()
+    outcome: Outcome | None = None
+
+    @property
+    def open_bets(self) -> tuple[BookedBet, ...]:
+        return tuple(bet for bet in self.bets if bet.settlement is None)
+
+    @property
+    def last_turn_begun(self) -> int:
+        """Undone turns count. A lone undone loser does not: it is taken for a slip of the hand."""
+        return max(len(self.cards), len(self.moments) - 1) // 2
+
+    def first_turn_after(self, moment: int) -> int:
+        """The first turn of which no card had shown. What is done at that moment counts from it."""
+        return bisect_right(self.moments, moment) // 2 + 1
+
+    def player(self, name: str) -> Player | None:
+        return next((p for p in self.players if p.name.casefold() == name.casefold()), None)
+
+
+def fold(book: Book, entry: BookEntry) -> Book:
+    match entry:
+        case PlayerJoined():
+            if book.player(entry.player) is None:
+                return replace(book, players=(*book.players, Player(entry.player)))
+            return _seat(book, entry.player, present=True)
+        case PlayerLeft():
+            return _seat(book, entry.player, present=False)
+        case ChecksBought():
+            return _credit(replace(book, cash=book.cash + entry.amount), entry.player, entry.amount)
+        case CashedOut():
+            book = replace(book, cash=book.cash - entry.amount)
+            return _credit(book, entry.player, -entry.amount)
+        case BetPlaced():
+            stance = Stance(entry.on, entry.copper, entry.moment)
+            bet = BookedBet(entry.bet, entry.player, entry.stake, (stance,))
+            book = replace(book, bets=(*book.bets, bet), next_bet_id=entry.bet + 1)
+            return _credit(book, entry.player, -entry.stake)
+        case BetChanged():
+            # A stance that was given up before another card showed can never matter.
+            earlier = (s for bet in book.bets if bet.id == entry.bet for s in bet.stances)
+            kept = (stance for stance in earlier if stance.moment < entry.moment)
+            stance = Stance(entry.on, entry.copper, entry.moment)
+            return _amend(book, entry.bet, stances=(*kept, stance))
+        case BetTakenBack():
+            book = _amend(
+                book, entry.bet, settlement=TAKEN_BACK, lifted_at=entry.moment, taken_back=True
+            )
+            return _credit(book, entry.player, entry.stake)
+        case BetSettled() | BetAdjusted():
+            settlement = entry.settlement if isinstance(entry, BetSettled) else entry.after
+            book = _amend(book, entry.bet, settlement=settlement, lifted_at=entry.lifted_at)
+            book = replace(book, bank=book.bank + entry.to_bank, ledger=(*book.ledger, entry))
+            return _credit(book, entry.player, entry.to_player)
+        case DebtRecorded():
+            return book
+        case DealFollowed():
+            return replace(
+                book,
+                cards=book.cards[: entry.kept] + entry.cards,
+                moments=book.moments[: entry.kept] + entry.moments,
+                outcome=entry.outcome,
+            )
+        case _:
+            assert_never(entry)
+
+
+def carry_over(book: Book) -> Book:
+    """The book for a new deal, in which any open bet stands from the first turn.
+
+    After this the old deal cannot be settled again. Someone who has left is remembered only
+    while they owe or are owed.
+    """
+    return Book(
+        players=tuple(player for player in book.players if player.present or player.balance),
+        bank=book.bank,
+        cash=book.cash,
+        next_bet_id=book.next_bet_id,
+        bets=tuple(
+            BookedBet(bet.id, bet.player, bet.stake, (Stance(bet.on, bet.copper, moment=1),))
+            for bet in book.open_bets
+        ),
+    )
+
+
+def _seat(book: Book, name: str, *, present: bool) -> Book:
+    players = (replace(p, present=present) if p.name == name else p for p in book.players)
+    return replace(book, players=tuple(players))
+
+
+def _credit(book: Book, name: str, amount: Decimal) -> Book:
+    players = (
+        replace(p, balance=p.balance + amount) if p.name == name else p for p in book.players
+    )
+    return replace(book, players=tuple(players))
+
+
+def _amend(book: Book, bet_id: int, **changes: Any) -> Book:
+    bets = (replace(bet, **changes) if bet.id == bet_id else bet for bet in book.bets)
+    return replace(book, bets=tuple(bets))

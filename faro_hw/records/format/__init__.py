@@ -1,0 +1,1 @@
+"""What the log stores. docs/audit-format.md describes it; a released version never changes."""

@@ -1,0 +1,1 @@
+"""The running table: its settings, and joining and supervising its parts."""

@@ -1,0 +1,266 @@
+"""The running table: the only place where the parts are joined."""
+
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import version
+from typing import Any, Self, TypeVar
+from urllib.parse import urlsplit
+
+from faro_hw.audit.log.reader import LogReader
+from faro_hw.audit.log.writer import Log
+from faro_hw.casekeep.keep import CaseKeep
+from faro_hw.casekeep.pins import PinFactory, production_pin_factory
+from faro_hw.mqtt.broker import EmbeddedBroker
+from faro_hw.mqtt.publisher import Publisher
+from faro_hw.records.events import event_of
+from faro_hw.records.format import facts
+from faro_hw.records.format.observations import BoxReport
+from faro_hw.records.format.values import Setup
+from faro_hw.service.maintenance import Maintenance
+from faro_hw.service.settings import Settings, names_a_file
+from faro_hw.service.supervisor import Part, Supervised
+from faro_hw.table import inputs
+from faro_hw.table.camera.controls import Metered
+from faro_hw.table.camera.feed import CameraFeed
+from faro_hw.table.camera.packs import Packs
+from faro_hw.table.camera.setup import CameraSetup
+from faro_hw.table.loop import Table
+from faro_hw.web.auth.operators import Operators
+from faro_hw.web.console.routes import Console
+from faro_hw.web.display.relay import Display
+from faro_hw.web.pages import Pages
+from firmware_bridge.port import BoxPort
+from vision.capture.cameras import Camera, open_camera
+from vision.enrollment.deck import Deck
+from vision.pipeline import Pipeline
+from vision.recognition.loading import table_reader_of
+from vision.settings import CameraSettings
+
+_CURSOR_FILE = "published.json"
+
+_Part = TypeVar("_Part", bound=Part)
+
+
+class ServiceFailed(Exception):
+    """A thread that cannot be replaced has failed. The log is whole, and a restart carries on."""
+
+
+@dataclass(frozen=True)
+class Devices:
+    """How hardware is reached. A simulation enters here, with pixels and pins of its own."""
+
+    open_camera: Callable[[str, CameraSettings], Camera] = open_camera
+    pin_factory: Callable[[], PinFactory] = production_pin_factory
+    open_box: Callable[..., BoxPort] = BoxPort
+
+
+class Service:
+    """Runs inside a `with`. `on_event` is called on the table's thread, so it must not block.
+
+    With `wait_for_devices` it starts without missing devices, and uses each once it appears.
+    """
+
+    def __init__(
+        self,
+        settings: Settings,
+        devices: Devices | None = None,
+        on_event: Callable[[dict[str, Any]], None] = lambda event: None,
+        *,
+        paced: bool = True,
+        wait_for_devices: bool = False,
+    ) -> None:
+        self.settings = settings
+        self.feed: CameraFeed | None = None
+        self.keep: Supervised[CaseKeep] | None = None
+        self._devices = devices or Devices()
+        self._on_event, self._paced, self._wait_for_devices = on_event, paced, wait_for_devices
+        self._maintenance = Maintenance(settings)
+        self._metered = Metered(settings.data, settings.camera)
+        self._box: Supervised[BoxPort] | None = None
+        self._supervised: list[Supervised[Part]] = []
+        self._running = ExitStack()
+
+    def __enter__(self) -> Self:
+        try:
+            self._start()
+        except BaseException:
+            self._running.close()
+            raise
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._running.close()
+
+    @property
+    def finished(self) -> bool:
+        """The camera is a video file, and all of it has been seen."""
+        return self.feed is not None and self.feed.ended
+
+    def warning(self) -> str | None:
+        """Trouble that is no alert, since it changes nothing about the deal."""
+        troubles = [
+            self._log.space_warning(),
+            self._maintenance.backup_warning,
+            self._maintenance.box_warning,
+            self.feed.pace.warning if self.feed else None,
+            *(supervised.failure for supervised in self._supervised),
+            self.keep.part.problem if self.keep else None,
+        ]
+        return " ".join(filter(None, troubles)) or None
+
+    def supervise(self) -> None:
+        """Call this a few times a second."""
+        if not self.table.alive:
+            raise ServiceFailed("The table's thread has died.")
+        if self.feed and not self.feed.alive:
+            raise ServiceFailed("The camera's thread has died.")
+        if self.feed and self.feed.stuck:
+            raise ServiceFailed("The camera's thread is stuck, so no card is being read.")
+        for supervised in self._supervised:
+            if supervised.supervise():
+                # The table may have moved on while the part was being built.
+                self.table.show_again()
+
+    def _start(self) -> None:
+        settings, running = self.settings, self._running
+        self._log = running.enter_context(closing(Log(settings.data, settings.table)))
+        self._reader = running.enter_context(closing(LogReader(settings.data)))
+        self.table = Table(settings.table, self._log, settings.timing, self._on_logged)
+        packs = Packs(settings.data)
+        # Before the console and the buttons exist, so that no command can come ahead of it.
+        self.table.post(self._open_camera(packs))
+        self._start_broker()
+        self._start_pages(packs)
+        self._start_case_keep()
+        # Parts stop in reverse: the inputs, then the table, and only then what shows it.
+        self._start_publisher()
+        self.table.start()
+        running.callback(self.table.stop)
+        self._start_box()
+        if self.feed:
+            self.feed.start()
+            running.callback(self.feed.stop)
+
+    def _run(self, supervised: Supervised[_Part]) -> Supervised[_Part]:
+        self._supervised.append(self._running.enter_context(supervised))
+        return supervised
+
+    def _open_camera(self, packs: Packs) -> inputs.Started:
+        settings, source = self.settings, self.settings.camera.source
+        deck_name, deck_file = settings.pack_in_use()
+        deck = Deck.load(deck_file) if deck_file else None
+        if source:
+            corners = settings.camera.corners or packs.corners()
+            camera = settings.camera.model_copy(update={"corners": corners})
+            self.feed = CameraFeed(
+                lambda: self._devices.open_camera(source, self._metered.applied()),
+                Pipeline(table_reader_of(deck), camera),
+                self.table.post,
+                paced=self._paced,
+                wait_for_devices=self._wait_for_devices and not names_a_file(source),
+            )
+            self._running.callback(self.feed.stop)
+        wired = {"camera": source, "box": settings.box.port}
+        setup = Setup(
+            software=version("faro-hw"),
+            rules=settings.rules.resolve(),
+            deck_name=deck_name,
+            parts=(*filter(wired.get, wired), *settings.case_keep.parts),
+        )
+        return inputs.Started(setup, deck.to_bytes() if deck else None)
+
+    def _start_broker(self) -> None:
+        self.broker_url = self.settings.mqtt.broker or ""
+        if self.broker_url:
+            return
+
+        def build() -> EmbeddedBroker:
+            port_so_far = urlsplit(self.broker_url).port
+            return EmbeddedBroker(port_so_far or self.settings.mqtt.embedded_port)
+
+        self.broker_url = self._run(Supervised("broker", build)).part.url
+
+    def _start_pages(self, packs: Packs) -> None:
+        settings = self.settings
+        workbench = CameraSetup(self.table, self.feed, packs, self._metered) if self.feed else None
+        console = Console(
+            self.table, self._reader, Operators(settings.data), self.warning, workbench
+        )
+        self._running.callback(console.stop)
+
+        web = settings.web
+
+        def build() -> Pages:
+            display = Display(settings.mqtt, self.broker_url, settings.table)
+            return Pages(web, display, console.routes)
+
+        self.web_url = self._run(Supervised("web server", build)).part.url
+        # A server that is built anew must be where the open pages look for it.
+        host = web.http.rpartition(":")[0]
+        web = web.model_copy(update={"http": f"{host}:{urlsplit(self.web_url).port}"})
+
+    def _start_case_keep(self) -> None:
+        if not self.settings.case_keep.parts:
+            return
+        pins = self._running.enter_context(ExitStack())
+        open_pins = cache(lambda: pins.enter_context(closing(self._devices.pin_factory())))
+
+        def build() -> CaseKeep:
+            part = CaseKeep(self.settings.case_keep, open_pins, self.table.submit)
+            part.show(self.table.public)
+            return part
+
+        self.keep = keep = self._run(
+            Supervised("case keep", build, wait_for_devices=self._wait_for_devices)
+        )
+        self.table.watch(lambda _, public: keep.part.show(public))
+
+    def _start_publisher(self) -> None:
+        settings = self.settings
+
+        def on_presence(present: bool) -> None:
+            self.table.post(inputs.Presence("broker", present))
+
+        def build() -> Publisher:
+            cursor_file = settings.data / _CURSOR_FILE
+            part = Publisher(
+                settings.mqtt,
+                self.broker_url,
+                settings.table,
+                self._reader,
+                cursor_file,
+                on_presence,
+            )
+            part.show(self.table.public)
+            return part
+
+        publisher = self._run(Supervised("publisher", build))
+        self.table.watch(lambda _, public: publisher.part.show(public))
+
+    def _start_box(self) -> None:
+        if not self.settings.box.port:
+            return
+
+        def on_presence(present: bool) -> None:
+            self.table.post(inputs.Presence("box", present))
+
+        def build() -> BoxPort:
+            last_logged = self.table.state.box_last
+            port = self._devices.open_box(
+                self.settings.box, last_logged, self.table.post, on_presence
+            )
+            port.wait_for_devices = self._wait_for_devices
+            return port
+
+        self._box = Supervised("box's port", build, lambda: on_presence(False))
+        self._run(self._box)
+
+    def _on_logged(self, entries: Sequence[facts.Entry]) -> None:
+        for entry in entries:
+            self._maintenance.note(entry)
+            if event := event_of(entry):
+                self._on_event(event)
+            elif isinstance(entry.record, BoxReport) and self._box:
+                self._box.part.acknowledge(entry.record.boot, entry.record.number)

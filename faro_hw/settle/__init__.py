@@ -1,0 +1,1 @@
+"""Settling a file of bets on given cards, with no book and no limits."""

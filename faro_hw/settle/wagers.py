@@ -1,0 +1,58 @@
+"""A bet written down on its own, followed through a deal with no book and no limits."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+
+from faro_common.cards import Card
+from faro_hw.game.bets import Bet
+from faro_hw.game.deal import PACK_SIZE, Outcome
+from faro_hw.game.rules import HouseRules
+from faro_hw.game.settling import Verdict, ended_undecided, judge, judge_at_hock, objection
+
+
+@dataclass(frozen=True)
+class Wager:
+    """It stands from `turn` until decided, or is taken back after the turn `until`."""
+
+    player: str
+    bet: Bet
+    stake: Decimal
+    turn: int
+    until: int | None = None
+
+
+@dataclass(frozen=True)
+class Played:
+    """`turn` is the one that decided the wager, if one did, and `net` the player's gain."""
+
+    wager: Wager
+    verdict: Verdict
+    turn: int | None
+    net: Decimal
+
+
+def play_out(
+    wager: Wager, cards: Sequence[Card], rules: HouseRules, outcome: Outcome | None = None
+) -> Played:
+    verdict, turn = _fate(wager, cards, rules)
+    if outcome and verdict.result == "open":
+        verdict = ended_undecided(outcome)
+    return Played(wager, verdict, turn, verdict.net(wager.stake, rules))
+
+
+def _fate(wager: Wager, cards: Sequence[Card], rules: HouseRules) -> tuple[Verdict, int | None]:
+    bet = wager.bet
+    if reason := objection(bet, cards, wager.turn, rules):
+        return Verdict("refused", reason), None
+    for turn in range(wager.turn, (len(cards) + 1) // 2):
+        verdict = judge(bet, cards, turn, rules)
+        if verdict.result != "open":
+            return verdict, turn
+        if bet.is_call:
+            return verdict, None
+        if turn == wager.until:
+            return Verdict("returned", f"Undecided after turn {turn}, and taken back."), None
+    if len(cards) == PACK_SIZE:
+        return judge_at_hock(bet, cards[-1], rules), None
+    return Verdict("open", "No turn has decided it yet."), None

@@ -1,0 +1,84 @@
+"""Counting and correcting cards by hand."""
+
+from faro_common.cards import Card
+from faro_common.errors import InputError
+from faro_hw.game.deal import PACK_SIZE
+from faro_hw.records.format import facts
+from faro_hw.records.format.commands import Correct
+from faro_hw.records.format.values import Operator
+from faro_hw.table import counting
+from faro_hw.table.commands.refusals import require_play, require_supervisor
+from faro_hw.table.draft import Draft
+from faro_hw.table.reconcile.pairing import is_pull
+
+
+def key(draft: Draft, card: Card, operator: Operator) -> None:
+    state = draft.state
+    require_play(state)
+    if state.outcome == "short" and len(state.counted) == PACK_SIZE - 1 and not state.ready:
+        hock = Correct(change="insert", position=PACK_SIZE, card=card, reason="hock_lifted")
+        correct(draft, hock, operator)
+        return
+    if not state.takes_keys:
+        raise InputError("The camera is reading the cards, so a keyed card would count twice.")
+    if not state.dealing:
+        if state.outcome and not state.ready:
+            raise InputError("The deal has ended. Press New Deal to start the next.")
+        soda = state.ready if state.ready and state.ready.card else None
+        if soda and soda.gap:
+            raise InputError("The soda is in doubt. Press New Deal, and answer that first.")
+        counting.start(draft, soda)
+    # Cards that are dealt from the hand leave an empty box as it was.
+    in_use = state.face.shows != "empty" if state.face else state.stirred
+    if in_use and not state.camera_sees_window:
+        draft.add(facts.FaceForgotten())
+    if pull := next(filter(is_pull, draft.state.waiting), None):
+        draft.take(pull)
+    counting.key(draft, card)
+
+
+def undo(draft: Draft, operator: Operator) -> None:
+    state = draft.state
+    require_play(state)
+    position = len(state.counted)
+    if not position or not (state.dealing or (state.outcome == "complete" and not state.ready)):
+        raise InputError("There is no card to undo.")
+    last = state.counted[-1]
+    if not last.keyed:
+        raise InputError("The last card was not keyed in. A supervisor can correct it.")
+    counting.correct(
+        draft,
+        facts.Corrected(
+            position=position, before=last.card, after=None, operator=operator.badge, reason="undo"
+        ),
+    )
+
+
+def correct(draft: Draft, asked: Correct, operator: Operator) -> None:
+    require_supervisor(operator, "change a counted card")
+    state = draft.state
+    cards, inserting = state.cards, asked.change == "insert"
+    if not state.dealing and state.outcome is None:
+        raise InputError("There is no deal to correct.")
+    if asked.reason == "undo":
+        raise InputError("Give the reason for the correction.")
+    if asked.position > len(cards) + inserting:
+        raise InputError(f"There is no card {asked.position}: the deal has {len(cards)}.")
+    if inserting and len(cards) == PACK_SIZE:
+        raise InputError(f"The deal has {PACK_SIZE} cards already. Remove one first.")
+    before = None if inserting else cards[asked.position - 1]
+    after = None if asked.change == "remove" else asked.card
+    if after is None and asked.change != "remove":
+        raise InputError("Name the card.")
+    if before == after:
+        raise InputError(f"Card {asked.position} was counted as that already.")
+    counting.correct(
+        draft,
+        facts.Corrected(
+            position=asked.position,
+            before=before,
+            after=after,
+            operator=operator.badge,
+            reason=asked.reason,
+        ),
+    )

@@ -1,0 +1,94 @@
+"""An operator's answer to an alert."""
+
+from faro_common.cards import Card, rank_of, spoken
+from faro_common.errors import InputError
+from faro_hw.records.format import facts
+from faro_hw.records.format.commands import Resolve
+from faro_hw.records.format.observations import Sighted
+from faro_hw.records.format.values import REMEDIES, Operator
+from faro_hw.records.state import Alert, TableState
+from faro_hw.table import alerts, counting
+from faro_hw.table.commands.refusals import Stale, require_supervisor
+from faro_hw.table.draft import Draft
+
+
+def resolve(draft: Draft, answer: Resolve, operator: Operator) -> None:
+    alert = _alert_meant(draft.state, answer)
+    sighting = alert.sighting
+    if answer.remedy == "earlier_wrong":
+        require_supervisor(operator, "change a counted card")
+        counting.correct(draft, _earlier_corrected(draft.state, alert, answer, operator))
+    alerts.clear(draft, alert)
+    counting.catch_up(draft)
+    match answer.remedy:
+        case "name_card":
+            shown = sighting if sighting and sighting.shows != "empty" else None
+            counting.key(draft, _one_card(answer), shown.picture if shown else None)
+            if shown is None:
+                _go_on_to(draft, sighting)
+        case "missed_cards":
+            if not answer.cards:
+                raise InputError("Key in the missed cards, in the order in which they were dealt.")
+            for card in answer.cards:
+                counting.key(draft, card)
+            # The dealer may well have keyed in the card that shows, too.
+            if sighting is None or sighting.card != answer.cards[-1]:
+                _go_on_to(draft, sighting)
+        case "carry_on" | "earlier_wrong":
+            _go_on_to(draft, sighting)
+        case "pushed_back" if draft.state.dealing:
+            draft.add(facts.BettingClosed())
+
+
+def _go_on_to(draft: Draft, sighting: Sighted | None) -> None:
+    if sighting is None:
+        return
+    if draft.state.dealing:
+        counting.accept(draft, sighting)
+    elif sighting.shows == "empty":
+        draft.add(facts.BoxCleared())
+    else:
+        draft.add(facts.PackReady(top=sighting))
+
+
+def _alert_meant(state: TableState, answer: Resolve) -> Alert:
+    if answer.alert is None:
+        answerable = [alert for alert in state.alerts if REMEDIES[alert.code]]
+        if not answerable:
+            raise InputError("There is no alert to answer.")
+        alert = max(answerable, key=lambda alert: alert.holds)
+    elif named := [alert for alert in state.alerts if alert.seq == answer.alert]:
+        alert = named[0]
+    else:
+        raise Stale("That alert has already been answered.")
+    remedies = REMEDIES[alert.code]
+    if answer.remedy not in remedies:
+        instead = f"Choose from {', '.join(remedies)}." if remedies else "It clears by itself."
+        raise InputError(f"{answer.remedy} is no answer to {alert.code}. {instead}")
+    return alert
+
+
+def _one_card(answer: Resolve) -> Card:
+    if len(answer.cards) != 1:
+        raise InputError("Name one card.")
+    return answer.cards[0]
+
+
+def _earlier_corrected(
+    state: TableState, alert: Alert, answer: Resolve, operator: Operator
+) -> facts.Corrected:
+    assert alert.sighting and alert.sighting.card, "only a card that was read can be a duplicate"
+    shown, cards = alert.sighting.card, state.cards
+    position = answer.position or (cards.index(shown) + 1 if shown in cards else None)
+    if position is None or position > len(cards) or rank_of(cards[position - 1]) != rank_of(shown):
+        raise InputError(f"Say which earlier {spoken(rank_of(shown))} was wrong.")
+    earlier = state.counted[position - 1]
+    if _one_card(answer) == earlier.card:
+        raise InputError(f"Card {position} was counted as that. Say what it really was.")
+    return facts.Corrected(
+        position=position,
+        before=earlier.card,
+        after=_one_card(answer),
+        operator=operator.badge,
+        reason="misread" if earlier.source == "camera" else "miskeyed",
+    )

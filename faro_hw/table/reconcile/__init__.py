@@ -1,0 +1,1 @@
+"""Turning sightings and box reports into counted cards and alerts."""

@@ -1,0 +1,1 @@
+"""Operators, sessions, and the checks on each console request."""

@@ -1,0 +1,107 @@
+"""Checking PINs with a limit on tries, and remembering who has signed in.
+
+Only the web server's event loop uses this. Times are monotonic, since a Pi's clock can jump.
+"""
+
+import asyncio
+import logging
+import math
+import secrets
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from starlette.exceptions import HTTPException
+
+from faro_hw.web.auth.operators import Account, Operators, name_key
+
+SESSION_S = 12 * 3600
+TRIES_FOR_A_NAME = 5
+TRIES_FOR_A_DEVICE = 20
+FIRST_WAIT_S = 60
+LONGEST_WAIT_S = 3600
+_SESSIONS_EACH = 10
+_STRANGERS_KEPT = 1000
+
+_log = logging.getLogger(__name__)
+
+
+class _Tries:
+    """Wrong PINs in a row. Past the allowance, each one doubles the wait before the next."""
+
+    def __init__(self, allowed: int) -> None:
+        self._allowed = allowed
+        self._wrong: dict[str, tuple[int, float]] = {}
+
+    def wait_s(self, key: str, now_s: float) -> float:
+        count, last_s = self._wrong.get(key, (0, now_s))
+        if count < self._allowed:
+            return 0
+        penalty_s = min(FIRST_WAIT_S << (count - self._allowed), LONGEST_WAIT_S)
+        return max(last_s + penalty_s - now_s, 0)
+
+    def fail(self, key: str, now_s: float, never_forget: frozenset[str] = frozenset()) -> None:
+        count, _ = self._wrong.pop(key, (0, now_s))
+        self._wrong[key] = (count + 1, now_s)
+        if len(self._wrong) > _STRANGERS_KEPT + len(never_forget):
+            del self._wrong[next(old for old in self._wrong if old not in never_forget)]
+
+    def clear(self, key: str) -> None:
+        self._wrong.pop(key, None)
+
+
+@dataclass(frozen=True)
+class _Session:
+    account: Account
+    ends_s: float
+
+
+class SignIn:
+    def __init__(self, operators: Operators, clock: Callable[[], float] = time.monotonic) -> None:
+        self._operators = operators
+        self._clock = clock
+        self._names = _Tries(TRIES_FOR_A_NAME)
+        self._devices = _Tries(TRIES_FOR_A_DEVICE)
+        self._sessions: dict[str, _Session] = {}
+        # Guesses sent all at once must not outrun their count.
+        self._one_at_a_time = asyncio.Lock()
+
+    async def check(self, name: str, pin: str, device: str) -> Account:
+        """The account whose name and PIN these are. No refusal says whether the name exists."""
+        async with self._one_at_a_time:
+            # A new PIN has a new hash, so setting one also ends its owner's wait.
+            hashes = {name_key(a.name): a.pin_hash for a in self._operators.accounts()}
+            key = hashes.get(name_key(name), name_key(name))
+            now_s = self._clock()
+            if wait_s := max(self._names.wait_s(key, now_s), self._devices.wait_s(device, now_s)):
+                minutes = math.ceil(wait_s / 60)
+                retry = {"Retry-After": str(math.ceil(wait_s))}
+                raise HTTPException(429, f"Too many wrong PINs. Try again in {minutes} min.", retry)
+            account = await asyncio.to_thread(self._operators.check, name, pin)
+            if account is None:
+                self._names.fail(key, now_s, never_forget=frozenset(hashes.values()))
+                self._devices.fail(device, now_s)
+                _log.warning("A wrong name or PIN was given at the console from %s.", device)
+                raise HTTPException(403, "That name and PIN do not match.")
+            self._names.clear(key)
+            self._devices.clear(device)
+            return account
+
+    def open(self, account: Account) -> str:
+        """A new session's token. The operator's oldest session makes room for it."""
+        own = [token for token, s in self._sessions.items() if s.account.badge == account.badge]
+        if len(own) >= _SESSIONS_EACH:
+            self.close(own[0])
+        token = secrets.token_urlsafe()
+        self._sessions[token] = _Session(account, self._clock() + SESSION_S)
+        return token
+
+    def close(self, token: str) -> None:
+        self._sessions.pop(token, None)
+
+    def account(self, token: str) -> Account | None:
+        """Who holds the token. Removing an operator, or changing their PIN, signs them out."""
+        session = self._sessions.get(token)
+        if session is None or session.ends_s < self._clock():
+            return None
+        return session.account if session.account in self._operators.accounts() else None

@@ -1,0 +1,109 @@
+"""Looking back: pictures, past deals and their reports, and how a bet fared on a turn."""
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, Response
+from starlette.routing import Route
+
+from faro_common.errors import InputError
+from faro_hw.audit.deals import list_deals, load_deal
+from faro_hw.audit.log.reader import LogReader
+from faro_hw.game.bets import parse_bet
+from faro_hw.game.deal import cases, turns
+from faro_hw.game.outcomes import turn_outcomes
+from faro_hw.game.settling import explain
+from faro_hw.records.state import TableState
+from faro_hw.table.loop import Table
+from faro_hw.web.auth.guard import Answer, Guard, in_thread
+from faro_hw.web.console.views import View, book_view, deal_view
+
+DEALS_A_PAGE = 24
+_MOST_DIGITS = 9
+_JPEG_START = b"\xff\xd8"
+# The report is one file with its style and pictures inside, and it never runs a script.
+_REPORT_POLICY = (
+    "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
+)
+
+
+class Deals:
+    def __init__(self, table: Table, log: LogReader) -> None:
+        self._table = table
+        self._log = log
+
+    def routes(self, guard: Guard) -> list[Route]:
+        readers = {
+            "pictures/{sha256}": self._picture,
+            "deals": self._summaries,
+            "deals/{deal}": self._deal,
+            "deals/{deal}/report": self._report,
+            "deals/{deal}/turns/{turn}": self._turn,
+        }
+        return [guard.route("GET", path, in_thread(read)) for path, read in readers.items()]
+
+    def _picture(self, request: Request) -> Answer:
+        picture = self._log.picture(request.path_params["sha256"])
+        # The log keeps deck files under their hashes too.
+        if picture is None or not picture.startswith(_JPEG_START):
+            raise HTTPException(404, "The log has no such picture. It may have been pruned.")
+        return Response(picture, media_type="image/jpeg")
+
+    def _summaries(self, request: Request) -> Answer:
+        before = request.query_params.get("before")
+        summaries = list_deals(self._log, _number(before) if before else None, DEALS_A_PAGE)
+        return {
+            "deals": [
+                {
+                    "number": deal.number,
+                    "started": deal.started,
+                    "outcome": deal.outcome,
+                    "cards": len(deal.cards),
+                    "alerts": deal.alerts,
+                    "corrections": len(deal.corrections),
+                }
+                for deal in summaries
+            ]
+        }
+
+    def _deal(self, request: Request) -> Answer:
+        state = self._state_of(request)
+        return {"deal": deal_view(state), "book": book_view(state.book)}
+
+    def _report(self, request: Request) -> Answer:
+        # Late, since it loads the verifier and the templates, which most evenings never need.
+        from faro_hw.audit.reports.page import report_html
+
+        page = report_html(self._log, _number(request.path_params["deal"]))
+        return HTMLResponse(page, headers={"Content-Security-Policy": _REPORT_POLICY})
+
+    def _turn(self, request: Request) -> Answer:
+        """The layout as that turn lit it and, for a bet `on`, its fate plain and coppered."""
+        state, turn = self._state_of(request), _number(request.path_params["turn"])
+        if not 1 <= turn <= len(turns(state.cards)):
+            raise InputError(f"Deal {state.deal} has no turn {turn} whose winner has shown.")
+        on = request.query_params.get("on")
+        return {
+            "cases": cases(state.cards[: 2 * turn - 1]),
+            "rules": {"odd_even": state.rules.odd_even},
+            "fares": turn_outcomes(state.cards, turn, state.rules),
+            "verdicts": _verdicts(on, state, turn) if on else [],
+        }
+
+    def _state_of(self, request: Request) -> TableState:
+        number, live = _number(request.path_params["deal"]), self._table.state
+        return live if live.deal == number and live.counted else load_deal(self._log, number).state
+
+
+def _verdicts(on: str, state: TableState, turn: int) -> list[View]:
+    bet = parse_bet(on)
+    return [
+        {"on": bet.on, "copper": copper, "result": verdict.result, "reason": verdict.reason}
+        for copper in ((False,) if bet.is_call else (False, True))
+        for verdict in [explain(on, copper, state.cards, turn, state.rules)]
+    ]
+
+
+def _number(text: str) -> int:
+    if not text.isdecimal() or len(text) > _MOST_DIGITS:
+        raise HTTPException(400, f"A deal or turn is a number of at most {_MOST_DIGITS} digits.")
+    return int(text)

@@ -1,0 +1,144 @@
+"""The table as the console's page is told of it. It holds names, so it stays behind the sign-in."""
+
+import hashlib
+from itertools import permutations
+from typing import Any
+
+from faro_common.cards import rank_of
+from faro_hw.game.bets import COLOURS, parse_bet
+from faro_hw.game.book.payouts import payouts
+from faro_hw.game.book.state import Book
+from faro_hw.game.deal import TURNS
+from faro_hw.game.money import NOTHING, money_text
+from faro_hw.game.settling import objection
+from faro_hw.records.format.observations import Sighted
+from faro_hw.records.format.values import REMEDIES
+from faro_hw.records.public import PublicState
+from faro_hw.records.state import Alert, TableState
+
+View = dict[str, Any]
+
+_ABOUT_THE_SODA = ("carry_on", "missed_cards", "name_card", "no_card")
+
+
+def revision(state: TableState) -> View:
+    """What a command is based on. `basis` stays the same through events that change no card."""
+    holds = [alert.seq for alert in state.alerts if alert.holds]
+    matters = (state.deal, state.dealing, state.cards, len(state.corrections), holds)
+    return {"seq": state.seq, "basis": hashlib.sha256(repr(matters).encode()).hexdigest()[:16]}
+
+
+def table_view(state: TableState, public: PublicState) -> View:
+    return {
+        "revision": revision(state),
+        "mode": state.mode,
+        "dealing": state.dealing,
+        "present": state.present,
+        "by_camera": state.camera_works,
+        "soda_in_doubt": bool(state.ready and state.ready.gap),
+        "alerts": _alerts(state, public),
+        "cards_waiting": _cards_waiting(state),
+        "parts": _parts(state),
+        "checks": [money_text(value) for value in state.rules_shown.check_values],
+        "calls": _calls(state, public),
+        "window": _window(state),
+    }
+
+
+def deal_view(state: TableState) -> View:
+    return {
+        "number": state.deal,
+        "outcome": state.outcome,
+        "cards": _cards(state),
+        "corrections": [correction.model_dump() for correction in state.corrections],
+    }
+
+
+def book_view(book: Book) -> View:
+    balances = [player.balance for player in book.players]
+    in_hand = sum((balance for balance in balances if balance > 0), NOTHING)
+    return payouts(book) | {
+        "outstanding": money_text(sum((bet.stake for bet in book.open_bets), in_hand)),
+        "owed": money_text(in_hand - sum(balances)),
+        "cash": money_text(book.cash),
+    }
+
+
+def _cards(state: TableState) -> list[View]:
+    return [
+        {"position": position, **counted.model_dump(include={"card", "source", "picture"})}
+        for position, counted in enumerate(state.counted, start=1)
+    ]
+
+
+def _alerts(state: TableState, public: PublicState) -> list[View]:
+    logged = {alert.seq: _answering(state, alert) for alert in state.alerts}
+    # An alert that could not be logged cannot be answered.
+    unlogged: View = {"picture": None, "earlier": [], "asks_soda": False, "remedies": []}
+    return [a.model_dump() | (logged[a.seq] if a.seq else unlogged) for a in public.alerts]
+
+
+def _cards_waiting(state: TableState) -> int:
+    faces = (seen for seen in state.waiting if isinstance(seen, Sighted))
+    return sum(face.shows != "empty" and not face.same_face for face in faces)
+
+
+def _answering(state: TableState, alert: Alert) -> View:
+    sighting = alert.sighting
+    repeated = sighting.card if sighting and alert.code == "duplicate_card" else None
+    remedies: tuple[str, ...] = REMEDIES[alert.code]
+    asks_soda = False
+    if alert.code == "gap" and not state.counted and sighting and sighting.shows != "empty":
+        # To carry on with a face that was not read would only raise unreadable_card.
+        asks_soda, remedies = True, _ABOUT_THE_SODA[0 if sighting.card else 1 :]
+    return {
+        "picture": sighting and sighting.picture,
+        "earlier": _earlier(state, repeated) if repeated else [],
+        "asks_soda": asks_soda,
+        "remedies": remedies,
+    }
+
+
+def _earlier(state: TableState, card: str) -> list[View]:
+    """The counted cards that a duplicate casts doubt on: itself, or else all four of its rank."""
+    of_rank = [one for one in _cards(state) if rank_of(one["card"]) == rank_of(card)]
+    return [one for one in of_rank if one["card"] == card] or of_rank
+
+
+def _window(state: TableState) -> View | None:
+    """What the camera reads now, for practice during set-up."""
+    if state.mode != "setup" or not state.face or not state.camera_sees_window:
+        return None
+    return state.face.model_dump(include={"shows", "card", "confidence"})
+
+
+def _parts(state: TableState) -> list[View]:
+    def part(name: str, words: str, well: bool = True) -> View:
+        return {"name": name, "words": words, "well": well}
+
+    def answering(name: str, well: bool) -> View:
+        if name == "Camera" and well and not state.camera_works:
+            return part(name, "Cannot follow the cards", False)
+        return part(name, "Answering" if well else "Not answering", well)
+
+    fitted = state.setup.parts
+    sensors = [
+        answering(name.title(), name in state.present)
+        if name in fitted
+        else part(name.title(), "Not fitted")
+        for name in ("camera", "box")
+    ]
+    # Lamps and buttons cannot be read back, so nothing more is known of them.
+    keep = [
+        part(n.title(), "Fitted" if n in fitted else "Not fitted") for n in ("lamps", "buttons")
+    ]
+    return [*sensors, answering("Broker", state.alert("broker_lost") is None), *keep]
+
+
+def _calls(state: TableState, public: PublicState) -> list[str]:
+    """Every call that the house would take now."""
+    if not (public.call and public.last_three):
+        return []
+    named = COLOURS * 2 if public.call["kind"] == "colour" else public.last_three
+    calls = dict.fromkeys(f"call {' '.join(order)}" for order in permutations(named, 3))
+    return [on for on in calls if not objection(parse_bet(on), state.cards, TURNS, state.rules)]

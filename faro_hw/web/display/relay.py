@@ -1,0 +1,119 @@
+"""The display server: an MQTT subscriber that relays each table's state to browsers.
+
+The stream has the key `broker` (whether it is connected) and a key `table/NAME` for each table.
+"""
+
+import logging
+from copy import copy
+from functools import partial
+
+from starlette.requests import Request
+from starlette.responses import FileResponse, PlainTextResponse, Response
+from starlette.routing import BaseRoute, Route
+
+from faro_common.errors import InputError
+from faro_hw.mqtt.settings import MqttSettings
+from faro_hw.mqtt.subscriber import Subscriber
+from faro_hw.mqtt.topics import Leaf, TableName
+from faro_hw.web.display.tables import HeardTable
+from faro_hw.web.server import STATIC
+from faro_hw.web.streams import Fanout
+
+logger = logging.getLogger(__name__)
+
+MOST_TABLES = 64
+
+
+class Display:
+    """Follows one table, or with `table` None every table on the broker."""
+
+    def __init__(self, mqtt_settings: MqttSettings, broker_url: str, table: str | None) -> None:
+        self._new_subscriber = partial(
+            Subscriber,
+            mqtt_settings,
+            broker_url,
+            table,
+            self._on_message,
+            self._on_connection,
+            only=("state", "checkpoint", "status"),
+        )
+        self._subscriber: Subscriber | None = None
+        self._only = table
+        self._tables: dict[str, HeardTable] = {table: HeardTable(table)} if table else {}
+        self._said_full = False
+        self._fanout = Fanout()
+        self.routes: list[BaseRoute] = [
+            Route("/", self._page),
+            Route("/pit", self._page),
+            Route("/table/{name}", self._table_page),
+            Route("/stream", self._stream),
+        ]
+
+    @property
+    def alive(self) -> bool:
+        return self._subscriber is not None and self._subscriber.alive
+
+    def start(self) -> None:
+        """It can be started again after a stop, behind the same routes."""
+        self._on_connection(False)
+        self._subscriber = self._new_subscriber()
+        self._subscriber.start()
+
+    def stop(self) -> None:
+        if self._subscriber:
+            self._subscriber.stop()
+
+    def _on_connection(self, connected: bool) -> None:
+        for table in self._tables.values():
+            table.doubt()
+        views = {_key(name): table.view() for name, table in self._tables.items()}
+        self._fanout.publish({"broker": connected, **views})
+
+    def _on_message(self, name: TableName, leaf: Leaf, payload: bytes) -> None:
+        if not self._has_room_for(name):
+            return
+        table = self._tables.setdefault(name, HeardTable(name))
+        table.hear(leaf, payload)
+        if table.gone and not self._only:
+            del self._tables[name]
+            self._fanout.publish({_key(name): None})
+        else:
+            self._fanout.publish({_key(name): copy(table).view})
+
+    def _has_room_for(self, name: str) -> bool:
+        if name in self._tables or len(self._tables) < MOST_TABLES:
+            return True
+        if not self._said_full:
+            logger.warning(
+                "Table %s is not shown, since a display server follows at most %d. Clear the "
+                "retained messages of tables that no longer exist, or choose one with --table.",
+                name,
+                MOST_TABLES,
+            )
+        self._said_full = True
+        return False
+
+    async def _page(self, request: Request) -> Response:
+        return FileResponse(STATIC / "display" / "index.html")
+
+    async def _table_page(self, request: Request) -> Response:
+        try:
+            name = TableName(request.path_params["name"])
+        except InputError as error:
+            return PlainTextResponse(str(error), status_code=404)
+        if self._only and name != self._only:
+            words = f"This server shows only the table {self._only}. Its display is at /."
+            return PlainTextResponse(words, status_code=404)
+        return await self._page(request)
+
+    async def _stream(self, request: Request) -> Response:
+        name = request.query_params.get("table")
+        return self._fanout.response(
+            wanted=lambda key: name is None or key in ("broker", _key(name)),
+            # Heartbeats from a server whose subscriber has died would keep old cards looking live.
+            allowed=lambda: self.alive,
+        )
+
+
+def _key(table: str) -> str:
+    return f"table/{table}"

@@ -1,0 +1,204 @@
+"""Whatever is done to one record, head or picture without the key, both verifiers notice."""
+
+import json
+import shutil
+
+import pytest
+from cryptography.exceptions import InvalidSignature
+
+from faro_hw.audit.log.chain import BEFORE_FIRST, fingerprint, link
+from faro_hw.audit.verify.verifier import verify
+from tests.audit import second_verifier
+from tests.audit.tampering import export, members_of, segment_of, sql, verdict_on, zipped
+from tests.table.bench import Bench, shuffled
+
+COPY_OF = "INSERT INTO records SELECT ?, deal, seq, type, hash, body FROM records WHERE n = ?"
+
+
+def fault_in(path):
+    with pytest.raises((AssertionError, InvalidSignature, LookupError, ValueError)):
+        second_verdict(path)
+    fault = verdict_on(path).fault
+    assert fault is not None
+    return fault
+
+
+def second_verdict(path):
+    if path.is_dir():
+        return second_verifier.verify_database(path / "log.sqlite3")
+    return second_verifier.verify_bundle(path)
+
+
+@pytest.fixture
+def fresh(small_log, tmp_path):
+    def copy():
+        shutil.rmtree(tmp_path / "copy", ignore_errors=True)
+        return shutil.copytree(small_log, tmp_path / "copy")
+
+    return copy
+
+
+@pytest.fixture(params=[None, (1, 1), (2, 2)], ids=["whole", "first deal", "last deal"])
+def members(request, small_log, tmp_path):
+    return members_of(export(small_log, tmp_path / "honest.zip", request.param))
+
+
+@pytest.mark.parametrize("deals", [None, (1, 1), (2, 2), (3, 3), (2, 3), (0, 1)])
+def test_both_verifiers_pass_any_export_and_agree_on_its_end(evening, tmp_path, deals):
+    bundle = export(evening, tmp_path / "bundle.zip", deals)
+    verdict = verdict_on(bundle)
+    assert verdict.fault is None
+    assert (verdict.first_deal, verdict.last_deal) == (deals or (0, 3))
+    assert verdict.left_open == (verdict.last_deal == 3)
+    assert second_verdict(bundle) == fingerprint(verdict.end.hash)
+
+
+def test_both_verifiers_pass_the_database(evening):
+    verdict = verdict_on(evening)
+    assert verdict.fault is None
+    assert verdict.records == sql(evening, "SELECT count(*) FROM records")[0][0]
+    assert second_verdict(evening) == fingerprint(verdict.end.hash)
+
+
+def test_verifying_sees_one_moment_of_a_table_that_deals_on(tmp_path):
+    cards = iter(shuffled())
+    with Bench(tmp_path) as bench:
+        bench.deal([next(cards) for _ in range(3)])
+        logged = bench.entries[-1].n
+        with segment_of(tmp_path) as segment:
+            verdict = verify(segment, progress=lambda *_: bench.pull(next(cards)))
+    assert (verdict.fault, verdict.records) == (None, logged)
+    assert verdict_on(tmp_path).records > 2 * logged
+
+
+def change(data, n):
+    sql(data, "UPDATE records SET body = replace(body, '\"main\"', '\"mein\"') WHERE n = ?", n)
+
+
+def remove(data, n):
+    sql(data, "DELETE FROM records WHERE n = ?", n)
+
+
+def insert_after(data, n):
+    sql(data, "UPDATE records SET n = -n WHERE n > ?", n)
+    sql(data, "UPDATE records SET n = 1 - n WHERE n < 0")
+    sql(data, COPY_OF, n + 1, n)
+
+
+def swap_with_another(data, n):
+    other = n + 1 if sql(data, "SELECT 1 FROM records WHERE n > ?", n) else n - 1
+    for old, new in ((n, 0), (other, n), (0, other)):
+        sql(data, "UPDATE records SET n = ? WHERE n = ?", new, old)
+
+
+@pytest.mark.parametrize(
+    ("alter", "blamed"),
+    [(change, {0}), (remove, {0}), (insert_after, {1}), (swap_with_another, {0, -1})],
+)
+def test_any_record_altered_in_the_database_is_named(fresh, alter, blamed):
+    for (n,) in sql(fresh(), "SELECT n FROM records"):
+        alter(data := fresh(), n)
+        assert fault_in(data).record - n in blamed
+
+
+@pytest.mark.parametrize(
+    "altered",
+    [
+        lambda lines, at: [*lines[:at], lines[at].replace(b"main", b"mein"), *lines[at + 1 :]],
+        lambda lines, at: lines[:at] + lines[at + 1 :],
+        lambda lines, at: lines[: at + 1] + lines[at:],
+        lambda lines, at: [*lines[:at], *lines[at + 1 :], lines[at]] if lines[at + 1 :] else [],
+    ],
+    ids=["changed", "removed", "repeated", "moved"],
+)
+@pytest.mark.parametrize("name", ["records.jsonl", "heads.jsonl"])
+def test_any_line_altered_in_a_bundle_fails(members, tmp_path, name, altered):
+    lines = members[name].splitlines(keepends=True)
+    for at in range(len(lines)):
+        content = b"".join(altered(lines, at))
+        if content == members[name]:  # A head does not name the table.
+            content = content.replace(lines[at], lines[at].replace(b'"seq": ', b'"seq": 1'))
+        assert fault_in(zipped(tmp_path / "altered.zip", members | {name: content}))
+
+
+def test_a_change_with_the_hashes_worked_out_anew_is_caught_by_a_signature(fresh):
+    data, reached = fresh(), BEFORE_FIRST
+    ((changed,),) = sql(data, "SELECT n FROM records WHERE type = 'pack_ready' LIMIT 1")
+    change(data, changed)
+    for n, body in sql(data, "SELECT n, body FROM records"):
+        reached = link(reached, body.encode())
+        sql(data, "UPDATE records SET hash = ? WHERE n = ?", reached, n)
+    fault = fault_in(data)
+    assert fault.record <= changed and "not what was signed" in str(fault)
+
+
+def test_a_database_cut_back_to_any_earlier_head_fails(fresh):
+    for record, mark in sql(fresh(), "SELECT record, mark FROM heads WHERE mark != 'tip'"):
+        sql(data := fresh(), "DELETE FROM records WHERE n > ?", record)
+        sql(data, "DELETE FROM heads WHERE record > ?", record)
+        assert "cut short" in str(fault_in(data))
+        sql(data, "UPDATE heads SET mark = 'tip' WHERE (record, mark) = (?, ?)", record, mark)
+        assert "not good" in str(fault_in(data))
+
+
+def test_a_bundle_cut_back_to_a_checkpoint_fails_though_all_else_is_made_to_fit(members, tmp_path):
+    manifest, heads = json.loads(members["manifest.json"]), members["heads.jsonl"].splitlines(True)
+    kept = next(at for at, head in enumerate(heads, start=1) if b"checkpoint" in head)
+    manifest["last"] = json.loads(heads[kept - 1])["record"]
+    lines = members["records.jsonl"].splitlines(True)[: manifest["last"] - manifest["first"] + 1]
+    cut = {name: v for name, v in members.items() if name[-68:-4].encode() in b"".join(lines)}
+    cut["manifest.json"], cut["heads.jsonl"] = json.dumps(manifest), b"".join(heads[:kept])
+    cut["records.jsonl"] = b"".join(lines)
+    assert "cut short" in str(fault_in(zipped(tmp_path / "cut.zip", cut)))
+
+
+def test_any_head_removed_from_the_database_fails(fresh):
+    for head in sql(fresh(), "SELECT record, mark FROM heads"):
+        sql(data := fresh(), "DELETE FROM heads WHERE (record, mark) = (?, ?)", *head)
+        assert fault_in(data)
+
+
+@pytest.mark.parametrize("table", ["log", "records", "heads", "files"])
+@pytest.mark.parametrize("value", ["'x'", "x'ff'", "987654", "CAST(x'ff' AS TEXT)"])
+def test_no_column_of_any_table_goes_unchecked(fresh, table, value):
+    for _, column, *_ in sql(fresh(), f"PRAGMA table_info({table})"):
+        if column == "n" and value != "987654":
+            continue  # SQLite keeps nothing but a number there.
+        key = "record, mark" if table == "heads" else "rowid"
+        row = f"({key}) = (SELECT {key} FROM {table} LIMIT 1 OFFSET {2 * (table != 'log')})"
+        sql(data := fresh(), f"UPDATE {table} SET {column} = {value} WHERE {row}")
+        assert verdict_on(data).fault, column
+
+
+def test_any_picture_or_deck_altered_in_the_database_fails(fresh):
+    for (sha256,) in sql(fresh(), "SELECT sha256 FROM files"):
+        sql(data := fresh(), "UPDATE files SET content = x'00' WHERE sha256 = ?", sha256)
+        assert f"{sha256} has been changed" in str(fault_in(data))
+        sql(data, "DELETE FROM files WHERE sha256 = ?", sha256)
+        assert f"{sha256} is missing" in str(fault_in(data))
+    sql(data := fresh(), "INSERT INTO files VALUES (?, x'00')", "6e340b9c" * 8)
+    assert "added" in str(fault_in(data))
+
+
+def test_any_picture_or_deck_altered_in_a_bundle_fails(members, tmp_path):
+    names = [name for name in members if "/" in name]
+    for name, other in zip(names, names[1:] + names[:1], strict=True):
+        without = {kept: content for kept, content in members.items() if kept != name}
+        swapped = members | {name: members[other], other: members[name]}
+        added = members | {f"pictures/{'0' * 64}.jpg": members[name]}
+        for altered in (without, swapped, added):
+            assert fault_in(zipped(tmp_path / "altered.zip", altered))
+
+
+def test_no_field_of_the_manifest_goes_unchecked(members, tmp_path):
+    manifest = json.loads(members["manifest.json"])
+    for change in (
+        {"first": manifest["first"] + 1},
+        {"last": manifest["last"] + 1},
+        {"last": manifest["last"] - 1},
+        {"previous_hash": "1" * 64},
+        {"public_key": "1" * 64},
+        {"tip": manifest["tip"] | {"pruned": 9}},
+    ):
+        altered = members | {"manifest.json": json.dumps(manifest | change)}
+        assert fault_in(zipped(tmp_path / "altered.zip", altered))
