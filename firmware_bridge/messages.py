@@ -1,4 +1,4 @@
-"""What the box and the Pi say to each other. docs/box-protocol.md gives every byte."""
+"""What the box and the Pi say to each other. docs/integrators/box-protocol.md gives every byte."""
 
 import struct
 from dataclasses import astuple, dataclass

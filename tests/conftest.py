@@ -16,8 +16,20 @@ os.environ.update(OPENBLAS_NUM_THREADS="1", OPENCV_FOR_THREADS_NUM="1")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
-def pytest_collection_modifyitems(items):
-    items.sort(key=lambda test: test.get_closest_marker("long") is None)
+def pytest_addoption(parser):
+    parser.addoption("--slow", action="store_true", help="Also run the tests marked slow.")
+
+
+def pytest_collection_modifyitems(config, items):
+    def is_slow(test):
+        return "samples" in test.fixturenames or test.get_closest_marker("slow") is not None
+
+    if config.getoption("--slow"):
+        # Slow tests start first, so that none runs alone at the end.
+        items.sort(key=is_slow, reverse=True)
+    else:
+        config.hook.pytest_deselected(items=list(filter(is_slow, items)))
+        items[:] = [test for test in items if not is_slow(test)]
 
 
 @pytest.fixture(scope="session")

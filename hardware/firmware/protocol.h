@@ -1,4 +1,4 @@
-/* The messages of docs/box-protocol.md. The AVR is little-endian and pads nothing, so each
+/* The messages of docs/integrators/box-protocol.md. The AVR is little-endian and pads nothing, so each
  * struct is its own wire format. */
 #pragma once
 #include <stdint.h>

@@ -1,4 +1,4 @@
-"""A verifier written from docs/audit-format.md. It imports nothing of the product's.
+"""A verifier written from docs/integrators/audit-format.md. It imports nothing of the product's.
 
 It checks the chain, heads and files, and that the turns are those of the cards. It leaves out the
 rest of the replay. Anything wrong raises.

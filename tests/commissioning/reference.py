@@ -13,7 +13,7 @@ _HEADING = "## Every setting\n"
 
 
 def made_files():
-    page = PROJECT / "docs/settings.md"
+    page = PROJECT / "docs/owners/settings.md"
     written_by_hand = page.read_text("utf-8").partition(_HEADING)[0]
     return {
         PROJECT / "config/faro-hw.toml": settings_text({}),

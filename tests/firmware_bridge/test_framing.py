@@ -65,7 +65,7 @@ def test_any_payload_decodes_to_its_own_bytes_or_to_nothing(header, data):
 
 
 def test_the_documented_examples_are_the_real_bytes():
-    page = (Path(__file__).parents[2] / "docs/box-protocol.md").read_text()
+    page = (Path(__file__).parents[2] / "docs/integrators/box-protocol.md").read_text()
     examples = re.findall(r"^    (c0 [0-9a-f ]+ c0)$", page, re.MULTILINE)
     assert [bytes.fromhex(example) for example in examples] == [
         encode(Heartbeat(0x5A3C0007, 192, 193, 8, 751, 750, 38, 750)),

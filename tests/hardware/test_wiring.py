@@ -107,7 +107,7 @@ def test_each_place_on_the_header_is_rightly_named_and_used_once(drawings):
 
 
 def test_the_manual_gives_the_default_pins():
-    manual = (HARDWARE.parent / "docs/case-keep.md").read_text()
+    manual = (HARDWARE.parent / "docs/owners/case-keep.md").read_text()
     rows = re.findall(r"\| ((?:`\w+_pins?`(?:, )?)+) \| ([\d, ]+) \|", manual)
     documented = {}
     for names, pins in rows:

@@ -34,7 +34,7 @@ class Room:
 
 @pytest.fixture(scope="module")
 def secrets_folder(program, tmp_path_factory):
-    """Made with the commands in docs/mqtt.md."""
+    """Made with the commands in docs/integrators/mqtt.md."""
     folder = tmp_path_factory.mktemp("room")
     certify = (
         "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -noenc -days 3650 -subj /CN=faro "

@@ -15,7 +15,7 @@ def programs(program):
     return program("mosquitto"), program("gcc")
 
 
-@pytest.mark.long
+@pytest.mark.slow
 def test_every_fault_is_survived(tmp_path, programs):
     faults = SURVIVED | FATAL
     turns = iter(Random(1).sample(list(faults.items()), len(faults)))

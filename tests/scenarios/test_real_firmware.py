@@ -77,7 +77,7 @@ def told(events, kind, field):
     return [event[field] for event in events if event["type"] == kind]
 
 
-@pytest.mark.long
+@pytest.mark.slow
 def test_the_53rd_card_is_caught_on_the_pull_that_hides_it(program, drawn, tmp_path):
     with firmware_box(program) as box:
         deal = CrookedDeal(box, drawn.deck, tmp_path)

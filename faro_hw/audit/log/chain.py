@@ -1,4 +1,4 @@
-"""The chain of hashes and its signed heads, as docs/audit-format.md lays them down."""
+"""The chain of hashes and its signed heads, as docs/integrators/audit-format.md lays them down."""
 
 import base64
 import hashlib

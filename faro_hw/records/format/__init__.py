@@ -1,1 +1,1 @@
-"""What the log stores. docs/audit-format.md describes it; a released version never changes."""
+"""What the log stores, by format version. A released version never changes."""
