@@ -103,10 +103,10 @@ def dealt(seed: int, ranges: Ranges, truth: Truth) -> tuple[list[str], Iterator[
 
 
 def answer_holds(followed: Followed, order: list[str], truth: Truth) -> None:
-    while followed.state.held and followed.state.dealing:
+    while followed.state.held and followed.state.deal.is_open:
         alert = next(alert for alert in followed.state.alerts if alert.holds)
         sighting = alert.sighting
-        counted = len(followed.state.counted)
+        counted = len(followed.state.deal.counted)
         if missed := order[counted : truth.place_shown_in(sighting.frame) + 1]:
             if len(missed) > 1 and alert.code == "gap":
                 followed.answer(sighting.at_s, "missed_cards", missed[:-1])

@@ -29,6 +29,7 @@ from faro_hw.audit.log.writer import DEAL_BYTES, Log, Step
 from faro_hw.audit.verify.verifier import verify
 from faro_hw.records.fold import apply
 from faro_hw.records.format import facts
+from faro_hw.records.format.entries import Entry
 from faro_hw.records.format.values import Setup
 from faro_hw.records.state import TableState
 from faro_hw.table import inputs
@@ -59,7 +60,7 @@ class Dealer:
         if self._boxed:
             self._give(inputs.Presence("box", True))
 
-    def deal(self) -> Iterator[list[facts.Entry]]:
+    def deal(self) -> Iterator[list[Entry]]:
         """Shows a face for each step, then the empty box."""
         for position, card in enumerate([*self._chance.sample(PACK, len(PACK)), None]):
             self._now_s += 2
@@ -76,8 +77,8 @@ class Dealer:
             self._now_s += 1
             yield entries + self._give(inputs.Tick())
 
-    def _give(self, *given: inputs.Input) -> list[facts.Entry]:
-        return [entry for one in given for entry in self.committer.take(one, self._now_s)]
+    def _give(self, *given: inputs.Input) -> list[Entry]:
+        return [entry for one in given for entry in self.committer.commit(one, self._now_s)]
 
 
 def build(data: Path, deals: int) -> None:

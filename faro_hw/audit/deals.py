@@ -1,4 +1,4 @@
-"""Past deals, as the log tells them. Reading a deal does not verify it."""
+"""Past deals, as logged. Reading a deal does not verify it."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -7,18 +7,34 @@ from itertools import groupby
 from faro_common.cards import Card
 from faro_common.errors import InputError
 from faro_hw.audit.log.reader import LogReader
-from faro_hw.audit.log.segment import Segment, latest_deal, log_segment, no_such_deal, watched
-from faro_hw.audit.progress import Progress, unwatched
+from faro_hw.audit.log.segment import (
+    Progress,
+    Segment,
+    latest_deal,
+    log_segment,
+    no_progress,
+    no_such_deal,
+    with_progress,
+)
 from faro_hw.game.book.entries import BetPlaced, BookEntry
 from faro_hw.game.deal import Outcome
 from faro_hw.game.rules import HouseRules
 from faro_hw.records.fold import apply
 from faro_hw.records.format import facts
 from faro_hw.records.format.commands import Command
+from faro_hw.records.format.entries import Entry
 from faro_hw.records.format.values import Operator, Setup
 from faro_hw.records.state import Counted, TableState
 
-_SUMMED_UP = ("deal_started", "commanded", "card", "alert", "correction", "deal_ended")
+_SUMMARY_TYPES = (
+    "deal_started",
+    "operator_carried",
+    "commanded",
+    "card",
+    "alert",
+    "correction",
+    "deal_ended",
+)
 
 
 @dataclass
@@ -51,9 +67,12 @@ class StoredDeal:
     table: str
     started: str
     opening: facts.DealStarted
-    """Its `carried` says what read the deal: software, deck, parts and operator."""
+    """Its `carried` says what read the deal: software, deck and parts."""
     state: TableState
     """As the deal was left, with every correction made."""
+    operator: Operator | None = None
+    """Whoever gave the last command before the deal started."""
+    carried_bets: list[BetPlaced] = field(default_factory=list)
     ended: str | None = None
     alerts: list[StoredAlert] = field(default_factory=list)
     corrections: list[StoredCorrection] = field(default_factory=list)
@@ -65,19 +84,19 @@ class StoredDeal:
 
     @property
     def counted(self) -> tuple[Counted, ...]:
-        return self.state.counted
+        return self.state.deal.counted
 
     @property
     def cards(self) -> tuple[Card, ...]:
-        return self.state.cards
+        return self.state.deal.cards
 
     @property
     def rules(self) -> HouseRules:
-        return self.state.rules
+        return self.state.deal.rules
 
     @property
     def outcome(self) -> Outcome | None:
-        return self.state.outcome
+        return self.state.deal.outcome
 
 
 @dataclass(frozen=True)
@@ -94,7 +113,7 @@ class DealSummary:
 
 
 def with_deal_before(number: int) -> tuple[int, int]:
-    """The deals that tell of one: bets laid before its first pull are logged in the one before."""
+    """A deal and the one before, under which the bets laid before its first pull are logged."""
     return max(number - 1, 0), number
 
 
@@ -121,31 +140,33 @@ def deal_in(segment: Segment, number: int) -> StoredDeal:
         held.append(deal)
         if deal == number - 1:
             lead_in = _bookings_for_next(entries, filed=deal == 0)
-        elif deal == number and (stored := _retold(entries)):
+        elif deal == number and (stored := _read_deal(entries)):
             if lead_in is None:
-                lead_in = [StoredBooking(stored.started, bet) for bet in standing(stored.opening)]
+                bets = sorted(stored.carried_bets, key=lambda placed: placed.bet)
+                lead_in = [StoredBooking(stored.started, bet) for bet in bets]
             stored.bookings[:0] = lead_in
             return stored
     raise no_such_deal(segment.path, number, min(held, default=0), max(held, default=0))
 
 
-def standing(opening: facts.DealStarted) -> list[BetPlaced]:
+def open_bets(carried: facts.PlayerCarried) -> list[BetPlaced]:
     """The bets laid before the first pull, for a segment that begins too late to hold them."""
     return [
         BetPlaced(bet.id, bet.player, bet.stake, bet.on, bet.copper, bet.stances[-1].moment)
-        for bet in opening.carried.book.open_bets
+        for bet in carried.bets
+        if bet.settlement is None
     ]
 
 
-def summaries(segment: Segment, progress: Progress = unwatched) -> Iterator[DealSummary]:
-    entries_read = watched("Reading deals", segment, _SUMMED_UP, progress)
+def summaries(segment: Segment, progress: Progress = no_progress) -> Iterator[DealSummary]:
+    entries_read = with_progress("Reading deals", segment, _SUMMARY_TYPES, progress)
     for _, entries in groupby(entries_read, key=lambda entry: entry.deal):
-        if deal := _retold(entries):
+        if deal := _read_deal(entries):
             yield DealSummary(
                 number=deal.number,
                 started=deal.started,
                 clock_trusted=deal.opening.clock_trusted,
-                operator=deal.opening.carried.operator,
+                operator=deal.operator,
                 outcome=deal.outcome,
                 cards=deal.cards,
                 alerts=len(deal.alerts),
@@ -153,7 +174,7 @@ def summaries(segment: Segment, progress: Progress = unwatched) -> Iterator[Deal
             )
 
 
-def _bookings_for_next(entries: Iterable[facts.Entry], *, filed: bool) -> list[StoredBooking]:
+def _bookings_for_next(entries: Iterable[Entry], *, filed: bool) -> list[StoredBooking]:
     bookings = []
     for entry in entries:
         filed = filed or isinstance(entry.record, facts.DealFiled)
@@ -162,8 +183,8 @@ def _bookings_for_next(entries: Iterable[facts.Entry], *, filed: bool) -> list[S
     return bookings
 
 
-def _retold(entries: Iterator[facts.Entry]) -> StoredDeal | None:
-    """One deal's records as a story. None for those before the first deal."""
+def _read_deal(entries: Iterator[Entry]) -> StoredDeal | None:
+    """One deal, from its records. None for those before the first deal."""
     start = next(entries)
     if not isinstance(start.record, facts.DealStarted):
         return None
@@ -184,11 +205,15 @@ def _retold(entries: Iterator[facts.Entry]) -> StoredDeal | None:
     return deal
 
 
-def _note(deal: StoredDeal, entry: facts.Entry, alerts: dict[int | None, StoredAlert]) -> None:
+def _note(deal: StoredDeal, entry: Entry, alerts: dict[int | None, StoredAlert]) -> None:
     match record := entry.record:
+        case facts.OperatorCarried():
+            deal.operator = record.operator
+        case facts.PlayerCarried():
+            deal.carried_bets += open_bets(record)
         case facts.Commanded():
             deal.commands.append((entry.time, record.command))
-        case facts.ServiceStarted() if deal.state.dealing:
+        case facts.ServiceStarted() if deal.state.deal.is_open:
             deal.restarts.append((entry.time, record.setup))
         case facts.AlertRaised():
             alerts[entry.seq] = StoredAlert(entry.time, record)

@@ -91,4 +91,4 @@ def _serve(video: Path, deck: Path | None, disk: Path) -> tuple[float, int]:
         Service(settings, Devices(open_camera=lambda *_: file), paced=False) as service,
     ):
         tend_until(service, lambda: service.finished)
-    return time.process_time() - file.began_s, len(service.table.state.counted)
+    return time.process_time() - file.began_s, len(service.table.state.deal.counted)

@@ -5,8 +5,9 @@ from typing import cast
 
 from faro_common.errors import InputError
 from faro_hw.records.format.commands import Action, Command, Key, NewDeal, Resolve, Undo, Void
-from faro_hw.records.format.values import REMEDIES, AlertCode, Operator, Remedy
+from faro_hw.records.format.values import AlertCode, Operator, Remedy
 from faro_hw.records.public import PublicAlert
+from faro_hw.table.alerts import REMEDIES
 
 PANEL_NAME = "Case keep"
 PANEL_BADGE = 0

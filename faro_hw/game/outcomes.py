@@ -12,12 +12,12 @@ from faro_hw.game.settling import judge
 
 
 def turn_outcomes(cards: Sequence[Card], turn: int, rules: HouseRules) -> dict[str, Any]:
-    """How each kind of bet fares on a turn whose winner has shown.
+    """The result of each kind of bet on a turn whose winner has shown.
 
     A rank that is not named stays. `both_covered` is for a split bet on both cards.
     """
 
-    def fares(on: str) -> dict[str, str]:
+    def outcomes(on: str) -> dict[str, str]:
         return {
             "plain": judge(parse_bet(on, False), cards, turn, rules).result,
             "coppered": judge(parse_bet(on, True), cards, turn, rules).result,
@@ -25,12 +25,12 @@ def turn_outcomes(cards: Sequence[Card], turn: int, rules: HouseRules) -> dict[s
 
     ranks = dict.fromkeys(map(rank_of, cards[2 * turn - 1 : 2 * turn + 1]))
     found: dict[str, Any] = {
-        "ranks": {rank: fares(rank) for rank in ranks},
-        "both_covered": fares(" ".join(ranks))["plain"],
-        "high": fares("high"),
+        "ranks": {rank: outcomes(rank) for rank in ranks},
+        "both_covered": outcomes(" ".join(ranks))["plain"],
+        "high": outcomes("high"),
     }
     if rules.odd_even:
-        found |= {"odd": fares("odd"), "even": fares("even")}
+        found |= {"odd": outcomes("odd"), "even": outcomes("even")}
     if turn == TURNS and (call := call_offer(cards, rules)):
         found["call"] = call | _winning_call(cards, by_colour=call["kind"] == "colour")
     return found

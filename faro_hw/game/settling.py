@@ -1,6 +1,6 @@
 """How one bet fares on one turn, and the rule that says so."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
@@ -9,11 +9,14 @@ from faro_common.cards import Card, Rank, rank_of, rank_value, spoken
 from faro_common.errors import InputError
 from faro_hw.game.bets import Bet, parse_bet
 from faro_hw.game.calls import call_objection, came_as_called, offer
-from faro_hw.game.deal import CARDS_BEFORE_LAST_TURN, TURNS, Outcome, unseen_ranks
+from faro_hw.game.deal import CARDS_BEFORE_LAST_TURN, PACK_SIZE, TURNS, Outcome, unseen_ranks
 from faro_hw.game.money import CENT, NOTHING, round_down
 from faro_hw.game.rules import HalfOrPush, HouseRules, odds_text
 
 Result = Literal["won", "lost", "half", "push", "returned", "open", "refused"]
+
+HOCK_TURN = TURNS + 1
+"""The hock shows where the loser of one more turn would."""
 
 _HOUSE_SAYS: dict[HalfOrPush, str] = {
     "half": "by this house's rule the bank takes half",
@@ -40,6 +43,9 @@ class Verdict:
                 return NOTHING - round_down(stake / 2, rules.rounding_unit)
             case _:
                 return NOTHING
+
+
+UNDECIDED = Verdict("open", "No turn has decided it yet.")
 
 
 def explain(on: str, copper: bool, cards: Sequence[Card], turn: int, rules: HouseRules) -> Verdict:
@@ -81,7 +87,26 @@ def judge(bet: Bet, cards: Sequence[Card], turn: int, rules: HouseRules) -> Verd
     return _on_ranks(bet, loser, winner, rules)
 
 
-def judge_at_hock(bet: Bet, hock: Card, rules: HouseRules) -> Verdict:
+def follow_bet(
+    standing: Mapping[int, Bet], cards: Sequence[Card], rules: HouseRules
+) -> tuple[Verdict, int | None]:
+    """The verdict on a bet, given how it lay on each turn, and the last turn that judged it.
+
+    That turn decided it, unless the verdict is open. It is `HOCK_TURN` if the bet met the hock.
+    """
+    verdict, judged = UNDECIDED, None
+    for turn, bet in standing.items():
+        if turn == HOCK_TURN and len(cards) == PACK_SIZE:
+            return _at_hock(bet, cards[-1], rules), turn
+        if len(cards) <= 2 * turn:
+            break
+        verdict, judged = judge(bet, cards, turn, rules), turn
+        if verdict.result != "open":
+            break
+    return verdict, judged
+
+
+def _at_hock(bet: Bet, hock: Card, rules: HouseRules) -> Verdict:
     """For a bet that no turn decided."""
     if rank_of(hock) not in bet.ranks:
         return ended_undecided("complete")

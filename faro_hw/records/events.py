@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field, TypeAdapter
 
 from faro_common.cards import Card, Rank
 from faro_hw.game.deal import Outcome, Role
-from faro_hw.records.format.facts import Entry
+from faro_hw.records.format.entries import Entry
 from faro_hw.records.format.values import AlertCode, Reason, Source
 
 

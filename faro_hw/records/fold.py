@@ -2,204 +2,265 @@
 
 It never decides anything, so no later fix to the table can change an old deal. The running
 table, a restart and verification all go through it.
+
+A fold may start at any `deal_started`: that record and those of `facts.private_opening` bring all
+that outlives a deal. They leave out what a restart resets anyway, such as the sensors' timers.
 """
 
-from collections.abc import Sequence
-from typing import Any
+from dataclasses import replace
+from typing import assert_never
 
-from faro_hw.game.book.state import carry_over, fold
+from faro_hw.game.book.state import Book, carry_over, fold
+from faro_hw.game.deal import TURNS
 from faro_hw.records.format import facts
-from faro_hw.records.format.observations import BoxReport, Observation, Sighted
-from faro_hw.records.state import Alert, Correction, Counted, TableState
+from faro_hw.records.format.values import Alert, BoxReport, Sighted
+from faro_hw.records.state import Correction, Counted, DealState, SensorState, TableState
 
-COMMAND_IDS_KEPT = 16
 _REPORTS_THAT_WAIT = ("slit_entered", "pull", "lid_opened", "emptied")
 _REPORTS_OF_THE_SLIT = ("slit_entered", "pull", "pushed_back")
 _REPORTS_OF_A_BREAK = ("booted", "overflow")
 _LONG_AGO_S = 3600.0
 
-Changes = dict[str, Any]
-
 
 def apply(state: TableState, record: facts.Record) -> TableState:
-    if isinstance(record, facts.DealStarted):
-        carried = record.carried
-        state = TableState(**dict(carried), dealing=True, rules=carried.setup.rules)
-        changes: Changes = {"deal": carried.deal + 1}
-    else:
-        changes = _observing(state, record) or _dealing(state, record) or _keeping(state, record)
-    if isinstance(record, facts.Public):
-        changes["seq"] = state.seq + 1
-    return state.model_copy(update=changes)
+    state = _folded(state, record)
+    return replace(state, seq=state.seq + 1) if isinstance(record, facts.Public) else state
 
 
-def _observing(state: TableState, record: facts.Record) -> Changes:
+def carried(state: TableState) -> facts.Carried:
+    """What the next `deal_started` carries."""
+    return facts.Carried(
+        deal=state.deal.number,
+        seq=state.seq,
+        setup=state.setup,
+        mode=state.mode,
+        present=state.present,
+        alerts=state.alerts,
+        observed=state.sensors.last_id,
+        waiting=state.sensors.waiting,
+        face=state.sensors.face,
+        box_last=state.sensors.box_last,
+    )
+
+
+def _folded(state: TableState, record: facts.Record) -> TableState:
+    sensors, deal, book = state.sensors, state.deal, state.book
     match record:
-        case facts.ServiceStarted():
-            # The monotonic clock starts anew, so what still waits is moved into the past.
-            shift_s = max((seen.at_s for seen in state.waiting), default=0) + _LONG_AGO_S
-            waiting = [s.model_copy(update={"at_s": s.at_s - shift_s}) for s in state.waiting]
-            anew = {"setup": record.setup, "present": (), "operator": None, "face_since_s": None}
-            return anew | _camera_break(state) | _box_break(waiting)
-        case facts.PartChanged(part=part, present=True):
-            present = {"present": tuple(sorted({*state.present, part}))}
-            return present | ({"unfelt": 0} if part == "box" else {})
-        case facts.PartChanged(part=part):
-            lost = {"camera": _camera_break(state), "box": _box_break(state.waiting)}
-            return {"present": tuple(p for p in state.present if p != part), **lost.get(part, {})}
-        case facts.ObservationsLost(ids=ids):
-            return {"blind": True, **_box_break([s for s in state.waiting if s.id not in ids])}
-        case facts.MotionSeen():
-            return {"stirred": True}
-        case facts.FaceForgotten():
-            return {"face": None, **_camera_break(state)}
+        # The camera and the box
         case Sighted():
-            return {
-                "observed": record.id,
-                "waiting": (*state.waiting, record),
-                "stirred": False,
-                "blind": False,
-                "box_unbroken": "box" in state.present,
-            }
-        case BoxReport():
-            return _feeling(state, record)
-        case facts.Reconciled(ids=ids):
-            faces = [s for s in state.waiting if s.id in ids and isinstance(s, Sighted)]
-            changes = {"waiting": tuple(s for s in state.waiting if s.id not in ids)}
-            return changes | (_facing(state, faces[-1]) if faces else {})
-    return {}
-
-
-def _feeling(state: TableState, report: BoxReport) -> Changes:
-    changes: Changes = {"observed": report.id, "box_last": (report.boot, report.number)}
-    if report.kind in _REPORTS_OF_THE_SLIT:
-        changes["in_slit_since_s"] = report.at_s if report.kind == "slit_entered" else None
-    if report.kind in _REPORTS_THAT_WAIT:
-        changes["waiting"] = (*state.waiting, report)
-    return changes | (_box_break(state.waiting) if report.kind in _REPORTS_OF_A_BREAK else {})
-
-
-def _facing(state: TableState, face: Sighted) -> Changes:
-    lay_there = state.face and state.face.card == face.card and state.face_since_s is not None
-    since_s = state.face_since_s if lay_there else face.at_s
-    return {"face": face, "face_since_s": since_s, "ranks_wanted": 0}
-
-
-def _camera_break(state: TableState) -> Changes:
-    """Nobody will learn whether the face that stirred had moved, so it is taken to have."""
-    return {"blind": True, "stirred": False, "moved": state.moved or state.stirred}
-
-
-def _box_break(waiting: Sequence[Observation]) -> Changes:
-    """The newest sighting may still be waiting for a report that will now never come."""
-    newest = next((seen for seen in reversed(waiting) if isinstance(seen, Sighted)), None)
-    kept = (s.model_copy(update={"box_watched": False}) if s is newest else s for s in waiting)
-    return {"box_unbroken": False, "in_slit_since_s": None, "waiting": tuple(kept)}
-
-
-def _dealing(state: TableState, record: facts.Record) -> Changes:
-    match record:
-        case facts.PackReady():
-            return {"ready": record.top, "spent": False, "moved": False}
-        case facts.BoxCleared():
-            return {"ready": None, "spent": False, "moved": False}
-        case facts.BettingClosed():
-            return {"moved": True}
-        case facts.RankWanted() if state.unfelt:
-            return {"unfelt": state.unfelt - 1}
-        case facts.RankWanted():
-            return {"ranks_wanted": state.ranks_wanted + 1}
-        case facts.CardCounted():
-            counted = Counted(
-                card=record.card,
-                source=record.source,
-                picture=record.picture,
-                keyed=record.source == "operator",
+            sensors = replace(
+                sensors,
+                last_id=record.id,
+                waiting=(*sensors.waiting, record),
+                in_motion=False,
+                blind=False,
+                box_unbroken="box" in state.present,
             )
-            felt = "box" in state.present or state.ranks_wanted or record.role == "soda"
-            return {
-                "unfelt": state.unfelt + (not felt),
-                "counted": (*state.counted, counted),
-                "ranks_wanted": max(state.ranks_wanted - 1, 0),
-                "moved": state.moved and record.role != "winner",
-            }
+        case BoxReport():
+            sensors = _box_reported(sensors, record)
+        case facts.MotionSeen():
+            sensors = replace(sensors, in_motion=True)
+        case facts.Reconciled():
+            sensors = _reconciled(sensors, record.ids)
+        case facts.ObservationsLost():
+            kept = tuple(seen for seen in sensors.waiting if seen.id not in record.ids)
+            sensors = _box_break(replace(sensors, waiting=kept, blind=True))
+        case facts.FaceForgotten():
+            return _camera_break(replace(state, sensors=replace(sensors, face=None)))
+        case facts.RankWanted() if sensors.unreported_pulls:
+            sensors = replace(sensors, unreported_pulls=sensors.unreported_pulls - 1)
+        case facts.RankWanted():
+            sensors = replace(sensors, ranks_wanted=sensors.ranks_wanted + 1)
+
+        # The deal
+        case facts.CardCounted():
+            return _card_counted(state, record)
         case facts.TurnDecided():
-            told = list(state.turns_told)
-            told[record.turn - 1 : record.turn] = [(record.loser, record.winner)]
-            return {"turns_told": tuple(told)}
+            turns = list(deal.turns_published)
+            turns[record.turn - 1 : record.turn] = [(record.loser, record.winner)]
+            deal = replace(deal, turns_published=tuple(turns))
+        case facts.BettingClosed():
+            deal = replace(deal, top_card="moved")
         case facts.LastTurn():
-            return {"last_three_told": record.ranks}
+            deal = replace(deal, last_three_published=record.ranks)
         case facts.Corrected():
-            return _correcting(state, record)
-        case facts.DealEnded(revised=True):
-            return {"outcome": record.outcome}
+            deal = _corrected(deal, record, state.seq + 1)
+        case facts.DealEnded() if record.revised:
+            deal = replace(deal, outcome=record.outcome)
         case facts.DealEnded():
-            return {
-                "dealing": False,
-                "outcome": record.outcome,
-                "spent": record.outcome != "short",
-                "moved": False,
-                "ranks_wanted": 0,
-            }
+            deal = replace(deal, is_open=False, outcome=record.outcome, top_card="still")
+            deal = replace(deal, leftovers=record.outcome != "short")
+            sensors = replace(sensors, ranks_wanted=0)
+        case facts.PackReady():
+            deal = replace(deal, ready=record.top, leftovers=False, top_card="still")
+        case facts.BoxCleared():
+            deal = replace(deal, ready=None, leftovers=False, top_card="still")
         case facts.DealFiled():
-            return {
-                "counted": (),
-                "outcome": None,
-                "corrections": (),
-                "book": carry_over(state.book),
-            }
-    return {}
+            deal, book = replace(deal, counted=(), outcome=None, corrections=()), carry_over(book)
+        case facts.DealStarted():
+            return _deal_started(state, record.carried)
+
+        # The book
+        case facts.Booked():
+            book = fold(book, record.entry)
+        case facts.BookCarried():
+            book = Book(**record.model_dump(exclude={"type"}))
+        case facts.PlayerCarried():
+            bets = sorted((*book.bets, *record.bets), key=lambda bet: bet.id)
+            book = replace(book, players=(*book.players, record.player), bets=tuple(bets))
+
+        # The table as a whole
+        case facts.Commanded(command=command):
+            return replace(state, operator=command.operator, last_command_id=command.id)
+        case facts.OperatorCarried():
+            return replace(state, operator=record.operator)
+        case facts.AlertRaised():
+            return _alert_raised(state, record)
+        case facts.AlertCleared():
+            return replace(state, alerts=tuple(a for a in state.alerts if a.seq != record.alert))
+        case facts.ModeSet():
+            return replace(state, mode=record.mode)
+        case facts.PartChanged():
+            return _part_changed(state, record)
+        case facts.SetupChanged():
+            return replace(state, setup=record.setup)
+        case facts.ServiceStarted():
+            state = replace(state, setup=record.setup, present=(), sensors=_restarted(sensors))
+            return _camera_break(replace(state, operator=None, last_command_id=None))
+        case facts.LogOpened() | facts.PicturesPruned():
+            pass
+        case _:
+            assert_never(record)
+    return replace(state, sensors=sensors, deal=deal, book=book)
 
 
-def _correcting(state: TableState, record: facts.Corrected) -> Changes:
-    counted, index = list(state.counted), record.position - 1
+def _box_reported(sensors: SensorState, report: BoxReport) -> SensorState:
+    sensors = replace(sensors, last_id=report.id, box_last=(report.boot, report.number))
+    if report.kind in _REPORTS_OF_THE_SLIT:
+        since_s = report.at_s if report.kind == "slit_entered" else None
+        sensors = replace(sensors, in_slit_since_s=since_s)
+    if report.kind in _REPORTS_THAT_WAIT:
+        sensors = replace(sensors, waiting=(*sensors.waiting, report))
+    return _box_break(sensors) if report.kind in _REPORTS_OF_A_BREAK else sensors
+
+
+def _reconciled(sensors: SensorState, ids: tuple[int, ...]) -> SensorState:
+    faces = [seen for seen in sensors.waiting_sightings if seen.id in ids]
+    sensors = replace(sensors, waiting=tuple(s for s in sensors.waiting if s.id not in ids))
+    if not faces:
+        return sensors
+    face, since_s = faces[-1], sensors.face_since_s
+    if since_s is None or sensors.face is None or sensors.face.card != face.card:
+        since_s = face.at_s
+    return replace(sensors, face=face, face_since_s=since_s, ranks_wanted=0)
+
+
+def _restarted(sensors: SensorState) -> SensorState:
+    """The monotonic clock starts anew, so what still waits is moved into the past."""
+    shift_s = max((seen.at_s for seen in sensors.waiting), default=0) + _LONG_AGO_S
+    waiting = tuple(s.model_copy(update={"at_s": s.at_s - shift_s}) for s in sensors.waiting)
+    return _box_break(replace(sensors, waiting=waiting, face_since_s=None))
+
+
+def _camera_break(state: TableState) -> TableState:
+    """The camera will never say what came of the motion that it saw, so betting closes."""
+    if state.sensors.in_motion and not state.deal.moved:
+        state = replace(state, deal=replace(state.deal, top_card="may_have_moved"))
+    return replace(state, sensors=replace(state.sensors, blind=True, in_motion=False))
+
+
+def _box_break(sensors: SensorState) -> SensorState:
+    """The newest sighting may still be waiting for a report that will now never come."""
+    newest = next(reversed(sensors.waiting_sightings), None)
+    waiting = tuple(
+        seen.model_copy(update={"box_watched": False}) if seen is newest else seen
+        for seen in sensors.waiting
+    )
+    return replace(sensors, box_unbroken=False, in_slit_since_s=None, waiting=waiting)
+
+
+def _part_changed(state: TableState, change: facts.PartChanged) -> TableState:
+    present = {*state.present, change.part} if change.present else {*state.present} - {change.part}
+    state = replace(state, present=tuple(sorted(present)))
+    match change.part, change.present:
+        case "box", True:
+            return replace(state, sensors=replace(state.sensors, unreported_pulls=0))
+        case "box", False:
+            return replace(state, sensors=_box_break(state.sensors))
+        case "camera", False:
+            return _camera_break(state)
+    return state
+
+
+def _deal_started(state: TableState, carried: facts.Carried) -> TableState:
+    sensors = replace(
+        state.sensors,
+        last_id=carried.observed,
+        waiting=carried.waiting,
+        face=carried.face,
+        box_last=carried.box_last,
+        ranks_wanted=0,
+        unreported_pulls=0,
+        double_pulls=(),
+    )
+    return replace(
+        state,
+        seq=carried.seq,
+        setup=carried.setup,
+        mode=carried.mode,
+        present=carried.present,
+        alerts=carried.alerts,
+        sensors=sensors,
+        deal=DealState(number=carried.deal + 1, is_open=True, rules=carried.setup.rules),
+    )
+
+
+def _card_counted(state: TableState, record: facts.CardCounted) -> TableState:
+    sensors, deal = state.sensors, state.deal
+    counted = Counted(record.card, record.source, record.picture, record.source == "operator")
+    top_card = "still" if record.role == "winner" else deal.top_card
+    reported = "box" in state.present or sensors.ranks_wanted or record.role == "soda"
+    sensors = replace(
+        sensors,
+        unreported_pulls=sensors.unreported_pulls + (not reported),
+        ranks_wanted=max(sensors.ranks_wanted - 1, 0),
+    )
+    deal = replace(deal, counted=(*deal.counted, counted), top_card=top_card)
+    return replace(state, sensors=sensors, deal=deal)
+
+
+def _corrected(deal: DealState, record: facts.Corrected, seq: int) -> DealState:
+    counted, index = list(deal.counted), record.position - 1
     picture = counted.pop(index).picture if record.before else None
     if record.after:
-        counted.insert(index, Counted(card=record.after, source="operator", picture=picture))
-    turns_left = (len(counted) - 1) // 2
-    correction = Correction(
-        seq=state.seq + 1, **record.model_dump(include={"position", "before", "after", "reason"})
+        counted.insert(index, Counted(record.after, "operator", picture))
+    turns = (len(counted) - 1) // 2
+    correction = Correction(seq, record.position, record.before, record.after, record.reason)
+    deal = replace(
+        deal,
+        counted=tuple(counted),
+        corrections=(*deal.corrections, correction),
+        turns_published=tuple(t if i < turns else None for i, t in enumerate(deal.turns_published)),
+        last_three_published=deal.last_three_published if turns >= TURNS - 1 else (),
     )
-    changes: Changes = {
-        "counted": tuple(counted),
-        "corrections": (*state.corrections, correction),
-        "turns_told": tuple(t if i < turns_left else None for i, t in enumerate(state.turns_told)),
-    }
-    if turns_left < 24:
-        changes["last_three_told"] = ()
-    if record.reason == "undo":
-        # Undoing a keyed hock opens the deal again. The card that was keyed has been seen.
-        changes |= {"dealing": True, "outcome": None, "moved": bool(counted)}
-    return changes
+    if record.reason != "undo":
+        return deal
+    # Undoing a keyed hock opens the deal again. The card that was keyed has been seen.
+    return replace(deal, is_open=True, outcome=None, top_card="moved" if counted else "still")
 
 
-def _keeping(state: TableState, record: facts.Record) -> Changes:
-    match record:
-        case facts.SetupChanged():
-            return {"setup": record.setup}
-        case facts.ModeSet():
-            return {"mode": record.mode}
-        case facts.Commanded(command=command):
-            ids = (*state.command_ids, command.id)[-COMMAND_IDS_KEPT:]
-            return {"command_ids": ids, "operator": command.operator}
-        case facts.Booked():
-            return {"book": fold(state.book, record.entry)}
-        case facts.AlertRaised():
-            alert = Alert(
-                seq=state.seq + 1,
-                code=record.code,
-                message=record.message,
-                holds=record.holds,
-                sighting=record.sighting,
-            )
-            changes: Changes = {"alerts": (*state.alerts, alert)}
-            if record.pull is not None:
-                changes["doubled"] = (*state.doubled, record.pull)
-            if record.code == "out_of_step":
-                changes["out_of_step_at"] = len(state.counted)
-            if record.code == "camera_unusable":
-                changes |= _camera_break(state)
-            return changes
-        case facts.AlertCleared():
-            return {"alerts": tuple(a for a in state.alerts if a.seq != record.alert)}
-    return {}
+def _alert_raised(state: TableState, record: facts.AlertRaised) -> TableState:
+    sensors, deal = state.sensors, state.deal
+    alert = Alert(
+        seq=state.seq + 1,
+        code=record.code,
+        message=record.message,
+        holds=record.holds,
+        sighting=record.sighting,
+    )
+    if record.pull is not None:
+        sensors = replace(sensors, double_pulls=(*sensors.double_pulls, record.pull))
+    if record.code == "out_of_step":
+        deal = replace(deal, out_of_step_at=len(deal.counted))
+    state = replace(state, alerts=(*state.alerts, alert), sensors=sensors, deal=deal)
+    return _camera_break(state) if record.code == "camera_unusable" else state

@@ -69,18 +69,20 @@ class PublicState(_View):
 
 
 def public_state(state: TableState, table: str) -> PublicState:
-    outcome = None if state.ready else state.outcome
+    outcome = None if state.deal.ready else state.deal.outcome
     return PublicState(
         table=table,
         seq=state.seq,
-        deal=state.deal,
+        deal=state.deal.number,
         phase=state.phase,
         betting_open=state.betting_open,
-        ranks_wanted=state.ranks_wanted,
+        ranks_wanted=state.sensors.ranks_wanted,
         outcome=outcome,
         alerts=[PublicAlert.model_validate(alert) for alert in state.alerts],
         corrections=[
-            PublicCorrection.model_validate(c) for c in state.corrections if not state.ready
+            PublicCorrection.model_validate(c)
+            for c in state.deal.corrections
+            if not state.deal.ready
         ],
         **_of_cards(state.cards_shown, state.rules_shown, ended=outcome is not None),
     )

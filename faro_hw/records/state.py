@@ -1,34 +1,31 @@
-"""The table's state, which is the fold of the log."""
+"""The table's working state, which is the fold of the log. None of it is stored as it stands."""
 
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 from faro_common.cards import Card
 from faro_hw.game.book.state import Book
 from faro_hw.game.deal import PACK_SIZE, Outcome
 from faro_hw.game.rules import HouseRules
-from faro_hw.records.format.observations import Observation, Sighted
 from faro_hw.records.format.values import (
+    Alert,
     AlertCode,
-    Frozen,
     Mode,
+    Observation,
     Operator,
     Part,
     Reason,
     Setup,
+    Sighted,
     Source,
 )
 
-
-class Alert(Frozen):
-    seq: int
-    code: AlertCode
-    message: str
-    holds: bool
-    sighting: Sighted | None = None
-    """The face in question, which has not been counted."""
+Phase = Literal["idle", "ready", "dealing", "held", "ended", "paused", "setup", "closed"]
 
 
-class Counted(Frozen):
+@dataclass(frozen=True)
+class Counted:
     card: Card
     source: Source
     picture: str | None = None
@@ -36,7 +33,8 @@ class Counted(Frozen):
     """An operator counted it, as opposed to a supervisor's correcting it, so it can be undone."""
 
 
-class Correction(Frozen):
+@dataclass(frozen=True)
+class Correction:
     seq: int
     position: int
     before: Card | None
@@ -44,75 +42,95 @@ class Correction(Frozen):
     reason: Reason
 
 
-class Carried(Frozen):
-    """All that outlives a deal. Each deal opens with a copy, so a restart folds only from there."""
+@dataclass(frozen=True)
+class SensorState:
+    """What the reconciler knows of the camera and the box. Verification never reads it."""
 
-    deal: int = 0
-    seq: int = 0
-    setup: Setup = Setup()
-    mode: Mode = "open"
-    book: Book = Book()
-    alerts: tuple[Alert, ...] = ()
-    present: tuple[Part, ...] = ()
-    operator: Operator | None = None
-    """Whoever gave the last command since the service started."""
-    command_ids: tuple[str, ...] = ()
-
-    observed: int = 0
+    last_id: int = 0
+    """Of the latest observation."""
     waiting: tuple[Observation, ...] = ()
+    """Logged, and not yet reconciled."""
     face: Sighted | None = None
     """The window as last reconciled. None when the table does not know what it shows."""
     face_since_s: float | None = None
     """When this run of the service first saw that face."""
-    stirred: bool = False
+    in_motion: bool = False
+    """The camera has seen motion in the window, and no face since."""
     blind: bool = False
     """The next sighting follows a restart, or a camera that was lost or unusable."""
     box_unbroken: bool = False
+    """The box has answered without a break since the last sighting."""
     box_last: tuple[int, int] | None = None
     """The boot id and number of the last report logged."""
     in_slit_since_s: float | None = None
-
-
-class TableState(Carried):
-    dealing: bool = False
-    counted: tuple[Counted, ...] = ()
-    """The open deal, or the last one for as long as it can be corrected."""
-    rules: HouseRules = HouseRules()
-    """Those that `counted` is dealt under."""
-    outcome: Outcome | None = None
-    corrections: tuple[Correction, ...] = ()
-    turns_told: tuple[tuple[Card, Card] | None, ...] = ()
-    """Each turn as last published. None where a correction has since withdrawn it."""
-    last_three_told: tuple[str, ...] = ()
-    ready: Sighted | None = None
-    """The top of a freshly loaded pack. Its `gap` says that it may not be the soda."""
-    spent: bool = False
-    """What is left of an ended deal's pack may still be in the box."""
-    moved: bool = False
-    """The soda or the last winner has started to move."""
     ranks_wanted: int = 0
-    """Pulls that the box felt with no camera to read them."""
-    unfelt: int = 0
+    """Pulls that the box reported with no camera to read them."""
+    unreported_pulls: int = 0
     """Cards counted while the box was lost, whose pulls its backlog may still bring."""
-    doubled: tuple[int, ...] = ()
+    double_pulls: tuple[int, ...] = ()
     """The ids of the pulls that have raised double_pull."""
-    out_of_step_at: int = 0
 
     @property
+    def waiting_sightings(self) -> list[Sighted]:
+        return [seen for seen in self.waiting if isinstance(seen, Sighted)]
+
+
+@dataclass(frozen=True)
+class DealState:
+    """The open deal, or the last one for as long as it can be corrected, and the next pack."""
+
+    number: int = 0
+    is_open: bool = False
+    rules: HouseRules = field(default_factory=HouseRules)
+    counted: tuple[Counted, ...] = ()
+    outcome: Outcome | None = None
+    corrections: tuple[Correction, ...] = ()
+    turns_published: tuple[tuple[Card, Card] | None, ...] = ()
+    """Each turn as last published. None where a correction has since withdrawn it."""
+    last_three_published: tuple[str, ...] = ()
+    out_of_step_at: int = 0
+    """How many cards were counted when out_of_step was last raised."""
+    top_card: Literal["still", "may_have_moved", "moved"] = "still"
+    """Whether the soda or the last winner has started to move, which closes betting."""
+    ready: Sighted | None = None
+    """The top of a freshly loaded pack. Its `gap` says that it may not be the soda."""
+    leftovers: bool = False
+    """What is left of an ended deal's pack may still be in the box."""
+
+    @cached_property
     def cards(self) -> tuple[Card, ...]:
         return tuple(counted.card for counted in self.counted)
 
     @property
+    def moved(self) -> bool:
+        return self.top_card != "still"
+
+
+@dataclass(frozen=True)
+class TableState:
+    seq: int = 0
+    setup: Setup = field(default_factory=Setup)
+    mode: Mode = "open"
+    present: tuple[Part, ...] = ()
+    alerts: tuple[Alert, ...] = ()
+    operator: Operator | None = None
+    """Whoever gave the last command since the service started."""
+    last_command_id: str | None = None
+    sensors: SensorState = SensorState()
+    deal: DealState = DealState()
+    book: Book = field(default_factory=Book)
+
+    @property
     def cards_shown(self) -> tuple[Card, ...]:
         """What the case keep shows: a ready pack's soda takes the place of the last deal."""
-        if self.ready is None:
-            return self.cards
-        return (self.ready.card,) if self.ready.card else ()
+        if self.deal.ready is None:
+            return self.deal.cards
+        return (self.deal.ready.card,) if self.deal.ready.card else ()
 
     @property
     def rules_shown(self) -> HouseRules:
-        last_deal_shows = self.outcome is not None and self.ready is None
-        return self.rules if self.dealing or last_deal_shows else self.setup.rules
+        last_deal_shows = self.deal.outcome is not None and self.deal.ready is None
+        return self.deal.rules if self.deal.is_open or last_deal_shows else self.setup.rules
 
     @property
     def held(self) -> bool:
@@ -124,40 +142,41 @@ class TableState(Carried):
 
     @property
     def camera_sees_window(self) -> bool:
-        return self.camera_works and not (self.blind or self.stirred)
+        return self.camera_works and not (self.sensors.blind or self.sensors.in_motion)
 
     @property
     def takes_keys(self) -> bool:
         """False while the camera is counting, since a keyed card would then count twice."""
-        if any(isinstance(seen, Sighted) for seen in self.waiting):
+        face = self.sensors.face
+        reading = self.camera_sees_window and face and face.card
+        return not (reading or self.sensors.waiting_sightings)
+
+    @property
+    def betting_allowed(self) -> bool:
+        """By the rules of the game, to which verification holds every bet."""
+        if self.held or self.mode != "open" or self.deal.top_card == "moved":
             return False
-        return not (self.camera_sees_window and self.face and self.face.card)
+        count = len(self.deal.counted)
+        return not self.deal.is_open or count == 0 or (count % 2 == 1 and count < PACK_SIZE - 1)
 
     @property
     def betting_open(self) -> bool:
-        # Anything unreconciled may be a card that someone has seen.
-        doubt = self.held or self.waiting or self.stirred or self.moved or self.ranks_wanted
-        if doubt or self.mode != "open":
-            return False
-        count = len(self.counted)
-        return not self.dealing or count == 0 or (count % 2 == 1 and count < PACK_SIZE - 1)
+        """Stricter, since anything unreconciled may be a card that someone has seen."""
+        sensors = self.sensors
+        doubt = sensors.waiting or sensors.in_motion or sensors.ranks_wanted or self.deal.moved
+        return self.betting_allowed and not doubt
 
     @property
-    def phase(
-        self,
-    ) -> Literal["idle", "ready", "dealing", "held", "ended", "paused", "setup", "closed"]:
+    def phase(self) -> Phase:
         if self.held:
             return "held"
         if self.mode != "open":
             return self.mode
-        if self.dealing:
+        if self.deal.is_open:
             return "dealing"
-        if self.ready:
+        if self.deal.ready:
             return "ready"
-        return "ended" if self.outcome else "idle"
+        return "ended" if self.deal.outcome else "idle"
 
     def alert(self, code: AlertCode) -> Alert | None:
         return next((alert for alert in self.alerts if alert.code == code), None)
-
-    def carried(self) -> Carried:
-        return Carried(**{name: getattr(self, name) for name in Carried.model_fields})

@@ -15,9 +15,8 @@ from faro_hw.casekeep.pins import PinFactory, production_pin_factory
 from faro_hw.mqtt.broker import EmbeddedBroker
 from faro_hw.mqtt.publisher import Publisher
 from faro_hw.records.events import event_of
-from faro_hw.records.format import facts
-from faro_hw.records.format.observations import BoxReport
-from faro_hw.records.format.values import Setup
+from faro_hw.records.format.entries import Entry
+from faro_hw.records.format.values import BoxReport, Setup
 from faro_hw.service.maintenance import Maintenance
 from faro_hw.service.settings import Settings, names_a_file
 from faro_hw.service.supervisor import Part, Supervised
@@ -247,7 +246,7 @@ class Service:
             self.table.post(inputs.Presence("box", present))
 
         def build() -> BoxPort:
-            last_logged = self.table.state.box_last
+            last_logged = self.table.state.sensors.box_last
             port = self._devices.open_box(
                 self.settings.box, last_logged, self.table.post, on_presence
             )
@@ -257,7 +256,7 @@ class Service:
         self._box = Supervised("box's port", build, lambda: on_presence(False))
         self._run(self._box)
 
-    def _on_logged(self, entries: Sequence[facts.Entry]) -> None:
+    def _on_logged(self, entries: Sequence[Entry]) -> None:
         for entry in entries:
             self._maintenance.note(entry)
             if event := event_of(entry):

@@ -7,7 +7,8 @@ from collections import deque
 from faro_common.errors import InputError
 from faro_hw.audit.backup.copying import backup
 from faro_hw.records.format import facts
-from faro_hw.records.format.observations import BoxReport
+from faro_hw.records.format.entries import Entry
+from faro_hw.records.format.values import BoxReport
 from faro_hw.service.settings import Settings
 
 _BACKUP_FOLDER = "backup"
@@ -27,7 +28,7 @@ class Maintenance:
         self.box_warning: str | None = None
         self.backup_warning: str | None = None
 
-    def note(self, entry: facts.Entry) -> None:
+    def note(self, entry: Entry) -> None:
         """Does not block."""
         if isinstance(entry.record, BoxReport) and entry.record.thickness:
             self._thicknesses.append(entry.record.thickness)

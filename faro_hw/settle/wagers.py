@@ -6,9 +6,16 @@ from decimal import Decimal
 
 from faro_common.cards import Card
 from faro_hw.game.bets import Bet
-from faro_hw.game.deal import PACK_SIZE, Outcome
+from faro_hw.game.deal import Outcome
 from faro_hw.game.rules import HouseRules
-from faro_hw.game.settling import Verdict, ended_undecided, judge, judge_at_hock, objection
+from faro_hw.game.settling import (
+    HOCK_TURN,
+    UNDECIDED,
+    Verdict,
+    ended_undecided,
+    follow_bet,
+    objection,
+)
 
 
 @dataclass(frozen=True)
@@ -45,14 +52,12 @@ def _fate(wager: Wager, cards: Sequence[Card], rules: HouseRules) -> tuple[Verdi
     bet = wager.bet
     if reason := objection(bet, cards, wager.turn, rules):
         return Verdict("refused", reason), None
-    for turn in range(wager.turn, (len(cards) + 1) // 2):
-        verdict = judge(bet, cards, turn, rules)
-        if verdict.result != "open":
-            return verdict, turn
-        if bet.is_call:
-            return verdict, None
-        if turn == wager.until:
-            return Verdict("returned", f"Undecided after turn {turn}, and taken back."), None
-    if len(cards) == PACK_SIZE:
-        return judge_at_hock(bet, cards[-1], rules), None
-    return Verdict("open", "No turn has decided it yet."), None
+    last_turn = wager.turn if bet.is_call else wager.until or HOCK_TURN
+    verdict, turn = follow_bet(dict.fromkeys(range(wager.turn, last_turn + 1), bet), cards, rules)
+    if verdict.result != "open":
+        return verdict, None if turn == HOCK_TURN else turn
+    if turn is not None and bet.is_call:
+        return verdict, None
+    if turn == last_turn:
+        return Verdict("returned", f"Undecided after turn {turn}, and taken back."), None
+    return UNDECIDED, None

@@ -88,7 +88,7 @@ def _begin_honestly(night: GameNight, pack: list[Card]) -> Frames:
 def _void(night: GameNight) -> Frames:
     """The supervisor gives everyone time to see the alert first."""
     yield from night.dealer.wait(1)
-    while night.table.state.waiting and not night.table.state.held:
+    while night.table.state.sensors.waiting and not night.table.state.held:
         yield from night.dealer.wait(0.1)
     yield from night.dealer.wait(4 * night.turn_s)
     night.do(commands.Void(reason="suspected_cheating"))

@@ -73,7 +73,7 @@ class Demo:
             if self._cheat:
                 caught = [(True, f"Caught. {line}") for line in self._cheat.evidence(log)]
                 return [*(caught or [(False, "The cheat was not caught.")]), logged]
-        dealt, read = self._night.pack if self._night else [], self.service.table.state.cards
+        dealt, read = self._night.pack if self._night else [], self.service.table.state.deal.cards
         right = sum(card == other for card, other in zip(dealt, read, strict=False))
         return [
             (
@@ -95,7 +95,7 @@ class Demo:
     def _play(self, dealer: Dealer) -> Frames:
         table = self.service.table
         self._night = night = GameNight(dealer, table, Random(self._seed), self._turn_s)
-        while not (table.state.face and "box" in table.state.present):
+        while not (table.state.sensors.face and "box" in table.state.present):
             yield from dealer.wait(0.1)
         night.seat_players()
         while True:

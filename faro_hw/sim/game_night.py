@@ -61,7 +61,7 @@ class GameNight:
         yield from self.take_bets()
         yield from self.dealer.pull()
         yield from self.dealer.wait(_LOSER_LIES_S)
-        while self.table.state.dealing:
+        while self.table.state.deal.is_open:
             yield from self.dealer.wait(0.1)
 
     def take_bets(self) -> Frames:

@@ -5,9 +5,7 @@ Messages are published, so they name no person, and no card but one that lies in
 
 from faro_common.cards import Card, rank_of, spoken
 from faro_hw.records.format import facts
-from faro_hw.records.format.observations import BoxReport, Sighted
-from faro_hw.records.format.values import AlertCode, Part
-from faro_hw.records.state import Alert
+from faro_hw.records.format.values import Alert, AlertCode, BoxReport, Part, Remedy, Sighted
 from faro_hw.table.draft import Draft
 
 LOG_FAILED = "The log cannot be written, so the deal is held. Free some disk space."
@@ -32,6 +30,22 @@ PART_LOST: dict[Part, tuple[AlertCode, str]] = {
     "broker": ("broker_lost", "The broker has stopped answering. The displays are out of date."),
 }
 
+REMEDIES: dict[AlertCode, tuple[Remedy, ...]] = {
+    "duplicate_card": ("name_card", "no_card", "pushed_back", "earlier_wrong"),
+    "unreadable_card": ("name_card", "no_card", "pushed_back"),
+    "gap": ("missed_cards", "carry_on", "name_card", "no_card", "pushed_back"),
+    "double_pull": ("missed_cards", "carry_on"),
+    "no_pull": ("carry_on", "name_card", "no_card", "pushed_back"),
+    "lid_opened": ("carry_on",),
+    "log_failed": ("carry_on",),
+    "out_of_step": ("carry_on",),
+    # These clear themselves when the part works again.
+    "camera_lost": (),
+    "camera_unusable": (),
+    "box_lost": (),
+    "broker_lost": (),
+}
+
 
 def hold(draft: Draft, code: AlertCode, message: str, sighting: Sighted | None = None) -> None:
     draft.add(facts.AlertRaised(code=code, message=message, holds=True, sighting=sighting))
@@ -40,7 +54,7 @@ def hold(draft: Draft, code: AlertCode, message: str, sighting: Sighted | None =
 def hold_gap(draft: Draft, sighting: Sighted) -> None:
     if sighting.shows == "empty":
         message = _GAP_EMPTY
-    elif draft.state.counted:
+    elif draft.state.deal.counted:
         message = _GAP_CARD
     else:
         card = f"the {spoken(sighting.card)}" if sighting.card else "the first card that it saw"
@@ -49,7 +63,7 @@ def hold_gap(draft: Draft, sighting: Sighted) -> None:
 
 
 def hold_duplicate(draft: Draft, sighting: Sighted, card: Card) -> None:
-    hold(draft, "duplicate_card", repeat_message(draft.state.cards, card), sighting)
+    hold(draft, "duplicate_card", repeat_message(draft.state.deal.cards, card), sighting)
 
 
 def hold_double(draft: Draft, pull: BoxReport) -> None:

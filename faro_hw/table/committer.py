@@ -9,10 +9,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from faro_common.errors import InputError
-from faro_hw.audit.log.clock import clock_trusted
-from faro_hw.audit.log.writer import Log, LogFailed
+from faro_hw.audit.log.writer import Log, LogFailed, clock_trusted
 from faro_hw.records.format.commands import Command
-from faro_hw.records.format.facts import Entry
+from faro_hw.records.format.entries import Entry
 from faro_hw.table import alerts, inputs
 from faro_hw.table.decide import decide
 from faro_hw.table.draft import Draft
@@ -20,7 +19,7 @@ from faro_hw.table.settings import TimingSettings
 from vision.sightings import MotionStarted, Sighting
 
 RETRY_S = 1.0
-MOST_KEPT_FROM_CAMERA = 400
+MAX_KEPT_FROM_CAMERA = 400
 
 _logger = logging.getLogger(__name__)
 
@@ -43,12 +42,14 @@ class Committer:
     def log_failed(self) -> bool:
         return self._failed_at_s is not None
 
-    def take(self, given: inputs.Input, now_s: float) -> list[Entry]:
-        """What was logged. Raises InputError if an operator is refused."""
+    def commit(self, given: inputs.Input, now_s: float) -> list[Entry]:
+        """What was logged, which for a retry is nothing. Raises InputError for a refusal."""
         asked = isinstance(given, Command | inputs.PackChosen)
         timed = _Timed(given, now_s)
         if self._failed_at_s is None:
             try:
+                if isinstance(given, Command) and self._log.has_command(given.id):
+                    return []
                 return self._record([timed])
             except LogFailed as failure:
                 _logger.error("%s The deal is held until it can be.", failure)
@@ -71,7 +72,7 @@ class Committer:
     def _keep(self, timed: _Timed) -> None:
         self._unlogged.append(timed)
         from_camera = [t for t in self._unlogged if isinstance(t.given, Sighting | MotionStarted)]
-        if len(from_camera) > MOST_KEPT_FROM_CAMERA:
+        if len(from_camera) > MAX_KEPT_FROM_CAMERA:
             self._unlogged.remove(from_camera[0])
             self._sightings_lost = True
 

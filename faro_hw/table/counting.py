@@ -1,7 +1,7 @@
 """Starting a deal, counting and correcting its cards, and ending it.
 
-Turns are never decided one by one. After each change `catch_up` publishes the difference between
-the cards and what has been told, so a new card and a correction take the same path.
+After each change `publish_changes` logs whatever differs between the cards and the turns published
+so far, so a new card and a correction take the same path.
 """
 
 from faro_common.cards import Card, spoken
@@ -9,18 +9,24 @@ from faro_common.errors import InputError
 from faro_hw.game import deal
 from faro_hw.game.book.settling import settle
 from faro_hw.game.outcomes import call_offer, turn_outcomes
+from faro_hw.records.fold import carried
 from faro_hw.records.format import facts
-from faro_hw.records.format.observations import Sighted
-from faro_hw.records.format.values import Source
+from faro_hw.records.format.entries import FORMAT_VERSION
+from faro_hw.records.format.values import Sighted, Source
 from faro_hw.table import alerts
 from faro_hw.table.draft import Draft
 
 
 def start(draft: Draft, soda: Sighted | None) -> None:
-    moved = draft.state.moved and draft.state.ready is not None
+    moved = draft.state.deal.moved and draft.state.deal.ready is not None
     file_last_deal(draft)
-    carried = draft.state.carried()
-    draft.add(facts.DealStarted(carried=carried, clock_trusted=draft.clock_trusted()))
+    state = draft.state
+    draft.add(facts.DealStarted(carried=carried(state), clock_trusted=draft.clock_trusted()))
+    # A restart folds from that record, so what it does not carry is logged again.
+    for record in facts.private_opening(state.operator, state.book):
+        draft.add(record)
+    if state.sensors.in_motion:
+        draft.add(facts.MotionSeen())
     if moved:
         draft.add(facts.BettingClosed())
     if soda is not None:
@@ -35,7 +41,7 @@ def accept_soda(draft: Draft, soda: Sighted) -> None:
 
 
 def file_last_deal(draft: Draft) -> None:
-    if draft.state.outcome is not None:
+    if draft.state.deal.outcome is not None:
         draft.add(facts.DealFiled())
 
 
@@ -45,25 +51,25 @@ def accept(draft: Draft, sighting: Sighted) -> None:
         end(draft, "short")
     elif sighting.card is None:
         alerts.hold(draft, "unreadable_card", alerts.UNKNOWN_FACE, sighting)
-    elif deal.repeats(draft.state.cards, sighting.card):
+    elif deal.repeats(draft.state.deal.cards, sighting.card):
         alerts.hold_duplicate(draft, sighting, sighting.card)
     else:
         _count(draft, sighting.card, "camera", sighting.frame, sighting.picture)
 
 
 def key(draft: Draft, card: Card, picture: str | None = None) -> None:
-    """Count a card on an operator's word."""
-    if not draft.state.dealing:
+    """Count a card that an operator has keyed in."""
+    if not draft.state.deal.is_open:
         raise InputError(f"The deal has all its cards, so there is no room for the {spoken(card)}.")
-    if deal.repeats(draft.state.cards, card):
-        raise InputError(alerts.repeat_message(draft.state.cards, card))
+    if deal.repeats(draft.state.deal.cards, card):
+        raise InputError(alerts.repeat_message(draft.state.deal.cards, card))
     _count(draft, card, "operator", None, picture)
 
 
 def _count(
     draft: Draft, card: Card, source: Source, frame: int | None, picture: str | None
 ) -> None:
-    position = len(draft.state.counted) + 1
+    position = len(draft.state.deal.counted) + 1
     draft.add(
         facts.CardCounted(
             position=position,
@@ -75,20 +81,20 @@ def _count(
         )
     )
     _settle_bets(draft)
-    catch_up(draft)
+    publish_changes(draft)
 
 
 def correct(draft: Draft, correction: facts.Corrected) -> None:
     draft.add(correction)
-    cards = draft.state.cards
+    cards = draft.state.deal.cards
     if repeat := deal.first_repeat(cards):
         raise InputError(
             f"With that change the deal would hold the {spoken(repeat)} once too often. "
             "Remove the wrong one first."
         )
-    catch_up(draft)
+    publish_changes(draft)
     by_count: deal.Outcome = "complete" if len(cards) == deal.PACK_SIZE else "short"
-    if {draft.state.outcome, by_count} == {"complete", "short"}:
+    if {draft.state.deal.outcome, by_count} == {"complete", "short"}:
         draft.add(
             facts.DealEnded(outcome=by_count, missing=tuple(deal.missing(cards)), revised=True)
         )
@@ -97,52 +103,61 @@ def correct(draft: Draft, correction: facts.Corrected) -> None:
 
 def end(draft: Draft, outcome: deal.Outcome) -> None:
     alerts.clear(draft, draft.state.alert("out_of_step"))
-    draft.add(facts.DealEnded(outcome=outcome, missing=tuple(deal.missing(draft.state.cards))))
+    draft.add(facts.DealEnded(outcome=outcome, missing=tuple(deal.missing(draft.state.deal.cards))))
     _settle_bets(draft)
 
 
-def catch_up(draft: Draft) -> None:
+def publish_changes(draft: Draft) -> None:
     state = draft.state
-    cards = state.cards
-    if len(cards) != state.out_of_step_at:
+    cards = state.deal.cards
+    if len(cards) != state.deal.out_of_step_at:
         alerts.clear(draft, state.alert("out_of_step"))
     if state.held:
         return
-    _tell_turns(draft)
-    _tell_last_three(draft)
-    if state.dealing and len(cards) == deal.PACK_SIZE:
+    _publish_turns(draft)
+    _publish_last_three(draft)
+    if state.deal.is_open and len(cards) == deal.PACK_SIZE:
         end(draft, "complete")
 
 
-def _tell_turns(draft: Draft) -> None:
-    cards, told = draft.state.cards, draft.state.turns_told
+def _publish_turns(draft: Draft) -> None:
+    cards, published = draft.state.deal.cards, draft.state.deal.turns_published
     for turn in deal.turns(cards):
-        revised = turn.number <= len(told)
-        if revised and told[turn.number - 1] == (turn.loser, turn.winner):
+        revised = turn.number <= len(published)
+        if revised and published[turn.number - 1] == (turn.loser, turn.winner):
             continue
+        outcomes = turn_outcomes(cards, turn.number, draft.state.deal.rules)
         draft.add(
             facts.TurnDecided(
                 turn=turn.number,
                 loser=turn.loser,
                 winner=turn.winner,
                 doublet=turn.doublet,
-                bets=turn_outcomes(cards, turn.number, draft.state.rules),
+                bets=facts.only(facts.BETS_FIELDS[FORMAT_VERSION], outcomes),
                 revised=revised,
             )
         )
 
 
-def _tell_last_three(draft: Draft) -> None:
+def _publish_last_three(draft: Draft) -> None:
     state = draft.state
-    if not state.dealing or len(state.counted) - deal.CARDS_BEFORE_LAST_TURN not in (0, 1):
+    if not state.deal.is_open or len(state.deal.counted) - deal.CARDS_BEFORE_LAST_TURN not in (
+        0,
+        1,
+    ):
         return
-    seen = state.cards[: deal.CARDS_BEFORE_LAST_TURN]
+    seen = state.deal.cards[: deal.CARDS_BEFORE_LAST_TURN]
     ranks = tuple(deal.unseen_ranks(seen))
-    if ranks != state.last_three_told:
-        draft.add(facts.LastTurn(ranks=ranks, call=call_offer(seen, state.rules)))
+    if ranks != state.deal.last_three_published:
+        call = facts.only(
+            facts.BETS_FIELDS[FORMAT_VERSION]["call"], call_offer(seen, state.deal.rules)
+        )
+        draft.add(facts.LastTurn(ranks=ranks, call=call))
 
 
 def _settle_bets(draft: Draft, corrected_position: int | None = None) -> None:
     state = draft.state
-    for entry in settle(state.book, state.cards, state.rules, state.outcome, corrected_position):
+    for entry in settle(
+        state.book, state.deal.cards, state.deal.rules, state.deal.outcome, corrected_position
+    ):
         draft.add(facts.Booked(entry=entry))

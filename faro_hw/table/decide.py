@@ -5,7 +5,7 @@ from typing import NamedTuple, assert_never
 from faro_common.errors import InputError
 from faro_hw.records.format import facts
 from faro_hw.records.format.commands import Command
-from faro_hw.records.format.observations import BoxReport, Sighted
+from faro_hw.records.format.values import BoxReport, Sighted
 from faro_hw.records.state import TableState
 from faro_hw.table import alerts, inputs
 from faro_hw.table.commands.dispatch import carry_out
@@ -15,7 +15,7 @@ from faro_hw.table.reconcile.reconciler import reconcile
 from firmware_bridge.messages import Report
 from vision.sightings import MotionStarted, Sighting, Transition, Usability
 
-MOST_WAITING = 500
+MAX_WAITING = 500
 """Three packs' worth, dealt on while the deal is held. Any more are logged but not applied."""
 
 
@@ -50,7 +50,7 @@ def decide(draft: Draft, given: inputs.Input) -> None:
         case inputs.Tick():
             pass
         case MotionStarted():
-            if not draft.state.stirred:
+            if not draft.state.sensors.in_motion:
                 draft.add(facts.MotionSeen())
         case Sighting():
             _note_sighting(draft, given)
@@ -78,31 +78,35 @@ def _note_sighting(draft: Draft, sighting: Sighting) -> None:
     state, flags = draft.state, FLAGS[sighting.transition]
     draft.add(
         Sighted(
-            id=state.observed + 1,
+            id=state.sensors.last_id + 1,
             at_s=sighting.time_s,
             shows=sighting.shows,
             card=sighting.card,
             confidence=round(sighting.confidence, 4),
             frame=sighting.frame,
-            picture=draft.keep(sighting.picture),
-            blind=flags.blind or state.blind,
+            picture=draft.attach(sighting.picture),
+            blind=flags.blind or state.sensors.blind,
             gap=flags.gap or _follows_a_break(state, sighting.transition),
             slid=flags.slid,
             left=flags.left,
             same_face=flags.same_face,
-            box_watched=state.box_unbroken,
+            box_watched=state.sensors.box_unbroken,
         )
     )
 
 
 def _follows_a_break(state: TableState, transition: Transition) -> bool:
     """A restart or a lost camera lies between this face and what the log knew of the box."""
-    if not state.blind or FLAGS[transition].same_face:
+    if not state.sensors.blind or FLAGS[transition].same_face:
         return False
-    if transition is Transition.LOADED and state.face_since_s is None:
+    if transition is Transition.LOADED and state.sensors.face_since_s is None:
         # Since the restart the camera has seen an empty table, which gives no sighting.
         return False
-    return bool(state.face or state.deal or any(isinstance(s, Sighted) for s in state.waiting))
+    return bool(
+        state.sensors.face
+        or state.deal.number
+        or any(isinstance(s, Sighted) for s in state.sensors.waiting)
+    )
 
 
 def _note_usability(draft: Draft, cause: str | None) -> None:
@@ -114,15 +118,15 @@ def _note_usability(draft: Draft, cause: str | None) -> None:
 
 
 def _note_report(draft: Draft, report: Report) -> None:
-    last = draft.state.box_last
+    last = draft.state.sensors.box_last
     if last and report.boot == last[0] and report.number <= last[1]:
         return
     _make_room(draft)
     state = draft.state
-    since_s = state.in_slit_since_s if report.kind == "pull" else None
+    since_s = state.sensors.in_slit_since_s if report.kind == "pull" else None
     draft.add(
         BoxReport(
-            id=state.observed + 1,
+            id=state.sensors.last_id + 1,
             at_s=report.time_s,
             boot=report.boot,
             number=report.number,
@@ -136,7 +140,7 @@ def _note_report(draft: Draft, report: Report) -> None:
 
 
 def _make_room(draft: Draft) -> None:
-    if excess := draft.state.waiting[MOST_WAITING:]:
+    if excess := draft.state.sensors.waiting[MAX_WAITING:]:
         draft.add(facts.ObservationsLost(ids=tuple(seen.id for seen in excess)))
 
 
@@ -153,7 +157,7 @@ def _note_presence(draft: Draft, presence: inputs.Presence) -> None:
 
 
 def _note_start(draft: Draft, started: inputs.Started) -> None:
-    deck = draft.keep(started.deck) if started.deck else None
+    deck = draft.attach(started.deck) if started.deck else None
     setup = started.setup.model_copy(update={"deck": deck})
     draft.add(facts.ServiceStarted(setup=setup))
     if "box" not in setup.parts:
@@ -161,20 +165,20 @@ def _note_start(draft: Draft, started: inputs.Started) -> None:
     if "camera" not in setup.parts:
         alerts.clear(draft, draft.state.alert("camera_lost"))
         _note_usability(draft, None)
-        if draft.state.ready:
+        if draft.state.deal.ready:
             between_deals.clear_box(draft)
 
 
 def _choose_pack(draft: Draft, chosen: inputs.PackChosen) -> None:
-    if draft.state.dealing:
+    if draft.state.deal.is_open:
         raise InputError("The pack can be changed only between deals.")
-    deck = draft.keep(chosen.deck) if chosen.deck else None
+    deck = draft.attach(chosen.deck) if chosen.deck else None
     setup = draft.state.setup.model_copy(update={"deck": deck, "deck_name": chosen.name})
     draft.add(facts.SetupChanged(setup=setup))
 
 
 def _note_recovery(draft: Draft, recovered: inputs.LogRecovered) -> None:
-    needs_checking = draft.state.dealing and not draft.state.held
+    needs_checking = draft.state.deal.is_open and not draft.state.held
     alerts.hold(draft, "log_failed", alerts.LOG_RECOVERED)
     if not needs_checking:
         alerts.clear(draft, draft.state.alerts[-1])

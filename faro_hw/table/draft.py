@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from faro_hw.records.fold import apply
 from faro_hw.records.format import facts
-from faro_hw.records.format.observations import Observation
+from faro_hw.records.format.values import Observation
 from faro_hw.records.state import TableState
 from faro_hw.table.settings import TimingSettings
 
@@ -26,11 +26,11 @@ class Draft:
         self.state = apply(self.state, record)
         self.steps.append((record, self.state))
 
-    def keep(self, content: bytes) -> str:
+    def attach(self, content: bytes) -> str:
         """Store a picture or a deck with the records, which name it by the hash returned."""
         name = hashlib.sha256(content).hexdigest()
         self.files[name] = content
         return name
 
-    def take(self, *observations: Observation) -> None:
+    def mark_reconciled(self, *observations: Observation) -> None:
         self.add(facts.Reconciled(ids=tuple(seen.id for seen in observations)))

@@ -13,7 +13,7 @@ from concurrent.futures import Future
 
 from faro_common.errors import InputError
 from faro_hw.audit.log.writer import Log
-from faro_hw.records.format.facts import Entry
+from faro_hw.records.format.entries import Entry
 from faro_hw.records.public import PublicState, public_state, with_log_failed
 from faro_hw.records.state import TableState
 from faro_hw.table import alerts, inputs
@@ -116,7 +116,7 @@ class Table:
         had_failed = self._committer.log_failed
         refusal, entries = None, []
         try:
-            entries = self._committer.take(given, self._time_of(given))
+            entries = self._committer.commit(given, self._time_of(given))
         except InputError as error:
             refusal = error
         if entries or had_failed != self._committer.log_failed or self._show_again.is_set():

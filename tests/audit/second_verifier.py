@@ -19,7 +19,7 @@ SIGNED = ("log_id", "mark", "record", "hash", "deal", "seq", "since", "pruned")
 def verify_database(path):
     with closing(sqlite3.connect(path)) as db:
         db.row_factory = sqlite3.Row
-        assert db.execute("PRAGMA user_version").fetchone()[0] == 1
+        assert db.execute("PRAGMA user_version").fetchone()[0] in (1, 2)
         ((log_id, key),) = db.execute("SELECT id, public_key FROM log")
         rows = db.execute("SELECT hash, CAST(body AS BLOB) FROM records ORDER BY n").fetchall()
         heads = db.execute("SELECT * FROM heads ORDER BY record, mark")
@@ -35,7 +35,7 @@ def verify_bundle(path):
     manifest = json.loads(files.pop("manifest.json"))
     rows = [(line[9:73].decode(), line[83:-1]) for line in files.pop("records.jsonl").splitlines()]
     heads = [json.loads(line) for line in files.pop("heads.jsonl").splitlines()]
-    assert manifest["format"] == 1 and manifest["last"] == manifest["first"] + len(rows) - 1
+    assert manifest["format"] in (1, 2) and manifest["last"] == manifest["first"] + len(rows) - 1
     files = {name.split("/")[1].split(".")[0]: content for name, content in files.items()}
     start = manifest["first"], manifest["previous_hash"]
     return verify(manifest["public_key"], *start, rows, heads, manifest["tip"], files)
@@ -45,8 +45,9 @@ def verify(key, first, reached, rows, heads, tip, files):
     """Returns the fingerprint of the last record."""
     entries, hashes = [], {}
     for n, (stored_hash, body) in enumerate(rows, start=first):
-        hashes[n] = reached = hashlib.sha256(reached.encode() + body).hexdigest()
         entries.append(json.loads(body))
+        linked = hashlib.sha256(body).hexdigest().encode() if "format" in entries[-1] else body
+        hashes[n] = reached = hashlib.sha256(reached.encode() + linked).hexdigest()
         assert (entries[-1]["n"], stored_hash) == (n, reached)
     assert entries[0]["record"]["type"] == ("log_opened" if first == 1 else "deal_started")
 

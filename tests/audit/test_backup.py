@@ -34,7 +34,7 @@ def test_a_table_carries_on_from_a_backup_with_its_key(evening, tmp_path):
     backup(evening, tmp_path / "restored", with_key=True)
     assert (tmp_path / "restored/signing.key").stat().st_mode & 0o777 == 0o600
     with Bench(tmp_path / "restored") as bench:
-        assert (bench.state.deal, len(bench.state.cards)) == (3, 4)
+        assert (bench.state.deal.number, len(bench.state.deal.cards)) == (3, 4)
     assert verdict_on(tmp_path / "restored").records > verdict_on(evening).records
 
 
@@ -96,7 +96,7 @@ def test_a_picture_that_comes_again_after_pruning_is_stored_again(tmp_path):
             for seed in (1, 2):
                 bench.deal([*shuffled(seed)[:3], EMPTY])
         assert verdict_on(bench.data).fault is None
-        deal = bench.state.deal - 1
+        deal = bench.state.deal.number - 1
         assert prune(bench.data, deal, tmp_path / f"{deal}.zip").pictures
 
 

@@ -2,8 +2,9 @@
 
 from faro_hw.casekeep.keep import CaseKeep
 from faro_hw.casekeep.settings import CaseKeepSettings
+from faro_hw.records.format.values import Alert
 from faro_hw.records.public import public_state
-from faro_hw.records.state import Alert, Counted, TableState
+from faro_hw.records.state import Counted, DealState, TableState
 from faro_hw.sim.pins import MockCaseKeep
 
 
@@ -16,8 +17,9 @@ def state_of(cards="", *, alerts=(), **fields):
         for seq, code in enumerate(alerts, start=101)
     ]
     counted = [Counted(card=card, source="operator") for card in cards]
-    fields = {"deal": 1, "dealing": "outcome" not in fields} | fields
-    return public_state(TableState(counted=counted, alerts=open_alerts, **fields), "main")
+    mode = fields.pop("mode", "open")
+    deal = DealState(counted=counted, **{"number": 1, "is_open": "outcome" not in fields} | fields)
+    return public_state(TableState(mode=mode, alerts=open_alerts, deal=deal), "main")
 
 
 class Rig(MockCaseKeep):

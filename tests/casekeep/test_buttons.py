@@ -10,9 +10,9 @@ from faro_hw.casekeep.contacts import Contacts, Presses
 from faro_hw.casekeep.meanings import command_for
 from faro_hw.casekeep.settings import CaseKeepSettings
 from faro_hw.records.format.commands import Key, NewDeal, Resolve, Undo, Void
-from faro_hw.records.format.values import REMEDIES
 from faro_hw.records.public import with_log_failed
 from faro_hw.sim.pins import MockCaseKeep
+from faro_hw.table.alerts import REMEDIES
 from tests.casekeep.rig import Rig, state_of
 from tests.support import wait_for
 

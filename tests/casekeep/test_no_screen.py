@@ -49,8 +49,8 @@ def test_cases_are_kept_undone_and_voided(tmp_path):
         assert wait_for(lambda: rig.sounds_s)[0] >= REFUSAL_S
         rig.hold("key")
         rig.press("void")
-        wait_for(lambda: rig.table.state.outcome == "void")
-        assert rig.table.state.cards == ("7",) * 4
+        wait_for(lambda: rig.table.state.deal.outcome == "void")
+        assert rig.table.state.deal.cards == ("7",) * 4
 
 
 @pytest.mark.parametrize(("button", "named"), [("Q", ["Q"]), ("carry_on", [])])
@@ -62,4 +62,4 @@ def test_an_unreadable_card_is_settled_by_one_button(tmp_path, button, named):
         wait_for(lambda: rig.held_lamp)
         rig.press(button)
         wait_for(lambda: not rig.held_lamp)
-        assert list(rig.table.state.cards) == before + named
+        assert list(rig.table.state.deal.cards) == before + named

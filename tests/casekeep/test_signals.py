@@ -1,7 +1,7 @@
 import pytest
 
 from faro_hw.casekeep.sounds import ALARM_S, CAMERA_BLIND_S, Sounds
-from faro_hw.records.format.observations import Sighted
+from faro_hw.records.format.values import Sighted
 from tests.casekeep.rig import Rig, state_of
 from tests.support import wait_for
 
@@ -23,8 +23,8 @@ def heard(*states, tick_s=TICK_S):
         pytest.param([state_of("7"), state_of("7K"), state_of("7K")], 1, id="a card"),
         pytest.param([state_of("7"), state_of("7K29")], 3, id="held cards applied"),
         pytest.param([state_of("7K"), state_of("7"), state_of("7Q")], 1, id="an undo and a card"),
-        pytest.param([state_of("7K2"), state_of("9", deal=2)], 1, id="the next deal"),
-        pytest.param([state_of(), state_of(dealing=False, ready=SODA)], 0, id="a pack loaded"),
+        pytest.param([state_of("7K2"), state_of("9", number=2)], 1, id="the next deal"),
+        pytest.param([state_of(), state_of(is_open=False, ready=SODA)], 0, id="a pack loaded"),
     ],
 )
 def test_each_counted_card_ticks_once(states, ticks):

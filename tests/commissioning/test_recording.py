@@ -60,14 +60,16 @@ def night(faces, deck, tmp_path_factory):
         yield from dealer.wait(0.2)
 
     def bad_night():
-        yield from until(lambda state: state.face and "box" in state.present)
+        yield from until(lambda state: state.sensors.face and "box" in state.present)
         yield from dealer.load(PACK)
-        yield from until(lambda state: state.ready)
+        yield from until(lambda state: state.deal.ready)
         for count in (2, 3):
             yield from dealer.pull()
-            yield from until(lambda state, count=count: len(state.cards) == count or state.held)
+            yield from until(
+                lambda state, count=count: len(state.deal.cards) == count or state.held
+            )
         yield None
-        yield from until(lambda state: not state.blind and not state.stirred)
+        yield from until(lambda state: not state.sensors.blind and not state.sensors.in_motion)
         box.unplug(keep_power=True)
         yield from until(lambda state: "box" not in state.present)
         box.plug_in()

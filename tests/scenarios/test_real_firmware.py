@@ -56,15 +56,17 @@ class CrookedDeal:
     def _pictures(self):
         table = self.service.table
         night = GameNight(self.dealer, table, Random(0), turn_s=0)
-        yield from self._until(lambda: table.state.face and "box" in table.state.present)
+        yield from self._until(lambda: table.state.sensors.face and "box" in table.state.present)
         yield from night.load(STACKED)
         for pull, cards in enumerate(CARDS_PULLED, 1):
             yield from self.dealer.pull(cards)
-            yield from self._until(lambda n=pull: table.state.held or len(table.state.cards) > n)
+            yield from self._until(
+                lambda n=pull: table.state.held or len(table.state.deal.cards) > n
+            )
             if table.state.held:
                 self.holds.append((pull, table.public))
                 night.do(Resolve(remedy="carry_on"))
-                yield from self._until(lambda n=pull: len(table.state.cards) > n)
+                yield from self._until(lambda n=pull: len(table.state.deal.cards) > n)
         self.over = True
         yield from self._until(lambda: False)
 
@@ -121,7 +123,7 @@ def logged_reports(data):
     with closing(LogReader(data)) as log, log.snapshot() as db:
         rows = db.execute("SELECT body FROM records ORDER BY n").fetchall()
     records = (json.loads(body)["record"] for (body,) in rows)
-    return [record for record in records if record["type"] == "felt"]
+    return [record for record in records if record["type"] == "box_report"]
 
 
 def test_each_pull_is_logged_once_across_kills_resets_and_breaks(program, tmp_path):

@@ -146,9 +146,9 @@ def test_a_closing_backup_that_fails_is_shown_until_one_succeeds(tmp_path):
 def test_a_box_that_is_often_unsure_is_warned_of_until_it_is_sure_again(tmp_path):
     def pull(count, cards):
         for _ in range(count):
-            last = service.table.state.ranks_wanted
+            last = service.table.state.sensors.ranks_wanted
             box.pull(cards)
-            wait_for(lambda last=last: service.table.state.ranks_wanted > last)
+            wait_for(lambda last=last: service.table.state.sensors.ranks_wanted > last)
 
     with BoxEmulator() as box:
         box.load()

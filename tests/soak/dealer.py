@@ -12,11 +12,11 @@ from itertools import chain
 from faro_common.errors import InputError
 from faro_hw.audit.log.reader import LogReader
 from faro_hw.records.fold import apply
-from faro_hw.records.format.facts import Entry
-from faro_hw.records.format.observations import Sighted
-from faro_hw.records.format.values import REMEDIES
+from faro_hw.records.format.entries import Entry
+from faro_hw.records.format.values import Sighted
 from faro_hw.records.state import TableState
 from faro_hw.sim import dealer
+from faro_hw.table.alerts import REMEDIES
 from vision.synthetic.scene import FPS
 
 _RESTING_PERIOD_S = 0.2
@@ -111,25 +111,25 @@ class Dealer(dealer.Dealer):
 
     def key_if_asked(self):
         state = self.look()
-        told_to = state.alert("camera_lost") and state.dealing and not state.held
-        if told_to and len(state.cards) < len(self.faces_shown):
-            self.do("key", card=self.faces_shown[len(state.cards)])
+        told_to = state.alert("camera_lost") and state.deal.is_open and not state.held
+        if told_to and len(state.deal.cards) < len(self.faces_shown):
+            self.do("key", card=self.faces_shown[len(state.deal.cards)])
 
     def _answer_or_agree(self):
         state, shown = self.look(), self.faces_shown
         if alert := next((alert for alert in state.alerts if REMEDIES[alert.code]), None):
             self._answer(alert)
             return False
-        if state.dealing and list(state.cards) != shown[: len(state.cards)]:
-            raise GaveUp(f"The table counted {' '.join(state.cards)} for {' '.join(shown)}.")
-        settled = state.camera_sees_window and not (state.waiting or state.alerts)
+        if state.deal.is_open and list(state.deal.cards) != shown[: len(state.deal.cards)]:
+            raise GaveUp(f"The table counted {' '.join(state.deal.cards)} for {' '.join(shown)}.")
+        settled = state.camera_sees_window and not (state.sensors.waiting or state.alerts)
         return settled and len(state.present) == 3 and list(state.cards_shown) == shown
 
     def _answer(self, alert):
         def resolve(remedy, cards=()):
             self.do("resolve", alert=alert.seq, remedy=remedy, cards=cards)
 
-        counted, remedies = len(self.state.cards), REMEDIES[alert.code]
+        counted, remedies = len(self.state.deal.cards), REMEDIES[alert.code]
         # The console shows him the alert's picture, and he finds that card in the piles.
         pictured = self._position_pictured[alert.sighting.id] if alert.sighting else counted + 1
         uncounted = self.faces_shown[counted:pictured]

@@ -2,12 +2,15 @@
 
 import itertools
 import random
+import uuid
 
 from faro_common.cards import PACK
 from faro_hw.audit.log.writer import Log
 from faro_hw.game.rules import HouseRules
 from faro_hw.records.events import event_of
+from faro_hw.records.fold import apply
 from faro_hw.records.format.commands import Command, Resolve
+from faro_hw.records.format.facts import ServiceStarted
 from faro_hw.records.format.values import Operator, Setup
 from faro_hw.records.public import public_state
 from faro_hw.table import inputs
@@ -23,6 +26,11 @@ UNKNOWN, EMPTY = "unknown", "empty"
 
 def shuffled(seed=0):
     return random.Random(seed).sample(PACK, len(PACK))
+
+
+def restarted(state):
+    """What a restart makes of a state. The log leaves out what this resets."""
+    return apply(state, ServiceStarted(setup=state.setup))
 
 
 class Bench:
@@ -80,7 +88,7 @@ class Bench:
             self.log = None
 
     def give(self, given):
-        self.entries += self.committer.take(given, self.now_s)
+        self.entries += self.committer.commit(given, self.now_s)
 
     def advance(self, seconds):
         self.now_s += seconds
@@ -150,7 +158,7 @@ class Bench:
             self.pull(face)
 
     def do(self, action, operator=DEALER):
-        name = f"{len(self.entries)} at {self.state.seq}, {self.now_s}"
+        name = uuid.uuid4().hex
         self.give(Command(id=name, based_on=self.state.seq, operator=operator, action=action))
 
     def resolve(self, remedy, *cards, operator=DEALER, position=None):

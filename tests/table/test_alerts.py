@@ -4,7 +4,7 @@ import pytest
 
 from faro_common.errors import InputError
 from faro_hw.records.format.commands import Correct, Key
-from faro_hw.table.decide import MOST_WAITING
+from faro_hw.table.decide import MAX_WAITING
 from tests.table.bench import EMPTY, SUPERVISOR, UNKNOWN, shuffled
 from vision.sightings import Transition
 
@@ -13,14 +13,14 @@ PACK = shuffled()
 
 def test_cards_dealt_during_a_hold_are_applied_in_order_up_to_the_next_hold(table):
     table.deal([*PACK[:4], UNKNOWN, *PACK[4:7], PACK[1], PACK[7]])
-    assert (table.alerts, list(table.state.cards)) == (["unreadable_card"], PACK[:4])
+    assert (table.alerts, list(table.state.deal.cards)) == (["unreadable_card"], PACK[:4])
     assert table.events[-1]["type"] == "alert"
     table.restart()
     table.resolve("no_card")
-    assert (table.alerts, list(table.state.cards)) == (["duplicate_card"], PACK[:7])
+    assert (table.alerts, list(table.state.deal.cards)) == (["duplicate_card"], PACK[:7])
     assert table.told("alert_cleared")[0]["alert"] == table.told("alert")[0]["seq"]
     table.resolve("no_card")
-    assert list(table.state.cards) == PACK[:8]
+    assert list(table.state.deal.cards) == PACK[:8]
 
 
 def test_an_unread_card_is_named_and_keeps_its_picture(table):
@@ -29,20 +29,20 @@ def test_an_unread_card_is_named_and_keeps_its_picture(table):
     with pytest.raises(InputError, match="already shown"):
         table.resolve("name_card", PACK[0])
     table.resolve("name_card", PACK[2])
-    assert (table.state.counted[2].picture, table.told("card")[2]["source"]) == (
+    assert (table.state.deal.counted[2].picture, table.told("card")[2]["source"]) == (
         picture,
         "operator",
     )
     table.cover(UNKNOWN)
     table.show(PACK[2], Transition.UNMOVED)
-    assert (table.alerts, list(table.state.cards)) == ([], PACK[:3])
+    assert (table.alerts, list(table.state.deal.cards)) == ([], PACK[:3])
 
 
 def test_a_named_card_that_the_camera_then_reads_otherwise_is_not_counted_as_the_next(table):
     table.deal([*PACK[:2], UNKNOWN])
     table.resolve("name_card", PACK[2])
     table.show(PACK[3], Transition.UNMOVED)
-    assert (table.alerts, len(table.state.cards)) == (["gap"], 3)
+    assert (table.alerts, len(table.state.deal.cards)) == (["gap"], 3)
 
 
 def test_glare_on_a_counted_card_raises_nothing(table):
@@ -50,12 +50,12 @@ def test_glare_on_a_counted_card_raises_nothing(table):
     table.show(UNKNOWN, Transition.UNMOVED)
     table.show(PACK[2], Transition.UNMOVED)
     table.pull(PACK[3])
-    assert (table.told("alert"), list(table.state.cards)) == ([], PACK[:4])
+    assert (table.told("alert"), list(table.state.deal.cards)) == ([], PACK[:4])
 
 
 def test_the_last_card_of_the_pack_is_not_filled_in(table):
     table.deal([*PACK[:51], UNKNOWN])
-    assert (table.alerts, len(table.state.cards)) == (["unreadable_card"], 51)
+    assert (table.alerts, len(table.state.deal.cards)) == (["unreadable_card"], 51)
 
 
 def test_a_duplicate_may_be_the_earlier_reads_fault(table):
@@ -88,7 +88,7 @@ def test_a_fifth_of_a_rank_holds(table):
     with pytest.raises(InputError, match="which earlier seven"):
         table.resolve("earlier_wrong", "8", operator=SUPERVISOR)
     table.resolve("earlier_wrong", "8", operator=SUPERVISOR, position=2)
-    assert table.state.cards == ("7", "8", "7", "7", "K", "7H")
+    assert table.state.deal.cards == ("7", "8", "7", "7", "K", "7H")
 
 
 def test_a_card_pushed_back_over_the_next_counts_neither_twice(table):
@@ -96,14 +96,14 @@ def test_a_card_pushed_back_over_the_next_counts_neither_twice(table):
     table.show(PACK[2], Transition.CHANGED)
     table.resolve("pushed_back")
     table.pull_each(PACK[3:5])
-    assert (table.alerts, list(table.state.cards)) == ([], PACK[:5])
+    assert (table.alerts, list(table.state.deal.cards)) == ([], PACK[:5])
 
 
 def test_a_short_cover_is_no_blind_spell_and_the_same_face_is_the_same_card(table):
     table.deal(PACK[:3])
     table.cover(PACK[2], seconds=5)
     table.show(PACK[3], Transition.CHANGED)
-    assert (table.told("alert"), list(table.state.cards)) == ([], PACK[:4])
+    assert (table.told("alert"), list(table.state.deal.cards)) == ([], PACK[:4])
 
 
 @pytest.mark.parametrize(
@@ -121,13 +121,13 @@ def test_each_way_out_of_a_gap(table, remedy, cards, counted):
     table.cover(PACK[5])
     assert table.alerts == ["gap"]
     table.resolve(remedy, *cards)
-    assert (table.alerts, list(table.state.cards)) == ([], PACK[:3] + counted)
+    assert (table.alerts, list(table.state.deal.cards)) == ([], PACK[:3] + counted)
 
 
 def test_a_face_that_the_camera_passed_over_is_a_gap(table):
     table.deal(PACK[:3])
     table.show(PACK[4], Transition.INTERRUPTED)
-    assert (table.alerts, list(table.state.cards)) == (["gap"], PACK[:3])
+    assert (table.alerts, list(table.state.deal.cards)) == (["gap"], PACK[:3])
 
 
 def test_a_box_found_empty_after_a_blind_spell_is_a_gap_before_it_is_short(table):
@@ -172,7 +172,7 @@ def test_a_lying_loser_warns_once_without_holding(table):
     table.advance(60)
     assert [(e["code"], e["holds"]) for e in table.told("alert")] == [("out_of_step", False)]
     table.pull(PACK[4])
-    assert (table.alerts, len(table.state.cards)) == ([], 5)
+    assert (table.alerts, len(table.state.deal.cards)) == ([], 5)
 
 
 def test_a_remedy_that_does_not_fit_is_refused(table):
@@ -183,9 +183,9 @@ def test_a_remedy_that_does_not_fit_is_refused(table):
 
 def test_a_hold_left_for_hours_keeps_a_bounded_state_and_ends_in_a_gap(table):
     table.deal([*PACK[:3], UNKNOWN, PACK[3]])
-    for _ in range(MOST_WAITING + 5):
+    for _ in range(MAX_WAITING + 5):
         table.show(PACK[3])
     table.pull(PACK[9])
-    assert len(table.state.waiting) <= MOST_WAITING + 1
+    assert len(table.state.sensors.waiting) <= MAX_WAITING + 1
     table.resolve("no_card")
-    assert (table.alerts, list(table.state.cards)) == (["gap"], PACK[:4])
+    assert (table.alerts, list(table.state.deal.cards)) == (["gap"], PACK[:4])

@@ -23,7 +23,7 @@ def test_either_part_may_speak_first(boxed, order):
     for card in PACK[1:]:
         if order == "camera first":
             boxed.show(card, Transition.PULLED)
-            assert card not in boxed.state.cards
+            assert card not in boxed.state.deal.cards
             boxed.feel_pull()
         elif order == "face between":
             boxed.feel("slit_entered")
@@ -33,24 +33,24 @@ def test_either_part_may_speak_first(boxed, order):
             boxed.feel_pull()
             boxed.advance(1.5 if order == "camera far behind" else 0)
             boxed.show(card, Transition.PULLED)
-        assert boxed.state.cards[-1] == card
-    assert (boxed.told("alert"), boxed.state.outcome) == ([], "complete")
+        assert boxed.state.deal.cards[-1] == card
+    assert (boxed.told("alert"), boxed.state.deal.outcome) == ([], "complete")
 
 
 @pytest.mark.parametrize("position", [1, 6], ids=["first pull", "mid-deal"])
 def test_two_cards_as_one_hold_on_that_pull(boxed, position):
     boxed.deal(PACK[:position])
     boxed.feel_pull("two")
-    assert (boxed.alerts, len(boxed.state.cards)) == (["double_pull"], position)
+    assert (boxed.alerts, len(boxed.state.deal.cards)) == (["double_pull"], position)
     boxed.show(PACK[position + 1], Transition.PULLED)
     boxed.resolve("missed_cards", PACK[position])
-    assert (boxed.alerts, list(boxed.state.cards)) == ([], PACK[: position + 2])
+    assert (boxed.alerts, list(boxed.state.deal.cards)) == ([], PACK[: position + 2])
 
 
 def test_an_unsure_thickness_is_only_logged(boxed):
     boxed.deal(PACK[:3])
     boxed.pull(PACK[3], "unsure")
-    assert (boxed.alerts, len(boxed.state.cards)) == ([], 4)
+    assert (boxed.alerts, len(boxed.state.deal.cards)) == ([], 4)
     assert any(getattr(entry.record, "thickness", None) == "unsure" for entry in boxed.entries)
 
 
@@ -60,9 +60,9 @@ def test_a_face_that_changes_with_no_pull_holds_after_the_wait(boxed):
     boxed.advance(0.29)
     assert (boxed.alerts, boxed.public.betting_open) == ([], False)
     boxed.advance(0.02)
-    assert (boxed.alerts, len(boxed.state.cards)) == (["no_pull"], 3)
+    assert (boxed.alerts, len(boxed.state.deal.cards)) == (["no_pull"], 3)
     boxed.resolve("carry_on")
-    assert list(boxed.state.cards) == PACK[:4]
+    assert list(boxed.state.deal.cards) == PACK[:4]
 
 
 def test_cutting_a_ready_pack_raises_nothing(boxed):
@@ -78,9 +78,9 @@ def test_the_lid_holds_mid_deal(boxed):
     boxed.deal(PACK[:3])
     boxed.feel("lid_opened")
     boxed.pull(PACK[3])
-    assert (boxed.alerts, len(boxed.state.cards)) == (["lid_opened"], 3)
+    assert (boxed.alerts, len(boxed.state.deal.cards)) == (["lid_opened"], 3)
     boxed.resolve("carry_on")
-    assert len(boxed.state.cards) == 4
+    assert len(boxed.state.deal.cards) == 4
 
 
 @pytest.mark.parametrize(("pulls", "alerts"), [(0, ["no_pull"]), (1, []), (2, ["gap"])])
@@ -90,7 +90,7 @@ def test_the_box_vouches_for_exactly_one_pull_under_a_hand(boxed, pulls, alerts)
     for _ in range(pulls):
         boxed.feel_pull()
     boxed.cover(PACK[5])
-    assert (boxed.alerts, len(boxed.state.cards)) == (alerts, 3 if alerts else 4)
+    assert (boxed.alerts, len(boxed.state.deal.cards)) == (alerts, 3 if alerts else 4)
 
 
 def test_a_second_pull_still_in_the_slit_is_waited_for(boxed):
@@ -99,7 +99,7 @@ def test_a_second_pull_still_in_the_slit_is_waited_for(boxed):
     boxed.feel("slit_entered")
     boxed.show(PACK[4], Transition.COVERED)
     boxed.feel("pull", "one")
-    assert (boxed.alerts, len(boxed.state.cards)) == (["gap"], 3)
+    assert (boxed.alerts, len(boxed.state.deal.cards)) == (["gap"], 3)
 
 
 @pytest.mark.parametrize("what_follows", ["nothing", "the same face", "another pull"])
@@ -112,9 +112,9 @@ def test_a_pull_that_shows_no_new_face_holds(boxed, what_follows):
         boxed.show(PACK[2])
     else:
         boxed.pull(PACK[4])
-    assert (boxed.alerts, len(boxed.state.cards)) == (["unreadable_card"], 3)
+    assert (boxed.alerts, len(boxed.state.deal.cards)) == (["unreadable_card"], 3)
     boxed.resolve("name_card", PACK[3])
-    assert list(boxed.state.cards) == PACK[: 5 if what_follows == "another pull" else 4]
+    assert list(boxed.state.deal.cards) == PACK[: 5 if what_follows == "another pull" else 4]
 
 
 @pytest.mark.parametrize("trouble", ["lost", "booted", "overflow"])
@@ -123,7 +123,7 @@ def test_a_box_in_trouble_vouches_for_nothing_and_accuses_nobody(boxed, trouble)
     boxed.presence("box", False) if trouble == "lost" else boxed.feel(trouble)
     boxed.show(PACK[3], Transition.PULLED)
     boxed.advance(1)
-    assert (boxed.state.held, len(boxed.state.cards)) == (False, 4)
+    assert (boxed.state.held, len(boxed.state.deal.cards)) == (False, 4)
     boxed.feel("overflow")
     boxed.feel_pull()
     boxed.cover(PACK[4])
@@ -142,7 +142,7 @@ def test_a_lost_box_brings_back_a_double_but_no_second_count(boxed):
     boxed.resolve("carry_on")
     boxed.advance(20)
     boxed.pull(PACK[5])
-    assert (boxed.alerts, list(boxed.state.cards)) == ([], PACK[:6])
+    assert (boxed.alerts, list(boxed.state.deal.cards)) == ([], PACK[:6])
 
 
 def test_a_card_in_the_slit_closes_betting_until_the_next_winner(boxed):
@@ -163,7 +163,7 @@ def test_a_card_keyed_under_a_covered_camera_answers_its_pull(boxed):
     boxed.advance(20)
     boxed.cover(PACK[3])
     boxed.pull(PACK[4])
-    assert (boxed.told("alert"), len(boxed.state.cards)) == ([], 5)
+    assert (boxed.told("alert"), len(boxed.state.deal.cards)) == ([], 5)
 
 
 def test_the_last_card_pulled_ends_a_short_deal(boxed):
@@ -171,21 +171,21 @@ def test_the_last_card_pulled_ends_a_short_deal(boxed):
     boxed.feel_pull()
     boxed.feel("emptied")
     boxed.show(EMPTY, Transition.PULLED)
-    assert (boxed.alerts, boxed.state.outcome) == ([], "short")
+    assert (boxed.alerts, boxed.state.deal.outcome) == ([], "short")
 
 
 def test_with_no_camera_each_pull_prompts_for_a_rank(box_alone):
     box_alone.feel_pull()
-    assert (box_alone.state.deal, box_alone.public.ranks_wanted) == (1, 2)
+    assert (box_alone.state.deal.number, box_alone.public.ranks_wanted) == (1, 2)
     box_alone.do(Key(card=PACK[0][0]))
     for card in PACK[1:]:
         assert (box_alone.public.ranks_wanted, box_alone.public.betting_open) == (1, False)
         box_alone.do(Key(card=card[0]))
         box_alone.feel_pull()
     box_alone.feel("emptied")
-    assert (box_alone.state.deal, box_alone.state.outcome) == (1, "complete")
+    assert (box_alone.state.deal.number, box_alone.state.deal.outcome) == (1, "complete")
     box_alone.feel_pull()
-    assert box_alone.state.deal == 2
+    assert box_alone.state.deal.number == 2
 
 
 def test_a_backlog_prompts_only_for_pulls_that_nobody_keyed(box_alone):
@@ -216,8 +216,8 @@ def test_a_deal_begun_during_a_restart_is_held(boxed, first_back, loaded_in_sigh
         boxed.show(PACK[2])
     boxed.advance(1)
     assert boxed.alerts == ["gap"]
-    boxed.resolve("missed_cards", *PACK[len(boxed.state.cards) : 2])
-    assert (boxed.state.deal, list(boxed.state.cards)) == (2, PACK[:3])
+    boxed.resolve("missed_cards", *PACK[len(boxed.state.deal.cards) : 2])
+    assert (boxed.state.deal.number, list(boxed.state.deal.cards)) == (2, PACK[:3])
 
 
 @pytest.mark.parametrize("keyed", [PACK[-1], PACK[-1][0]])
@@ -230,7 +230,7 @@ def test_a_hock_that_was_keyed_is_no_new_pack_when_the_camera_is_back(boxed, key
     boxed.cover(PACK[-1])
     assert (boxed.public.phase, len(boxed.public.cards)) == ("ended", 52)
     boxed.deal(PACK[:3])
-    assert (boxed.state.deal, list(boxed.state.cards)) == (2, PACK[:3])
+    assert (boxed.state.deal.number, list(boxed.state.deal.cards)) == (2, PACK[:3])
 
 
 def test_a_hock_that_was_named_is_no_new_pack_when_it_is_read_after_all(boxed):

@@ -41,14 +41,14 @@ def test_fosters_deal_keyed_by_hand_gives_fosters_tab(by_hand):
     assert " ".join(rank + marks for rank, marks in by_hand.public.tab.items()) == (
         "A0010 20111 30011 41000 500X 61111 70110 8110- 90101 T0000 J1110 Q.010 K1011"
     )
-    assert by_hand.state.outcome == "complete"
+    assert by_hand.state.deal.outcome == "complete"
 
 
 def test_a_fifth_of_a_rank_cannot_be_keyed(by_hand):
     key(by_hand, "7777")
     with pytest.raises(InputError, match="fifth seven"):
         key(by_hand, "7")
-    assert len(by_hand.state.cards) == 4
+    assert len(by_hand.state.deal.cards) == 4
 
 
 def test_an_undone_winner_is_told_again_as_revised(by_hand):
@@ -67,7 +67,7 @@ def test_undoing_the_hock_opens_the_deal_again_and_a_stray_key_does_not_start_on
     assert by_hand.public.phase == "dealing"
     key(by_hand, FOSTER[-1])
     by_hand.do(NewDeal())
-    assert (by_hand.state.deal, by_hand.state.cards) == (2, ())
+    assert (by_hand.state.deal.number, by_hand.state.deal.cards) == (2, ())
 
 
 def test_only_a_keyed_card_can_be_undone(table):
@@ -88,7 +88,7 @@ def test_keys_take_over_only_when_the_camera_is_lost(table):
     table.presence("camera", True)
     table.show(PACK[4])
     table.pull(PACK[5])
-    assert (table.alerts, list(table.state.cards)) == ([], PACK[:6])
+    assert (table.alerts, list(table.state.deal.cards)) == ([], PACK[:6])
 
 
 def test_a_hand_over_an_unused_box_does_not_hold_a_keyed_deal(table):
@@ -107,7 +107,7 @@ def test_a_double_touch_and_a_second_console_count_nothing_twice(by_hand):
     by_hand.give(first)
     with pytest.raises(Stale):
         by_hand.give(first.model_copy(update={"id": "b"}))
-    assert by_hand.state.cards == ("7",)
+    assert by_hand.state.deal.cards == ("7",)
 
 
 def test_an_insertion_renumbers_and_revises_every_later_turn_even_after_the_end(table):
@@ -117,7 +117,7 @@ def test_an_insertion_renumbers_and_revises_every_later_turn_even_after_the_end(
     correction, *turns, ended = table.events[told:]
     assert (correction["before"], correction["after"]) == (None, PACK[44])
     assert [(turn["turn"], turn["revised"]) for turn in turns] == [(n, True) for n in range(22, 26)]
-    assert (ended["outcome"], list(table.state.cards)) == ("complete", PACK)
+    assert (ended["outcome"], list(table.state.deal.cards)) == ("complete", PACK)
 
 
 def test_keying_a_lifted_hock_is_a_correction_that_completes_the_deal(table):
@@ -182,7 +182,7 @@ def test_an_early_end_returns_stakes_and_the_next_pack_takes_bets(table):
     table.load("KH")
     bet(table, "7")
     table.pull_each(["7H", "8H"])
-    assert (balance(table), table.state.deal) == (90, 2)
+    assert (balance(table), table.state.deal.number) == (90, 2)
 
 
 def test_a_deal_keeps_its_rules_through_a_restart_with_others(by_hand):
@@ -194,3 +194,18 @@ def test_a_deal_keeps_its_rules_through_a_restart_with_others(by_hand):
     by_hand.do(NewDeal())
     key(by_hand, "A23")
     assert "odd" in by_hand.events[-1]["bets"]
+
+
+def test_a_retry_counts_once_however_many_commands_deals_and_restarts_came_between(by_hand):
+    by_hand.do(UseBook(request=Join("Ann")))
+    buy = UseBook(request=Buy("Ann", Decimal(50)))
+    command = Command(id="buy", based_on=by_hand.state.seq, operator=DEALER, action=buy)
+    by_hand.give(command)
+    for _ in range(2):
+        by_hand.do(NewDeal())
+        key(by_hand, FOSTER)
+        by_hand.restart()
+        logged = len(by_hand.entries)
+        by_hand.give(command)
+        by_hand.give(command.model_copy(update={"based_on": None}))
+        assert (by_hand.state.book.cash, len(by_hand.entries)) == (50, logged)

@@ -46,34 +46,34 @@ def test_new_deal_counts_the_soda_of_a_ready_pack(table):
     table.load("7H")
     table.do(NewDeal())
     table.pull("2C")
-    assert table.state.cards == ("7H", "2C")
+    assert table.state.deal.cards == ("7H", "2C")
 
 
 def test_an_unread_soda_is_asked_for_at_the_first_pull(table):
     table.deal([UNKNOWN, "2C", "3C"])
-    assert (table.alerts, table.state.cards) == (["unreadable_card"], ())
+    assert (table.alerts, table.state.deal.cards) == (["unreadable_card"], ())
     table.resolve("name_card", "7H")
-    assert table.state.cards == ("7H", "2C", "3C")
+    assert table.state.deal.cards == ("7H", "2C", "3C")
 
 
 def test_a_first_pull_that_ends_out_of_sight_holds(table):
     table.load("7H")
     table.show("2C", Transition.INTERRUPTED)
-    assert (table.alerts, table.state.cards) == (["gap"], ("7H",))
+    assert (table.alerts, table.state.deal.cards) == (["gap"], ("7H",))
 
 
 @pytest.mark.parametrize("soda", [PACK[-1], PACK[0]], ids=["like the hock", "another card"])
 def test_a_new_pack_is_noticed_though_the_hock_was_left_in(table, soda):
     table.deal(PACK)
     table.deal([soda, PACK[5], PACK[6]])
-    assert (table.state.deal, table.state.cards) == (2, (soda, PACK[5], PACK[6]))
+    assert (table.state.deal.number, table.state.deal.cards) == (2, (soda, PACK[5], PACK[6]))
 
 
 def test_a_hand_over_the_hock_leaves_the_ended_deal_on_show(table):
     table.deal(PACK)
     table.cover(PACK[-1])
     table.pull(EMPTY)
-    assert (table.public.phase, table.public.cards, table.state.deal) == ("ended", PACK, 1)
+    assert (table.public.phase, table.public.cards, table.state.deal.number) == ("ended", PACK, 1)
 
 
 def test_new_deal_does_not_take_the_hock_for_a_soda(table):
@@ -101,9 +101,9 @@ def test_running_out_an_ended_pack_starts_nothing(table):
     table.deal(PACK[:5])
     table.do(EndDeal())
     table.pull_each(PACK[5:10])
-    assert (table.state.deal, table.public.phase) == (1, "ended")
+    assert (table.state.deal.number, table.public.phase) == (1, "ended")
     table.deal(PACK[20:23])
-    assert (table.state.deal, list(table.state.cards)) == (2, PACK[20:23])
+    assert (table.state.deal.number, list(table.state.deal.cards)) == (2, PACK[20:23])
 
 
 def test_a_pack_that_was_swapped_in_can_be_dealt_after_the_void(table):
@@ -115,7 +115,7 @@ def test_a_pack_that_was_swapped_in_can_be_dealt_after_the_void(table):
     assert [event["type"] for event in table.events[-2:]] == ["alert_cleared", "deal_ended"]
     table.do(NewDeal())
     table.pull(PACK[31])
-    assert list(table.state.cards) == PACK[30:32]
+    assert list(table.state.deal.cards) == PACK[30:32]
 
 
 def test_a_restart_carries_on_with_the_deal(table):
@@ -135,7 +135,7 @@ def test_a_pause_keeps_watching(table):
     table.cover(PACK[2])
     assert table.public.phase == "paused"
     table.pull(PACK[3])
-    assert (table.alerts, len(table.state.cards)) == (["gap"], 3)
+    assert (table.alerts, len(table.state.deal.cards)) == (["gap"], 3)
 
 
 @pytest.mark.parametrize("mode", ["closed", "setup"])

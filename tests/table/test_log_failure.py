@@ -5,7 +5,7 @@ import pytest
 from faro_common.errors import InputError
 from faro_hw.audit.log.writer import Log, LogFailed
 from faro_hw.records.format.commands import EndDeal
-from faro_hw.table.committer import MOST_KEPT_FROM_CAMERA
+from faro_hw.table.committer import MAX_KEPT_FROM_CAMERA
 from tests.table.bench import UNKNOWN, Bench, shuffled
 
 PACK = shuffled()
@@ -36,9 +36,9 @@ def test_what_was_dealt_meanwhile_is_applied_once_the_dealer_carries_on(table):
     assert (table.committer.log_failed, table.state) == (True, before)
     table.log.full = False
     table.advance(1)
-    assert (table.alerts, len(table.state.cards)) == (["log_failed"], 3)
+    assert (table.alerts, len(table.state.deal.cards)) == (["log_failed"], 3)
     table.resolve("carry_on")
-    assert (table.alerts, list(table.state.cards)) == ([], PACK[:7])
+    assert (table.alerts, list(table.state.deal.cards)) == ([], PACK[:7])
 
 
 def test_a_deal_that_was_held_already_needs_no_second_answer(table):
@@ -49,7 +49,7 @@ def test_a_deal_that_was_held_already_needs_no_second_answer(table):
     table.advance(1)
     assert [event["code"] for event in table.told("alert")] == ["unreadable_card", "log_failed"]
     table.resolve("name_card", PACK[3])
-    assert list(table.state.cards) == PACK[:5]
+    assert list(table.state.deal.cards) == PACK[:5]
 
 
 def test_more_than_can_be_kept_ends_in_a_hold_and_never_in_a_wrong_place(table):
@@ -57,9 +57,9 @@ def test_more_than_can_be_kept_ends_in_a_hold_and_never_in_a_wrong_place(table):
     table.deal(PACK[:3])
     table.log.full = True
     table.pull_each(PACK[3:6])
-    for _ in range(MOST_KEPT_FROM_CAMERA):
+    for _ in range(MAX_KEPT_FROM_CAMERA):
         table.show(PACK[5])
     table.log.full = False
     table.advance(1)
     table.resolve("carry_on")
-    assert (table.alerts[-1], len(table.state.cards)) == ("gap", 3)
+    assert (table.alerts[-1], len(table.state.deal.cards)) == ("gap", 3)

@@ -78,7 +78,7 @@ def test_a_refusal_goes_to_whoever_asked_and_logs_nothing(table, logged):
     with pytest.raises(InputError, match="no deal to end"):
         table.submit(command(EndDeal()))
     assert logged == []
-    assert table.submit(key(PACK[0])).cards == (PACK[0],)
+    assert table.submit(key(PACK[0])).deal.cards == (PACK[0],)
 
 
 def test_a_view_that_fails_stops_neither_the_deal_nor_the_next_view(table):
@@ -111,7 +111,7 @@ def test_a_failed_log_is_shown_unlogged_and_is_tried_again_unasked(table, log, l
     assert [(a.code, a.seq) for a in table.public.alerts] == [("log_failed", None)]
     assert (table.public.phase, logged) == ("held", [])
     del log.trouble
-    wait_for(lambda: table.state.box_last == (7, 1))
+    wait_for(lambda: table.state.sensors.box_last == (7, 1))
     assert table.state.alert("log_failed").holds
 
 
@@ -123,7 +123,7 @@ def test_no_deadline_passes_over_frames_that_have_not_been_looked_at(table):
     table.post(inputs.Tick(long_ago_s + 1))
     table.post(Report(7, 1, "pull", "one", 38, long_ago_s + 1))
     state = table.submit(inputs.Tick())
-    assert (state.dealing, state.held) == (True, False)
+    assert (state.deal.is_open, state.held) == (True, False)
     assert table.submit(inputs.Tick(long_ago_s + 5)).alert("unreadable_card")
 
 

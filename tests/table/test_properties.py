@@ -1,5 +1,6 @@
 """Seeded evenings of anything at all, and of honest dealing through every kind of trouble."""
 
+import hashlib
 import random
 from contextlib import suppress
 from decimal import Decimal
@@ -11,8 +12,8 @@ from faro_common.errors import InputError
 from faro_hw.game.book.requests import Buy, Join, Place
 from faro_hw.game.deal import first_repeat
 from faro_hw.records.format import commands
-from faro_hw.records.format.values import REMEDIES
-from tests.table.bench import EMPTY, SUPERVISOR, UNKNOWN, Bench, shuffled
+from faro_hw.table.alerts import REMEDIES
+from tests.table.bench import EMPTY, SUPERVISOR, UNKNOWN, Bench, restarted, shuffled
 from vision.sightings import Transition
 
 PARTS = [(), ("camera",), ("box",), ("camera", "box")]
@@ -25,7 +26,7 @@ def any_command(rng, state):
     if remedies and rng.random() < 0.7:
         return commands.Resolve(remedy=rng.choice(remedies), cards=(card,))
     change = rng.choice(["replace", "insert", "remove"])
-    position = rng.randint(1, min(len(state.counted) + 1, 52))
+    position = rng.randint(1, min(len(state.deal.counted) + 1, 52))
     request = rng.choice([Join("P"), Buy("P", Decimal(50)), Place("P", card[0], Decimal(5))])
     return rng.choice(
         [
@@ -41,7 +42,7 @@ def any_command(rng, state):
 
 
 def do_anything(rng, bench):
-    unseen = [card for card in PACK if card not in bench.state.cards] or PACK
+    unseen = [card for card in PACK if card not in bench.state.deal.cards] or PACK
     face = rng.choice([*[rng.choice(unseen)] * 12, rng.choice(PACK), UNKNOWN, EMPTY])
     deeds = [lambda: bench.do(any_command(rng, bench.state), SUPERVISOR)] * 12
     deeds += [lambda: bench.pull(face)] * 8 + [lambda: bench.advance(rng.choice([0.1, 3, 11]))]
@@ -94,44 +95,95 @@ def test_whatever_happens_the_events_keep_the_contract_and_the_log_gives_the_sta
             do_anything(rng, bench)
             assert first_repeat(bench.public.cards) is None
             if rng.random() < 0.02:
-                assert bench.log.resume() == bench.state
+                assert restarted(bench.log.resume()) == restarted(bench.state)
                 bench.restart()
         events = bench.events
         assert [event["seq"] for event in events] == list(range(1, len(events) + 1))
-        if bench.state.dealing or bench.state.outcome:
-            assert tuple(cards_by_events(events)) == bench.state.cards
+        if bench.state.deal.is_open or bench.state.deal.outcome:
+            assert tuple(cards_by_events(events)) == bench.state.deal.cards
 
 
-def pull_with_trouble(rng, bench, card):
-    trouble = rng.choice(["covered", "restart", "camera", "box", "unread", *[None] * 12])
-    has_box = "box" in bench.parts
-    if trouble == "covered":
+class HonestDealer:
+    """Deals a pack through every kind of trouble, and answers each alert with the truth."""
+
+    def __init__(self, data, seed):
+        self.rng, self.pack = random.Random(seed), shuffled(seed)
+        self.showing, self.position_in, self.answered = 2, {}, []
+        self.bench = Bench(data, parts=PARTS[1 + seed % 2 * 2], picture=self.photograph)
+
+    @property
+    def state(self):
+        return self.bench.state
+
+    def photograph(self, face, frame):
+        picture = f"{face} at frame {frame}".encode()
+        self.position_in[hashlib.sha256(picture).hexdigest()] = self.showing
+        return picture
+
+    def deal(self):
+        self.bench.deal(self.pack[:2])
+        while self.showing < len(self.pack):
+            self.pull(
+                self.rng.choice(["covered", "restart", "camera", "box", "unread", *[None] * 9])
+            )
+            # Sometimes the dealer deals on without noticing the hold.
+            if self.rng.random() < 0.7 or "camera" not in self.state.present:
+                self.answer_alerts()
+            self.check()
+        self.look_again()
+        self.answer_alerts()
+
+    def pull(self, trouble):
+        bench = self.bench
+        if trouble == "restart":
+            bench.restart()
+        elif trouble in bench.parts:
+            self.answer_alerts()
+            bench.presence(trouble, trouble not in self.state.present)
+        self.showing += 1
+        face = UNKNOWN if trouble == "unread" else self.pack[self.showing - 1]
+        hidden = trouble == "covered" or self.state.sensors.in_motion or self.state.sensors.blind
+        if "camera" not in self.state.present or not hidden:
+            bench.pull(face)
+            return
         bench.stir()
-        if "box" in bench.state.present:
+        if "box" in self.state.present:
             bench.feel_pull()
-        if rng.random() < 0.5:
-            bench.cover(card)
-        return
-    if trouble == "restart":
-        bench.restart()
-    elif trouble == "camera" or (trouble == "box" and has_box):
-        bench.presence(trouble, trouble not in bench.state.present)
-    if bench.state.stirred:
-        if "box" in bench.state.present:
-            bench.feel_pull()
-        bench.cover(card)
-    else:
-        bench.pull(UNKNOWN if trouble == "unread" else card)
+        if self.rng.random() < 0.5:
+            bench.cover(face)
+
+    def look_again(self):
+        if "camera" in self.state.present:
+            self.bench.cover(self.pack[self.showing - 1])
+
+    def answer_alerts(self):
+        while alert := next((alert for alert in self.state.alerts if alert.holds), None):
+            self.check()
+            self.answered.append(alert.code)
+            self.bench.resolve(*self.truth_about(alert))
+        while "camera" not in self.state.present and len(self.state.deal.cards) < self.showing:
+            self.bench.do(commands.Key(card=self.pack[len(self.state.deal.cards)]))
+            self.answer_alerts()
+
+    def truth_about(self, alert):
+        counted = len(self.state.deal.cards)
+        position = self.position_in[alert.sighting.picture] if alert.sighting else counted + 1
+        if position <= counted:
+            return ("no_card",)
+        if position == counted + 1:
+            return "name_card", self.pack[counted]
+        assert alert.code == "gap", "cards were missed, and the alert does not ask for them"
+        return "missed_cards", *self.pack[counted : position - 1]
+
+    def check(self):
+        cards = list(self.state.deal.cards)
+        assert cards == self.pack[: len(cards)]
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(24))
 def test_no_card_is_ever_counted_out_of_its_place(tmp_path, seed):
-    rng, pack = random.Random(seed), shuffled(seed)
-    with Bench(tmp_path, parts=PARTS[1 + seed % 2 * 2]) as bench:
-        bench.deal(pack[:2])
-        for card in pack[2:]:
-            pull_with_trouble(rng, bench, card)
-            assert list(bench.state.cards) == pack[: len(bench.state.cards)]
-            if bench.state.held:
-                break
-        assert bench.state.alerts or len(bench.state.cards) >= 50
+    dealer = HonestDealer(tmp_path, seed)
+    with dealer.bench:
+        dealer.deal()
+    assert (list(dealer.state.deal.cards), dealer.state.deal.outcome) == (dealer.pack, "complete")
+    assert dealer.answered

@@ -17,7 +17,7 @@ def load_in_a_gap(table, face=PACK[2]):
 
 
 def asks_for_the_soda(table):
-    return (table.alerts, table.state.cards, table.state.dealing) == (["gap"], (), True)
+    return (table.alerts, table.state.deal.cards, table.state.deal.is_open) == (["gap"], (), True)
 
 
 def test_a_doubtful_soda_is_ready_and_its_deal_starts_held_before_any_card(table):
@@ -43,7 +43,7 @@ def test_each_answer_about_the_soda(table, remedy, cards, counted):
     table.pull_each(PACK[3:5])
     table.restart()
     table.resolve(remedy, *cards)
-    assert (table.alerts, list(table.state.cards)) == ([], counted)
+    assert (table.alerts, list(table.state.deal.cards)) == ([], counted)
 
 
 @pytest.mark.parametrize("transition", [Transition.FOUND, Transition.LOADED, Transition.GAP])
@@ -59,7 +59,7 @@ def test_the_doubt_lasts_whatever_is_done_to_the_pack(table, first, transition):
     load_in_a_gap(table, first)
     table.show(PACK[7 if transition == "COVERED" else 2], Transition[transition])
     table.restart()
-    table.show(table.state.ready.card, Transition.FOUND)
+    table.show(table.state.deal.ready.card, Transition.FOUND)
     assert table.events == []
     table.pull(PACK[8])
     assert asks_for_the_soda(table)
@@ -81,14 +81,14 @@ def test_piles_cast_no_doubt_on_a_deal_that_goes_on_after_a_restart(table):
     table.show(PACK[3], Transition.FOUND)
     table.show(PACK[3], Transition.DOUBTED)
     table.pull(PACK[4])
-    assert (list(table.state.cards), table.state.held) == (PACK[:5], False)
+    assert (list(table.state.deal.cards), table.state.held) == (PACK[:5], False)
 
 
 def test_the_doubt_goes_when_the_box_is_seen_empty(table):
     load_in_a_gap(table)
     table.cover(EMPTY)
     table.deal(PACK[:2])
-    assert list(table.state.cards) == PACK[:2]
+    assert list(table.state.deal.cards) == PACK[:2]
 
 
 @pytest.mark.parametrize("blinding", ["restart", "lost", "unusable"])
@@ -113,7 +113,7 @@ def test_a_pack_that_is_seen_to_be_laid_down_after_a_restart_is_not_doubted(tabl
     table.restart()
     table.show(PACK[0], Transition.LOADED)
     table.pull(PACK[1])
-    assert list(table.state.cards) == PACK[:2]
+    assert list(table.state.deal.cards) == PACK[:2]
 
 
 def test_pulls_from_a_ready_pack_in_a_gap_are_asked_for(table):
@@ -121,7 +121,7 @@ def test_pulls_from_a_ready_pack_in_a_gap_are_asked_for(table):
     table.show(PACK[2], Transition.GAP)
     table.pull(PACK[3])
     table.resolve("missed_cards", *PACK[:2])
-    assert list(table.state.cards) == PACK[:4]
+    assert list(table.state.deal.cards) == PACK[:4]
 
 
 def test_a_face_that_a_pull_uncovers_with_no_pack_ready_is_doubted(table):
@@ -147,7 +147,7 @@ def test_a_card_that_was_no_soda_does_not_become_one_by_showing_again(table):
     table.do(NewDeal())
     table.resolve("no_card")
     table.cover(PACK[2])
-    assert table.state.cards == ()
+    assert table.state.deal.cards == ()
 
 
 def test_a_key_does_not_count_a_doubtful_soda(table):
@@ -162,7 +162,7 @@ def test_a_box_vouches_that_a_gap_over_a_ready_pack_hid_only_a_cut(boxed):
     boxed.show(PACK[0], Transition.GAP)
     boxed.advance(0.5)
     boxed.pull(PACK[1])
-    assert (boxed.alerts, list(boxed.state.cards)) == ([], PACK[:2])
+    assert (boxed.alerts, list(boxed.state.deal.cards)) == ([], PACK[:2])
 
 
 def test_a_box_vouches_for_one_pull_from_a_ready_pack_in_a_gap(boxed):
@@ -170,7 +170,7 @@ def test_a_box_vouches_for_one_pull_from_a_ready_pack_in_a_gap(boxed):
     boxed.stir()
     boxed.feel_pull()
     boxed.show(PACK[1], Transition.GAP)
-    assert (boxed.alerts, list(boxed.state.cards)) == ([], PACK[:2])
+    assert (boxed.alerts, list(boxed.state.deal.cards)) == ([], PACK[:2])
 
 
 def test_a_box_does_not_vouch_for_a_load_in_a_gap(boxed):
@@ -178,7 +178,7 @@ def test_a_box_does_not_vouch_for_a_load_in_a_gap(boxed):
     boxed.pull(PACK[3])
     assert asks_for_the_soda(boxed)
     boxed.resolve("carry_on")
-    assert (boxed.alerts, list(boxed.state.cards)) == ([], PACK[2:4])
+    assert (boxed.alerts, list(boxed.state.deal.cards)) == ([], PACK[2:4])
 
 
 def test_a_pull_that_was_felt_long_before_the_first_face_is_not_forgotten(boxed):

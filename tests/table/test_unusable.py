@@ -48,7 +48,7 @@ def test_cards_are_keyed_meanwhile_and_none_counts_twice(table, shows, alerts):
         table.do(Key(card=card))
     table.unusable(None)
     table.show(PACK[shows], Transition.GAP)
-    assert (table.alerts, list(table.state.cards)) == (alerts, PACK[:5])
+    assert (table.alerts, list(table.state.deal.cards)) == (alerts, PACK[:5])
 
 
 def test_a_box_prompts_for_each_card_meanwhile(boxed):
@@ -56,6 +56,6 @@ def test_a_box_prompts_for_each_card_meanwhile(boxed):
     boxed.unusable(DARK)
     boxed.feel_pull()
     boxed.advance(60)
-    assert (boxed.alerts, boxed.state.ranks_wanted) == (["camera_unusable"], 1)
+    assert (boxed.alerts, boxed.state.sensors.ranks_wanted) == (["camera_unusable"], 1)
     boxed.do(Key(card=PACK[3]))
-    assert (boxed.state.ranks_wanted, list(boxed.state.cards)) == (0, PACK[:4])
+    assert (boxed.state.sensors.ranks_wanted, list(boxed.state.deal.cards)) == (0, PACK[:4])

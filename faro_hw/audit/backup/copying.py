@@ -31,7 +31,7 @@ def backup(data: Path, out: Path, *, with_key: bool = False) -> Path:
 
 
 def _copy(db: sqlite3.Connection, draft: Path, copy: Path) -> None:
-    with database.explained(copy), closing(sqlite3.connect(draft)) as target:
+    with database.translate_errors(copy), closing(sqlite3.connect(draft)) as target:
         db.backup(target)
         # One plain file, which can be read from any medium.
         target.execute("PRAGMA journal_mode = DELETE")

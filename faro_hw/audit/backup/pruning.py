@@ -12,11 +12,9 @@ from pathlib import Path
 from faro_common.errors import InputError
 from faro_hw.audit.log.bundle import open_bundle, write_bundle
 from faro_hw.audit.log.chain import named_files
-from faro_hw.audit.log.database import parsed
 from faro_hw.audit.log.reader import LogReader
-from faro_hw.audit.log.segment import Segment, latest_deal, log_segment
+from faro_hw.audit.log.segment import Progress, Segment, latest_deal, log_segment, no_progress
 from faro_hw.audit.log.writer import Log, LogFailed, LogInUse
-from faro_hw.audit.progress import Progress, unwatched
 from faro_hw.audit.verify.result import Verification
 from faro_hw.audit.verify.verifier import verify
 from faro_hw.records.format.facts import PicturesPruned
@@ -29,7 +27,7 @@ class Pruned:
     pictures: int = 0
 
 
-def prune(data: Path, through_deal: int, out: Path, progress: Progress = unwatched) -> Pruned:
+def prune(data: Path, through_deal: int, out: Path, progress: Progress = no_progress) -> Pruned:
     """Export the deals not yet pruned to `out`, verify that, and only then drop their pictures."""
     if out.exists():
         raise InputError(f"{out}: it exists, and may be the only copy of pruned pictures.")
@@ -62,11 +60,8 @@ def require_no_pruned_pictures(out: Path, log: Segment) -> None:
 
 
 def _writer(data: Path, reader: LogReader) -> Log:
-    with reader.snapshot() as db:
-        query = "SELECT n, CAST(body AS BLOB) FROM records ORDER BY n DESC LIMIT 1"
-        table = parsed(reader.path, *db.execute(query).fetchone() or (1, b"")).table
     try:
-        return Log(data, table)
+        return Log(data, reader.last_entry().table)
     except LogInUse as error:
         raise InputError(
             f"{data}: the table is running. Pruning writes to the log, which has one writer: "

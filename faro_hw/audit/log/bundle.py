@@ -20,9 +20,8 @@ from faro_common.errors import InputError
 from faro_common.files import atomic_write
 from faro_hw.audit.log.chain import Head, named_files
 from faro_hw.audit.log.database import require_known_format
-from faro_hw.audit.log.segment import Row, Segment
-from faro_hw.audit.progress import Progress, unwatched
-from faro_hw.records.format.facts import FORMAT_VERSION, Entry
+from faro_hw.audit.log.segment import Progress, Row, Segment, no_progress
+from faro_hw.records.format.entries import Entry, decode
 
 MAX_BYTES = 4_000_000_000
 MAX_FILES = 100_000
@@ -49,9 +48,9 @@ class _Manifest(_Version, extra="forbid", strict=True):
     tip: Head | None
 
 
-def write_bundle(segment: Segment, out: Path, progress: Progress = unwatched) -> None:
+def write_bundle(segment: Segment, out: Path, progress: Progress = no_progress) -> None:
     with atomic_write(out) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
-        manifest = {"format": FORMAT_VERSION, "tip": segment.tip and asdict(segment.tip)}
+        manifest = {"format": segment.format, "tip": segment.tip and asdict(segment.tip)}
         for name in ("public_key", "first", "last", "previous_hash"):
             manifest[name] = getattr(segment, name)
         archive.writestr(_MANIFEST, json.dumps(manifest, indent=2, default=repr) + "\n")
@@ -100,6 +99,7 @@ class Bundle:
             raise _damaged(path, f"{_MANIFEST} cannot be read") from error
         self.public_key, self.previous_hash = manifest.public_key, manifest.previous_hash
         self.first, self.last, self.tip = manifest.first, manifest.last, manifest.tip
+        self.format = manifest.format
         self.log_id = self.tip.log_id if self.tip else ""
 
     def rows(self) -> Iterator[Row]:
@@ -110,11 +110,10 @@ class Bundle:
     def entries(self, types: Collection[str] = ()) -> Iterator[Entry]:
         for line, row in enumerate(self.rows(), start=1):
             try:
-                entry = Entry.model_validate_json(row.body)
-            except ValidationError as error:
+                entries = decode(row.body)
+            except ValueError as error:
                 raise _damaged(self.path, f"line {line} of {_RECORDS} cannot be read") from error
-            if not types or entry.record.type in types:
-                yield entry
+            yield from (entry for entry in entries if not types or entry.record.type in types)
 
     def heads(self) -> Iterator[Head]:
         for number, line in enumerate(self._lines(_HEADS), start=1):
@@ -151,11 +150,11 @@ class Bundle:
         limit = MAX_FILE_BYTES[kind]
         if self._archive.getinfo(name).file_size > limit:
             raise _damaged(self.path, f"{name} is over the limit of {limit:,} bytes")
-        with _explained(self.path), self._archive.open(name) as member:
+        with _translate_errors(self.path), self._archive.open(name) as member:
             return b"".join(iter(lambda: member.read(_CHUNK_BYTES), b""))
 
     def _lines(self, name: str) -> Iterator[bytes]:
-        with _explained(self.path), self._archive.open(name) as member:
+        with _translate_errors(self.path), self._archive.open(name) as member:
             buffered = io.BufferedReader(member)  # type: ignore[type-var]
             while line := buffered.readline(MAX_LINE_BYTES + 1):
                 if len(line) > MAX_LINE_BYTES:
@@ -166,19 +165,19 @@ class Bundle:
 @contextmanager
 def open_bundle(path: Path) -> Iterator[Bundle]:
     try:
-        file = _SparingFile(path)
+        file = _BoundedFile(path)
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror}).") from error
     with file:
         if path.stat().st_size > MAX_BYTES:
             raise _oversized(path)
-        with _explained(path):
+        with _translate_errors(path):
             archive = zipfile.ZipFile(file)
         with archive:
             yield Bundle(path, archive)
 
 
-class _SparingFile(io.FileIO):
+class _BoundedFile(io.FileIO):
     """zipfile takes in the directory with one read, and unpacks it to many times its size."""
 
     def read(self, size: int | None = -1, /) -> bytes:
@@ -188,7 +187,7 @@ class _SparingFile(io.FileIO):
 
 
 @contextmanager
-def _explained(path: Path) -> Iterator[None]:
+def _translate_errors(path: Path) -> Iterator[None]:
     try:
         yield
     except InputError:

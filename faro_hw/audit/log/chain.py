@@ -1,4 +1,4 @@
-"""The chain of hashes and its signed heads, as docs/integrators/audit-format.md lays them down."""
+"""The chain of hashes and its signed heads. docs/integrators/audit-format.md specifies them."""
 
 import base64
 import hashlib
@@ -31,7 +31,7 @@ _NAMED_FILE = re.compile(rb'"(picture|deck)":"([0-9a-f]{64})"')
 
 @dataclass(frozen=True)
 class Head:
-    """The table's signed word for all that the log held up to one record.
+    """A signature that covers the log up to one record.
 
     A `checkpoint` is published. A `deal` head is on the last record before the next deal starts.
     The one `tip` is on the newest record, and each write replaces it. The mark is signed, so that
@@ -71,8 +71,10 @@ class Head:
         ).encode()
 
 
-def link(previous_hash: str, body: bytes) -> str:
-    return hashlib.sha256(previous_hash.encode() + body).hexdigest()
+def link(previous_hash: str, body: bytes, version: int) -> str:
+    """An entry's hash. From format 2 on, the chain can be followed with each body's hash alone."""
+    linked = body if version == 1 else hashlib.sha256(body).hexdigest().encode()
+    return hashlib.sha256(previous_hash.encode() + linked).hexdigest()
 
 
 def fingerprint(record_hash: str) -> str:

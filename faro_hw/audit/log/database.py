@@ -5,20 +5,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from pydantic import ValidationError
-
 from faro_common.errors import InputError
 from faro_hw.audit.log.chain import BEFORE_FIRST, Head, Mark
-from faro_hw.records.format.facts import FORMAT_VERSION, Entry
+from faro_hw.records.format.entries import FORMAT_VERSION, Entry, decode
 
 LOG_FILE = "log.sqlite3"
 LOCK_FILE = "log.lock"
 APPLICATION_ID = int.from_bytes(b"FARO")
 HEAD_COLUMNS = "mark, record, hash, deal, seq, since, pruned, signature"
 
+_COMMAND_ID = "json_extract(body, '$.record.command.id')"
+_IS_COMMAND = "type = 'commanded' AND json_valid(body)"
+
 SCHEMA = (
     f"PRAGMA application_id = {APPLICATION_ID}",
-    f"PRAGMA user_version = {FORMAT_VERSION}",
     "CREATE TABLE log (id TEXT NOT NULL, public_key TEXT NOT NULL)",
     """CREATE TABLE records (
         n INTEGER PRIMARY KEY, deal INTEGER NOT NULL, seq INTEGER, type TEXT NOT NULL,
@@ -36,6 +36,11 @@ SCHEMA = (
         for change in ("UPDATE", "DELETE")
     ),
 )
+UPGRADE = (
+    f"CREATE INDEX IF NOT EXISTS commands ON records ({_COMMAND_ID}) WHERE {_IS_COMMAND}",
+    f"PRAGMA user_version = {FORMAT_VERSION}",
+)
+"""From `SCHEMA`, which is that of format 1, to today's. No record or head is touched."""
 
 
 def damaged(path: Path, cause: object) -> InputError:
@@ -46,8 +51,8 @@ def damaged(path: Path, cause: object) -> InputError:
 
 
 @contextmanager
-def explained(path: Path) -> Iterator[None]:
-    """Puts what SQLite has against the file into words."""
+def translate_errors(path: Path) -> Iterator[None]:
+    """Turns SQLite's errors into messages for the user."""
     try:
         yield
     except sqlite3.Error as error:
@@ -74,15 +79,16 @@ def require_known_format(path: Path, version: int) -> None:
         )
 
 
-def identity(db: sqlite3.Connection, path: Path) -> tuple[str, str]:
-    """The log's id and public key, once the file is known to be a log that can be read."""
+def identity(db: sqlite3.Connection, path: Path) -> tuple[str, str, int]:
+    """The log's id, public key and format, once the file is known to be a log that can be read."""
     if db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
         raise _foreign(path)
-    require_known_format(path, db.execute("PRAGMA user_version").fetchone()[0])
+    (version,) = db.execute("PRAGMA user_version").fetchone()
+    require_known_format(path, version)
     rows = db.execute("SELECT id, public_key FROM log").fetchall()
     if len(rows) != 1:
         raise damaged(path, "it does not name one id and one key")
-    return str(rows[0][0]), str(rows[0][1])
+    return str(rows[0][0]), str(rows[0][1]), version
 
 
 def latest_head(db: sqlite3.Connection, log_id: str, mark: Mark) -> Head | None:
@@ -98,6 +104,11 @@ def start_of(db: sqlite3.Connection, deal: int) -> int | None:
     return int(row[0]) if row else None
 
 
+def has_command(db: sqlite3.Connection, command_id: str) -> bool:
+    query = f"SELECT 1 FROM records WHERE {_IS_COMMAND} AND {_COMMAND_ID} = ?"
+    return db.execute(query, (command_id,)).fetchone() is not None
+
+
 def hash_of(db: sqlite3.Connection, n: int) -> str:
     row = db.execute("SELECT hash FROM records WHERE n = ?", (n,)).fetchone()
     return str(row[0]) if row else BEFORE_FIRST
@@ -109,10 +120,10 @@ def stored_file(db: sqlite3.Connection, sha256: str) -> bytes | None:
     return bytes(row[0]) if row else None
 
 
-def parsed(path: Path, n: int, body: bytes) -> Entry:
+def parse(path: Path, n: int, body: bytes) -> list[Entry]:
     try:
-        return Entry.model_validate_json(body)
-    except ValidationError as error:
+        return decode(body)
+    except ValueError as error:
         raise damaged(path, f"record {n} cannot be read") from error
 
 

@@ -11,49 +11,56 @@ from typing import Any
 from faro_common.errors import InputError
 from faro_hw.audit.log import database
 from faro_hw.records.events import event_of
+from faro_hw.records.format.entries import Entry
 
 
 class LogReader:
     def __init__(self, data: Path) -> None:
         self.path = data / database.LOG_FILE
-        self._turn_to_read = threading.Lock()
-        with ExitStack() as opened, database.explained(self.path):
+        self._lock = threading.Lock()
+        with ExitStack() as opened, database.translate_errors(self.path):
             self._db = opened.enter_context(closing(_connect(self.path)))
-            self.log_id, self.public_key = database.identity(self._db, self.path)
+            self.log_id, self.public_key, _ = database.identity(self._db, self.path)
             opened.pop_all()
 
     def events_after(self, seq: int, limit: int) -> list[dict[str, Any]]:
         query = "SELECT n, CAST(body AS BLOB) FROM records WHERE seq > ? ORDER BY seq LIMIT ?"
-        with self._briefly() as db:
+        with self._shared_connection() as db:
             rows = db.execute(query, (seq, limit)).fetchall()
-        events = (event_of(database.parsed(self.path, *row)) for row in rows)
+        events = (event_of(database.parse(self.path, *row)[0]) for row in rows)
         return [event for event in events if event]
+
+    def last_entry(self) -> Entry:
+        query = "SELECT n, CAST(body AS BLOB) FROM records ORDER BY n DESC LIMIT 1"
+        with self._shared_connection() as db:
+            row = db.execute(query).fetchone() or (1, b"")
+        return database.parse(self.path, *row)[0]
 
     def checkpoint(self) -> dict[str, Any] | None:
         """The payload of the `checkpoint` topic, or None while nothing has called for one."""
-        with self._briefly() as db:
+        with self._shared_connection() as db:
             head = database.latest_head(db, self.log_id, "checkpoint")
         return head.payload() if head else None
 
     def picture(self, sha256: str) -> bytes | None:
         """A picture or a deck file. None if there never was one, or it has been pruned."""
-        with self._briefly() as db:
+        with self._shared_connection() as db:
             return database.stored_file(db, sha256)
 
     @contextmanager
     def snapshot(self) -> Iterator[sqlite3.Connection]:
         """The log as it stands, on a connection of its own so that long reads hold nobody up."""
-        with database.explained(self.path), closing(_connect(self.path)) as db:
+        with database.translate_errors(self.path), closing(_connect(self.path)) as db:
             db.execute("BEGIN")
             yield db
 
     def close(self) -> None:
-        with self._turn_to_read:
+        with self._lock:
             self._db.close()
 
     @contextmanager
-    def _briefly(self) -> Iterator[sqlite3.Connection]:
-        with self._turn_to_read, database.explained(self.path):
+    def _shared_connection(self) -> Iterator[sqlite3.Connection]:
+        with self._lock, database.translate_errors(self.path):
             yield self._db
 
 

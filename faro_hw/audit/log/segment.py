@@ -1,7 +1,7 @@
 """A run of whole deals, to be verified, shown or exported. A bundle is one, as is part of a log."""
 
 import sqlite3
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -10,10 +10,17 @@ from faro_common.errors import InputError
 from faro_hw.audit.log import database
 from faro_hw.audit.log.chain import BEFORE_FIRST, Head
 from faro_hw.audit.log.reader import LogReader
-from faro_hw.audit.progress import Progress
-from faro_hw.records.format.facts import Entry
+from faro_hw.records.format.entries import Entry
 
 _BEYOND_ANY = 2**63 - 1
+
+
+Progress = Callable[[str, int, int], None]
+"""Given what is being done, how many are done, and how many there are. It must be cheap."""
+
+
+def no_progress(doing: str, done: int, total: int) -> None:
+    """For work that nobody waits for."""
 
 
 class Row(NamedTuple):
@@ -29,6 +36,8 @@ class Segment(Protocol):
     path: Path
     log_id: str
     public_key: str
+    format: int
+    """The newest format that it may hold."""
     first: int
     last: int
     previous_hash: str
@@ -38,7 +47,7 @@ class Segment(Protocol):
     def rows(self) -> Iterator[Row]: ...
 
     def entries(self, types: Collection[str] = ()) -> Iterator[Entry]:
-        """All of them, or only the records of these types."""
+        """All of them, or at least the records of these types."""
 
     def heads(self) -> Iterator[Head]:
         """In the order of their records."""
@@ -53,7 +62,8 @@ class LogSegment:
     def __init__(
         self, reader: LogReader, db: sqlite3.Connection, deals: tuple[int, int] | None
     ) -> None:
-        self.path, self.log_id, self.public_key = reader.path, reader.log_id, reader.public_key
+        self.path = reader.path
+        self.log_id, self.public_key, self.format = database.identity(db, self.path)
         self._db, self._whole = db, deals is None
         self.tip = database.latest_head(db, self.log_id, "tip")
         self.first, self.previous_hash = 1, BEFORE_FIRST
@@ -73,7 +83,7 @@ class LogSegment:
         query = f"""SELECT n, CAST(body AS BLOB) FROM records
                     WHERE n BETWEEN ? AND ? {wanted} ORDER BY n"""
         rows = self._db.execute(query, (*self._bounds, *types))
-        return (database.parsed(self.path, n, body) for n, body in rows)
+        return (entry for row in rows for entry in database.parse(self.path, *row))
 
     def heads(self) -> Iterator[Head]:
         query = f"""SELECT {database.HEAD_COLUMNS} FROM heads
@@ -113,7 +123,7 @@ def log_segment(reader: LogReader, deals: tuple[int, int] | None = None) -> Iter
         yield LogSegment(reader, db, deals)
 
 
-def watched(
+def with_progress(
     doing: str, segment: Segment, types: Collection[str], progress: Progress
 ) -> Iterator[Entry]:
     for entry in segment.entries(types):

@@ -5,14 +5,17 @@ signs the new tip. A log whose end does not match its tip is never written to, s
 signature would vouch for whatever had been done to it.
 """
 
+import ctypes
 import secrets
 import shutil
 import sqlite3
+import sys
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import reduce
 from pathlib import Path
 
 import filelock
@@ -24,12 +27,15 @@ from faro_hw.audit.log import database, keys
 from faro_hw.audit.log.chain import BEFORE_FIRST, CHECKPOINTED, Head, Mark, link, named_files
 from faro_hw.records.fold import apply
 from faro_hw.records.format import facts
+from faro_hw.records.format.entries import FORMAT_VERSION, Entry
 from faro_hw.records.state import TableState
 
 DEAL_BYTES = 1_500_000
 LOW_SPACE_BYTES = 300 * DEAL_BYTES
 _WAL_KEPT_BYTES = 16_000_000
 _PICTURES_A_STEP = 200
+_TIME_ERROR = 5
+_ROOM_FOR_TIMEX_BYTES = 512
 
 Step = tuple[facts.Record, TableState]
 
@@ -46,6 +52,15 @@ def default_data() -> Path:
     return platformdirs.user_data_path("faro-hw")
 
 
+def clock_trusted() -> bool:
+    """Whether a time service keeps the clock right. A Pi with no network starts from a guess."""
+    if sys.platform != "linux":
+        return False
+    # With `modes` zero, adjtimex(2) changes nothing and needs no privilege.
+    status: int = ctypes.CDLL(None).adjtimex(ctypes.create_string_buffer(_ROOM_FOR_TIMEX_BYTES))
+    return 0 <= status < _TIME_ERROR
+
+
 def _utc_now() -> datetime:
     return datetime.now(UTC)
 
@@ -54,8 +69,8 @@ class Log:
     def __init__(self, data: Path, table: str, now: Callable[[], datetime] = _utc_now) -> None:
         self._data, self._table, self._now = data, table, now
         self._path = data / database.LOG_FILE
-        self._turn_to_write = threading.Lock()
-        with ExitStack() as opened, database.explained(self._path):
+        self._writing = threading.Lock()
+        with ExitStack() as opened, database.translate_errors(self._path):
             opened.callback(_lock(data).release)
             self._db = sqlite3.connect(self._path, isolation_level=None, check_same_thread=False)
             opened.callback(self._db.close)
@@ -67,36 +82,37 @@ class Log:
 
     def resume(self) -> TableState:
         """The state as last logged, folded from the start of the latest deal."""
-        with self._turn_to_write, database.explained(self._path):
+        with self._writing, database.translate_errors(self._path):
             first = database.start_of(self._db, self._tip.deal) or 1
             reached = database.hash_of(self._db, first - 1)
             query = "SELECT n, CAST(body AS BLOB) FROM records WHERE n >= ? ORDER BY n"
             rows = self._db.execute(query, (first,)).fetchall()
-            for _, body in rows:
-                reached = link(reached, body)
-            if reached != self._tip.hash:
-                raise database.damaged(self._path, f"a record from {first} on is not as signed")
-        state = TableState()
+        entries = []
         for n, body in rows:
-            state = apply(state, database.parsed(self._path, n, body).record)
-        return state
+            decoded = database.parse(self._path, n, body)
+            reached = link(reached, body, decoded[0].format)
+            entries += decoded
+        if reached != self._tip.hash:
+            raise database.damaged(self._path, f"a record from {first} on is not as signed")
+        return reduce(apply, (entry.record for entry in entries), TableState())
 
-    def append(self, steps: Sequence[Step], files: Mapping[str, bytes]) -> list[facts.Entry]:
+    def has_command(self, command_id: str) -> bool:
+        with self._writing, _failing():
+            return database.has_command(self._db, command_id)
+
+    def append(self, steps: Sequence[Step], files: Mapping[str, bytes]) -> list[Entry]:
         """Log each record, given with the state after it, and those of `files` that they name."""
         if not steps:
             return []
-        with self._turn_to_write:
-            try:
-                with self._transaction():
-                    entries, tip = self._write(self._tip, steps, files)
-            except sqlite3.Error as error:
-                raise LogFailed(f"The log cannot be written: {error}.") from error
+        with self._writing:
+            with _failing(), self._transaction():
+                entries, tip = self._write(self._tip, steps, files)
             self._tip = tip
         return entries
 
     def drop_pictures(self, pictures: Sequence[str]) -> None:
         """Delete pictures that the log says are pruned, and give their space back to the disk."""
-        with self._turn_to_write, database.explained(self._path):
+        with self._writing, database.translate_errors(self._path):
             # In small steps, since the disk may be nearly full and each step needs room.
             for start in range(0, len(pictures), _PICTURES_A_STEP):
                 with self._transaction():
@@ -117,7 +133,7 @@ class Log:
         )
 
     def close(self) -> None:
-        with self._turn_to_write, self._opened, suppress(sqlite3.Error):
+        with self._writing, self._opened, suppress(sqlite3.Error):
             # So that the one file is the whole log, even if a reader is still open.
             self._db.executescript("PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE)")
 
@@ -130,14 +146,16 @@ class Log:
         self._db.execute("PRAGMA auto_vacuum = INCREMENTAL")
         self._db.execute("PRAGMA journal_mode = WAL")
         with self._transaction():
-            for statement in database.SCHEMA:
+            for statement in (*database.SCHEMA, *database.UPGRADE):
                 self._db.execute(statement)
             public_key = keys.public_hex(self._key.public_key())
             self._db.execute("INSERT INTO log VALUES (?, ?)", (log_id, public_key))
-            self._write(empty, [(facts.LogOpened(log_id=log_id), TableState())], {})
+            self._write(
+                empty, [(facts.LogOpened(format=FORMAT_VERSION, log_id=log_id), TableState())], {}
+            )
 
     def _open(self) -> Head:
-        log_id, public_key = database.identity(self._db, self._path)
+        log_id, public_key, version = database.identity(self._db, self._path)
         self._key = keys.load_key(self._data)
         if keys.public_hex(self._key.public_key()) != public_key:
             raise InputError(
@@ -153,6 +171,10 @@ class Log:
         # A restored backup is not yet in WAL mode.
         self._db.execute("PRAGMA journal_mode = WAL")
         self._db.execute(f"PRAGMA journal_size_limit = {_WAL_KEPT_BYTES}")
+        if version < FORMAT_VERSION:
+            with self._transaction():
+                for statement in database.UPGRADE:
+                    self._db.execute(statement)
         return tip
 
     @contextmanager
@@ -163,23 +185,28 @@ class Log:
 
     def _write(
         self, tip: Head, steps: Sequence[Step], files: Mapping[str, bytes]
-    ) -> tuple[list[facts.Entry], Head]:
+    ) -> tuple[list[Entry], Head]:
         self._db.execute("DELETE FROM heads WHERE record = ? AND mark = 'tip'", (tip.record,))
         time = self._now().isoformat(timespec="milliseconds").replace("+00:00", "Z")
         entries = []
         for record, state in steps:
             if isinstance(record, facts.DealStarted):
                 tip = self._sign(tip, "deal")
-            entry = facts.Entry(
+            is_public = isinstance(record, facts.Public)
+            entry = Entry(
+                format=FORMAT_VERSION,
                 n=tip.record + 1,
                 time=time,
                 table=self._table,
-                deal=state.deal,
-                seq=state.seq if isinstance(record, facts.Public) else None,
+                deal=state.deal.number,
+                seq=state.seq if is_public else None,
+                salt=None if is_public else secrets.token_hex(16),
                 record=record,
             )
             entry_hash = self._insert(entry, tip.hash, files)
-            tip = replace(tip, record=entry.n, hash=entry_hash, deal=state.deal, seq=state.seq)
+            tip = replace(
+                tip, record=entry.n, hash=entry_hash, deal=state.deal.number, seq=state.seq
+            )
             if isinstance(record, facts.PicturesPruned):
                 tip = replace(tip, pruned=record.through_deal)
             entries.append(entry)
@@ -188,11 +215,11 @@ class Log:
         self._sign(tip, "tip")
         return entries, tip
 
-    def _insert(self, entry: facts.Entry, previous_hash: str, files: Mapping[str, bytes]) -> str:
+    def _insert(self, entry: Entry, previous_hash: str, files: Mapping[str, bytes]) -> str:
         text = entry.model_dump_json()
         body = text.encode()
-        entry_hash = link(previous_hash, body)
-        row = (entry.n, entry.deal, entry.seq, entry.record.type, entry_hash, text)
+        entry_hash = link(previous_hash, body, entry.format)
+        row = (*entry.columns(), entry_hash, text)
         self._db.execute("INSERT INTO records VALUES (?, ?, ?, ?, ?, ?)", row)
         for sha256 in named_files(body).keys() & files.keys():
             self._db.execute("INSERT OR IGNORE INTO files VALUES (?, ?)", (sha256, files[sha256]))
@@ -204,6 +231,14 @@ class Log:
         query = f"INSERT INTO heads ({database.HEAD_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
         self._db.execute(query, tuple(vars(head).values())[1:])
         return replace(tip, since=tip.record)
+
+
+@contextmanager
+def _failing() -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.Error as error:
+        raise LogFailed(f"The log cannot be written: {error}.") from error
 
 
 def _lock(data: Path) -> filelock.BaseFileLock:

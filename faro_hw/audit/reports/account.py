@@ -27,7 +27,7 @@ def particulars(deal: StoredDeal) -> dict[str, str]:
         "Outcome": wording.ending_text(deal.outcome, dealing.missing(deal.cards)),
         "Started": f"{wording.time_text(deal.started)} UTC{doubt}",
         "Ended": f"{wording.time_text(deal.ended)} UTC" if deal.ended and deal.outcome else "no",
-        "Operator": wording.operator_text(carried.operator),
+        "Operator": wording.operator_text(deal.operator),
         "House rules": deal.rules.name,
         "Parts": ", ".join(p + " (not answering)" * (p in absent) for p in setup.parts) or "none",
         "Read by": _reader_text(setup),

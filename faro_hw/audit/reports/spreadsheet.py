@@ -7,9 +7,8 @@ from pathlib import Path
 
 from faro_common.files import atomic_write
 from faro_hw.audit import wording
-from faro_hw.audit.deals import standing
-from faro_hw.audit.log.segment import Segment, watched
-from faro_hw.audit.progress import Progress, unwatched
+from faro_hw.audit.deals import open_bets
+from faro_hw.audit.log.segment import Progress, Segment, no_progress, with_progress
 from faro_hw.game.book import entries
 from faro_hw.game.deal import Turn
 from faro_hw.records.format import facts
@@ -26,19 +25,21 @@ _FORMULA = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@＝＋－＠])")
 _Cells = dict[str, str | int | Decimal | None]
 
 
-def write_csv(segment: Segment, out: Path, progress: Progress = unwatched) -> None:
+def write_csv(segment: Segment, out: Path, progress: Progress = no_progress) -> None:
     # Without the byte order mark, Excel garbles any name that is not ASCII.
     with atomic_write(out) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.DictWriter(file, COLUMNS)
         writer.writeheader()
-        operator = None
-        for entry in watched("Writing rows", segment, (), progress):
+        operator = first_deal = None
+        for entry in with_progress("Writing rows", segment, (), progress):
             records = [entry.record]
+            first_deal = entry.deal if first_deal is None else first_deal
             if isinstance(entry.record, facts.Commanded):
                 operator = entry.record.command.operator
-            elif isinstance(entry.record, facts.DealStarted) and entry.n == segment.first:
-                operator = entry.record.carried.operator
-                records += [facts.Booked(entry=bet) for bet in standing(entry.record)]
+            elif isinstance(entry.record, facts.OperatorCarried):
+                operator = entry.record.operator
+            elif isinstance(entry.record, facts.PlayerCarried) and entry.deal == first_deal:
+                records += [facts.Booked(entry=bet) for bet in open_bets(entry.record)]
             for cells in filter(None, (_cells(record, operator) for record in records)):
                 place = entry.model_dump(include={"time", "table", "deal", "seq"})
                 row = {"record": entry.n, "type": entry.record.type, **place, **cells}

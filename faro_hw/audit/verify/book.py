@@ -1,11 +1,11 @@
-"""Keeping the bet book again, and holding each logged entry to the one that is due."""
+"""Replaying the bet book: each logged entry must be the one that is due."""
 
 from collections import deque
 from dataclasses import replace
 
 from faro_hw.audit.wording import booking_text
 from faro_hw.game.book.entries import BetAdjusted, BetSettled, BookEntry, Settlement
-from faro_hw.game.book.granting import consider
+from faro_hw.game.book.granting import grant
 from faro_hw.game.book.requests import Refused, Request
 from faro_hw.game.book.settling import settle
 from faro_hw.game.book.state import Book, carry_over, fold
@@ -23,6 +23,9 @@ class BookReplay:
         self._asked: Request | None = None
         self._corrected_position: int | None = None
 
+    def start_from(self, book: Book) -> None:
+        self._book = book
+
     def objection(self, record: facts.Record, before: TableState) -> str | None:
         if isinstance(record, facts.Booked):
             return self._against(record.entry, before)
@@ -36,14 +39,12 @@ class BookReplay:
                 self._corrected_position = record.position
             case facts.DealFiled():
                 self._book = carry_over(self._book)
-            case facts.DealStarted():
-                self._book = record.carried.book
         return None
 
     def overdue(self, state: TableState) -> str | None:
         due = list(self._due)
-        if state.dealing or state.outcome:
-            settled = settle(self._book, state.cards, state.rules, state.outcome)
+        if state.deal.is_open or state.deal.outcome:
+            settled = settle(self._book, state.deal.cards, state.deal.rules, state.deal.outcome)
             due += [entry for entry in settled if isinstance(entry, BetSettled | BetAdjusted)]
         return _left_out(due[0]) if due else None
 
@@ -56,7 +57,7 @@ class BookReplay:
         if not self._due:
             return "no command and no card calls for that entry in the bet book."
         due = self._due.popleft()
-        if _unworded(due) != _unworded(logged):
+        if _without_reasons(due) != _without_reasons(logged):
             return f"the rules call for another entry in the bet book. {booking_text(due)}"
         self._book = fold(self._book, due)
         return None
@@ -65,9 +66,11 @@ class BookReplay:
         if request := self._asked:
             self._asked = None
             cards, rules = state.cards_shown, state.rules_shown
-            return consider(self._book, request, cards, rules, state.betting_open, state.outcome)
+            return grant(
+                self._book, request, cards, rules, state.betting_allowed, state.deal.outcome
+            )
         position, self._corrected_position = self._corrected_position, None
-        due = settle(self._book, state.cards, state.rules, state.outcome, position)
+        due = settle(self._book, state.deal.cards, state.deal.rules, state.deal.outcome, position)
         # The position counts only if the book followed that very correction.
         if position is not None and due[:1] != (logged,):
             return self._next_entries(logged, state)
@@ -78,7 +81,7 @@ def _left_out(due: BookEntry) -> str:
     return f"the bet book lacks an entry that is due by now. {booking_text(due)}"
 
 
-def _unworded(entry: BookEntry) -> BookEntry:
+def _without_reasons(entry: BookEntry) -> BookEntry:
     def bare(settlement: Settlement) -> Settlement:
         return replace(settlement, reason="")
 

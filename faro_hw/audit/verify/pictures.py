@@ -6,6 +6,7 @@ from faro_common.cards import Card, rank_of
 from faro_hw.audit.log.segment import Segment
 from faro_hw.audit.verify.result import Fault
 from faro_hw.records.format import facts
+from faro_hw.records.format.entries import Entry
 from faro_hw.records.state import Counted, TableState
 
 _MOST_NAMED = 100
@@ -31,11 +32,11 @@ class Rereading:
         self._overruled: list[str] = []
         self._overruled_count = 0
 
-    def follow(self, entry: facts.Entry, before: TableState) -> None:
+    def follow(self, entry: Entry, before: TableState) -> None:
         record = entry.record
         if isinstance(record, facts.DealFiled | facts.DealStarted):
             self._close_deal(before)
-        if before.dealing:
+        if before.deal.is_open:
             self._deck = before.setup.deck
         if not (isinstance(record, facts.CardCounted) and record.source == "camera"):
             return
@@ -59,7 +60,7 @@ class Rereading:
         return [counts, *self._overruled]
 
     def _close_deal(self, state: TableState) -> None:
-        for position, counted in enumerate(state.counted, start=1):
+        for position, counted in enumerate(state.deal.counted, start=1):
             if counted.source == "operator":
                 self._compare(state, position, counted)
             elif counted.picture in self._disputed:
@@ -75,7 +76,7 @@ class Rereading:
         self._overruled_count += 1
         if len(self._overruled) < _MOST_NAMED:
             self._overruled.append(
-                f"In deal {state.deal} an operator made card {position} {counted.card}, "
+                f"In deal {state.deal.number} an operator made card {position} {counted.card}, "
                 f"but its picture reads as {card}. Look at the picture."
             )
 

@@ -1,19 +1,27 @@
-"""Dealing the log again: each fact must be what the rules make of the facts before it.
+"""Replaying the log: each record must follow from those before it.
 
 A signature shows who wrote a record. This shows that what they wrote adds up.
+
+A record is held only to what its format version defines, under the house rules logged with its
+deal. Nothing here reads `SensorState` or calls the table, so both can change freely. A change in
+how a bet pays needs a new field in `HouseRules`, whose default is the old behaviour.
 """
+
+from collections import deque
 
 from faro_common.cards import PACK, RANKS, Card
 from faro_hw.audit.verify.book import BookReplay
 from faro_hw.audit.verify.result import Fault
 from faro_hw.game import deal
 from faro_hw.game.outcomes import call_offer, turn_outcomes
-from faro_hw.records.fold import apply
+from faro_hw.records.fold import apply, carried
 from faro_hw.records.format import facts
-from faro_hw.records.format.observations import Sighted
-from faro_hw.records.state import Carried, TableState
+from faro_hw.records.format.entries import Entry
+from faro_hw.records.format.values import Sighted
+from faro_hw.records.state import TableState
 
 _CARDS = frozenset(PACK + RANKS)
+_OPENING_DIFFERS = "its deal opens with another operator or bet book than the records before leave."
 
 
 class Replay:
@@ -21,33 +29,39 @@ class Replay:
         self.state = TableState()
         self._book = BookReplay()
         self._begun = self._soda_seen_earlier = False
+        self._opening: deque[facts.PrivateOpening] | None = deque()
+        """The records still due after a `deal_started`. None if nothing earlier says what is."""
         self._sighted: set[tuple[str | None, Card | None]] = set()
 
-    def follow(self, entry: facts.Entry) -> None:
+    def follow(self, entry: Entry) -> None:
         record = entry.record
         try:
-            why = self._objection(record) or self._book.objection(record, self.state)
-            if why:
+            why = self._against_opening(record) or self._objection(record, entry.format)
+            if why := why or self._book.objection(record, self.state):
                 raise Fault(entry.n, why)
             self.state = apply(self.state, record)
         except (LookupError, ValueError, ArithmeticError, AssertionError) as error:
             raise Fault(entry.n, f"it makes no sense where it stands ({error}).") from error
         self._begun = True
+        if isinstance(record, facts.DealStarted | facts.PrivateOpening):
+            self._book.start_from(self.state.book)
         seq = self.state.seq if isinstance(record, facts.Public) else None
-        if (entry.deal, entry.seq) != (self.state.deal, seq):
+        if (entry.deal, entry.seq) != (self.state.deal.number, seq):
             raise Fault(entry.n, "its deal or seq does not follow from the records before it.")
 
     def require_nothing_due(self, n: int) -> None:
         """At the end of a transaction, all that follows from its cards has been logged too."""
         state = self.state
-        if not state.held and state.outcome != "void":
-            for turn in deal.turns(state.cards):
-                if state.turns_told[turn.number - 1 : turn.number] != ((turn.loser, turn.winner),):
+        if not state.held and state.deal.outcome != "void":
+            for turn in deal.turns(state.deal.cards):
+                if state.deal.turns_published[turn.number - 1 : turn.number] != (
+                    (turn.loser, turn.winner),
+                ):
                     raise Fault(n, f"by now turn {turn.number} should have been published.")
-        if why := self._book.overdue(state):
+        if why := _OPENING_DIFFERS if self._opening else self._book.overdue(state):
             raise Fault(n, why)
 
-    def _objection(self, record: facts.Record) -> str | None:
+    def _objection(self, record: facts.Record, version: int) -> str | None:
         match record:
             case Sighted():
                 self._sighted.add((record.picture, record.card))
@@ -56,34 +70,54 @@ class Replay:
             case facts.CardCounted():
                 return _against_card(self.state, record) or self._against_reading(record)
             case facts.TurnDecided():
-                return _against_turn(self.state, record)
+                return _against_turn(self.state, record, version)
             case facts.LastTurn():
-                return _against_last_turn(self.state, record)
+                return _against_last_turn(self.state, record, version)
             case facts.Corrected():
                 return _against_correction(self.state, record)
             case facts.DealEnded():
                 return _against_ending(self.state, record)
             case facts.AlertCleared() if all(a.seq != record.alert for a in self.state.alerts):
                 return "it clears an alert that is not open."
-            case facts.DealFiled() if self.state.dealing:
+            case facts.DealFiled() if self.state.deal.is_open:
                 return "it files a deal that is still open."
             case facts.LogOpened() if self._begun:
                 return "it opens the log a second time."
         return None
 
-    def _against_start(self, carried: Carried) -> str | None:
-        known = (carried.face, self.state.ready, *carried.waiting)
-        known += tuple(alert.sighting for alert in carried.alerts)
+    def _against_start(self, logged: facts.Carried) -> str | None:
+        state, sighted_before = self.state, self._sighted
+        known = (
+            logged.face,
+            state.deal.ready,
+            *logged.waiting,
+            *(a.sighting for a in logged.alerts),
+        )
         self._sighted = {(seen.picture, seen.card) for seen in known if isinstance(seen, Sighted)}
         # A bundle starts here, after its soda was sighted, and has nothing earlier to compare.
         self._soda_seen_earlier = not self._begun
         if not self._begun:
+            self._opening = None
             return None
-        if self.state.dealing:
+        self._opening = deque(facts.private_opening(state.operator, state.book))
+        if state.deal.is_open:
             return "it starts a deal while the last is still open."
-        differing = [name for name, value in carried if value != getattr(self.state, name)]
-        if differing:
-            return f"it carries over another `{differing[0]}` than the records before it leave."
+        if not self._sighted <= sighted_before:
+            return "it carries over a sighting that was never logged."
+        due = carried(state)
+        for name in ("deal", "seq", "setup", "mode", "present", "alerts"):
+            if getattr(logged, name) != getattr(due, name):
+                return f"it carries over another `{name}` than the records before it leave."
+        return None
+
+    def _against_opening(self, record: facts.Record) -> str | None:
+        is_carried = isinstance(record, facts.PrivateOpening)
+        if self._opening is None:
+            self._opening = None if is_carried else deque()
+        elif self._opening:
+            return None if record == self._opening.popleft() else _OPENING_DIFFERS
+        elif is_carried:
+            return _OPENING_DIFFERS
         return None
 
     def _against_reading(self, counted: facts.CardCounted) -> str | None:
@@ -97,33 +131,38 @@ class Replay:
 
 
 def _against_card(state: TableState, counted: facts.CardCounted) -> str | None:
-    position = len(state.counted) + 1
-    if not state.dealing:
+    position = len(state.deal.counted) + 1
+    if not state.deal.is_open:
         return "it counts a card while no deal is open."
     if (counted.position, counted.role) != (position, deal.role_at(position)):
         return f"the next card is number {position}, the {deal.role_at(position)}."
-    if counted.card not in _CARDS or deal.repeats(state.cards, counted.card):
+    if counted.card not in _CARDS or deal.repeats(state.deal.cards, counted.card):
         return f"what was left of the pack could not show {counted.card!r}."
     return None
 
 
-def _against_turn(state: TableState, told: facts.TurnDecided) -> str | None:
-    cards = state.cards
-    if not 1 <= told.turn <= (len(cards) - 1) // 2:
-        return f"the cards of turn {told.turn} have not shown."
-    turn = deal.Turn(told.turn, *cards[2 * told.turn - 1 : 2 * told.turn + 1])
-    if (told.loser, told.winner, told.doublet) != (turn.loser, turn.winner, turn.doublet):
-        return f"by the cards counted, on turn {told.turn} {turn.loser} lost and {turn.winner} won."
-    if told.revised != (told.turn <= len(state.turns_told)):
-        return f"it misstates whether turn {told.turn} had been published before."
-    if told.bets != turn_outcomes(cards, told.turn, state.rules):
-        return f"the house rules give bets another fate on turn {told.turn}."
+def _against_turn(state: TableState, logged: facts.TurnDecided, version: int) -> str | None:
+    cards = state.deal.cards
+    if not 1 <= logged.turn <= (len(cards) - 1) // 2:
+        return f"the cards of turn {logged.turn} have not shown."
+    turn = deal.Turn(logged.turn, *cards[2 * logged.turn - 1 : 2 * logged.turn + 1])
+    if (logged.loser, logged.winner, logged.doublet) != (turn.loser, turn.winner, turn.doublet):
+        return (
+            f"by the cards counted, on turn {logged.turn} {turn.loser} lost and {turn.winner} won."
+        )
+    if logged.revised != (logged.turn <= len(state.deal.turns_published)):
+        return f"it misstates whether turn {logged.turn} had been published before."
+    if logged.bets != facts.only(
+        facts.BETS_FIELDS[version], turn_outcomes(cards, logged.turn, state.deal.rules)
+    ):
+        return f"the house rules give bets another fate on turn {logged.turn}."
     return None
 
 
-def _against_last_turn(state: TableState, told: facts.LastTurn) -> str | None:
-    seen = state.cards[: deal.CARDS_BEFORE_LAST_TURN]
-    if list(told.ranks) != deal.unseen_ranks(seen) or told.call != call_offer(seen, state.rules):
+def _against_last_turn(state: TableState, logged: facts.LastTurn, version: int) -> str | None:
+    seen = state.deal.cards[: deal.CARDS_BEFORE_LAST_TURN]
+    call = facts.only(facts.BETS_FIELDS[version]["call"], call_offer(seen, state.deal.rules))
+    if (list(logged.ranks), logged.call) != (deal.unseen_ranks(seen), call):
         return "the cards counted leave other ranks, or another call, for the last turn."
     return None
 
@@ -131,7 +170,7 @@ def _against_last_turn(state: TableState, told: facts.LastTurn) -> str | None:
 def _against_correction(state: TableState, change: facts.Corrected) -> str | None:
     if state.operator is None or state.operator.badge != change.operator:
         return f"badge {change.operator} gave no command for that correction."
-    cards, index = list(state.cards), change.position - 1
+    cards, index = list(state.deal.cards), change.position - 1
     if not 0 <= index <= len(cards) or (change.before and cards[index:][:1] != [change.before]):
         return f"card {change.position} was not counted as {change.before!r}."
     cards[index : index + bool(change.before)] = [change.after] if change.after else []
@@ -141,11 +180,11 @@ def _against_correction(state: TableState, change: facts.Corrected) -> str | Non
 
 
 def _against_ending(state: TableState, ending: facts.DealEnded) -> str | None:
-    if not (state.outcome if ending.revised else state.dealing):
+    if not (state.deal.outcome if ending.revised else state.deal.is_open):
         return "there is no deal for it to end."
-    by_count = "complete" if len(state.counted) == deal.PACK_SIZE else "short"
+    by_count = "complete" if len(state.deal.counted) == deal.PACK_SIZE else "short"
     if ending.outcome in ("complete", "short") and ending.outcome != by_count:
-        return f"a deal of {len(state.counted)} cards is not {ending.outcome}."
-    if list(ending.missing) != deal.missing(state.cards):
+        return f"a deal of {len(state.deal.counted)} cards is not {ending.outcome}."
+    if list(ending.missing) != deal.missing(state.deal.cards):
         return "other cards are missing than it says."
     return None

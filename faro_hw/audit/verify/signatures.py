@@ -6,6 +6,7 @@ from faro_hw.audit.log.chain import Head
 from faro_hw.audit.log.segment import Segment
 from faro_hw.audit.verify.result import Fault
 from faro_hw.records.format import facts
+from faro_hw.records.format.entries import Entry
 
 
 class Signatures:
@@ -21,7 +22,7 @@ class Signatures:
         self._latest: Head | None = None
         self._n = self._signed_through = segment.first - 1
 
-    def follow(self, entry: facts.Entry, record_hash: str, seq: int) -> list[Head]:
+    def follow(self, entry: Entry, record_hash: str, seq: int) -> list[Head]:
         """The heads on this record, checked."""
         starts_next = isinstance(entry.record, facts.DealStarted) and entry.n > self._segment.first
         if starts_next and not self._ends_with("deal"):

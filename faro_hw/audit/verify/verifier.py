@@ -11,18 +11,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
-from pydantic import ValidationError
 
 from faro_hw.audit.log import database, keys
 from faro_hw.audit.log.chain import BEFORE_FIRST, link, named_files
-from faro_hw.audit.log.segment import Row, Segment
-from faro_hw.audit.progress import Progress, unwatched
+from faro_hw.audit.log.segment import Progress, Row, Segment, no_progress
 from faro_hw.audit.verify.pictures import ReaderOfDeck, Rereading
 from faro_hw.audit.verify.replay import Replay
 from faro_hw.audit.verify.result import Fault, Verification
 from faro_hw.audit.verify.signatures import Signatures
 from faro_hw.audit.verify.witnesses import Checkpoints, Fingerprints
 from faro_hw.records.format import facts
+from faro_hw.records.format.entries import Entry, decode
 
 
 @dataclass(frozen=True)
@@ -36,29 +35,29 @@ class Against:
 
 
 def verify(
-    segment: Segment, against: Against | None = None, progress: Progress = unwatched
+    segment: Segment, against: Against | None = None, progress: Progress = no_progress
 ) -> Verification:
     against = against or Against()
-    verdict = Verification(segment.log_id, segment.public_key, key_given=against.key is not None)
+    result = Verification(segment.log_id, segment.public_key, key_given=against.key is not None)
     # A database with no name is a temporary file.
     with closing(sqlite3.connect("")) as scratch:
         try:
-            _Pass(segment, against, verdict, scratch).run(progress)
+            _Pass(segment, against, result, scratch).run(progress)
         except Fault as fault:
-            verdict.fault = fault
+            result.fault = fault
         except sqlite3.DatabaseError as error:
             if not database.is_damage(error):
                 raise
             why = f"the file is damaged here, or in what this record needs ({error})."
-            verdict.fault = Fault(segment.first + verdict.records, why)
-    return verdict
+            result.fault = Fault(segment.first + result.records, why)
+    return result
 
 
 class _Pass:
     def __init__(
-        self, segment: Segment, against: Against, verdict: Verification, scratch: sqlite3.Connection
+        self, segment: Segment, against: Against, result: Verification, scratch: sqlite3.Connection
     ) -> None:
-        self._segment, self._verdict, self._scratch = segment, verdict, scratch
+        self._segment, self._result, self._scratch = segment, result, scratch
         self._fingerprints = Fingerprints(against.fingerprints)
         key = _key_of(segment, against.key)
         self._signatures = Signatures(segment, key)
@@ -69,32 +68,36 @@ class _Pass:
         scratch.execute("CREATE TABLE checked (sha256 PRIMARY KEY) WITHOUT ROWID")
 
     def run(self, progress: Progress) -> None:
-        segment, verdict = self._segment, self._verdict
-        reached = segment.previous_hash
+        segment, result = self._segment, self._result
+        reached, version = segment.previous_hash, 1
         for n, row in enumerate(segment.rows(), start=segment.first):
-            entry = _linked_entry(n, row, reached)
-            reached = row.hash
+            entries = _linked_entries(n, row, reached)
+            entry, reached = entries[0], row.hash
+            if not version <= entry.format <= segment.format:
+                raise Fault(n, f"a record of format {entry.format} cannot stand here.")
+            version = entry.format
             if n == segment.first:
                 self._check_opening(entry)
-            verdict.last_deal = entry.deal
-            self._follow(entry, row)
-            verdict.records += 1
-            progress("Verifying", verdict.records, segment.last - segment.first + 1)
+            result.last_deal = entry.deal
+            self._follow(entries, row)
+            result.records += 1
+            progress("Verifying", result.records, segment.last - segment.first + 1)
         self._conclude()
 
-    def _check_opening(self, entry: facts.Entry) -> None:
-        self._verdict.first_deal = entry.deal
+    def _check_opening(self, entry: Entry) -> None:
+        self._result.first_deal = entry.deal
         if entry.n > 1:
             if not isinstance(entry.record, facts.DealStarted):
                 raise Fault(entry.n, "it does not start a deal, so records before it are missing.")
         elif self._segment.previous_hash != BEFORE_FIRST or entry.record != facts.LogOpened(
-            log_id=self._segment.log_id
+            format=entry.format, log_id=self._segment.log_id
         ):
             raise Fault(1, "it does not open this log.")
 
-    def _follow(self, entry: facts.Entry, row: Row) -> None:
-        before = self._replay.state
-        self._replay.follow(entry)
+    def _follow(self, entries: Sequence[Entry], row: Row) -> None:
+        entry, before = entries[0], self._replay.state
+        for each in entries:
+            self._replay.follow(each)
         heads = self._signatures.follow(entry, row.hash, self._replay.state.seq)
         for head in heads:
             self._fingerprints.look_at(head)
@@ -107,7 +110,7 @@ class _Pass:
         if self._rereading:
             self._rereading.follow(entry, before)
 
-    def _check_file(self, entry: facts.Entry, sha256: str, kind: str) -> None:
+    def _check_file(self, entry: Entry, sha256: str, kind: str) -> None:
         if self._was_checked(sha256):
             return
         content = self._segment.file(sha256, kind)
@@ -115,30 +118,30 @@ class _Pass:
             pruned = self._signatures.tip.pruned
             if kind != "picture" or not pruned or entry.deal > pruned:
                 raise Fault(entry.n, f"its {kind} {sha256} is missing.")
-            self._verdict.pruned_through = pruned
+            self._result.pruned_through = pruned
         elif hashlib.sha256(content).hexdigest() != sha256:
             raise Fault(entry.n, f"its {kind} {sha256} has been changed.")
         else:
             self._scratch.execute("INSERT INTO checked VALUES (?)", (sha256,))
-            self._verdict.files += 1
+            self._result.files += 1
 
     def _was_checked(self, sha256: str) -> bool:
         found = self._scratch.execute("SELECT 1 FROM checked WHERE sha256 = ?", (sha256,))
         return found.fetchone() is not None
 
     def _conclude(self) -> None:
-        verdict = self._verdict
-        verdict.end = self._signatures.conclude()
-        verdict.signatures = self._signatures.count
-        verdict.left_open = self._replay.state.dealing
+        result = self._result
+        result.end = self._signatures.conclude()
+        result.signatures = self._signatures.count
+        result.left_open = self._replay.state.deal.is_open
         for count, name in enumerate(self._segment.file_names(), start=1):
-            if count > verdict.files or not self._was_checked(name):
+            if count > result.files or not self._was_checked(name):
                 raise Fault(None, f"No record names the file {name[:80]!r}: it has been added.")
         if self._checkpoints:
-            verdict.notes.append(self._checkpoints.conclude(verdict.end))
-        verdict.notes += self._fingerprints.conclude()
+            result.notes.append(self._checkpoints.conclude(result.end))
+        result.notes += self._fingerprints.conclude()
         if self._rereading:
-            verdict.notes += self._rereading.conclude(self._replay.state)
+            result.notes += self._rereading.conclude(self._replay.state)
 
 
 def _key_of(segment: Segment, given: Ed25519PublicKey | None) -> Ed25519PublicKey:
@@ -155,17 +158,17 @@ def _key_of(segment: Segment, given: Ed25519PublicKey | None) -> Ed25519PublicKe
     return key
 
 
-def _linked_entry(n: int, row: Row, previous_hash: str) -> facts.Entry:
+def _linked_entries(n: int, row: Row, previous_hash: str) -> list[Entry]:
     try:
-        entry = facts.Entry.model_validate_json(row.body)
-    except ValidationError as error:
+        entry, *added = decode(row.body)
+    except ValueError as error:
         raise Fault(n, "it cannot be read as a record: it is damaged or changed.") from error
     if entry.n != n:
         raise Fault(
             n, f"record {entry.n} stands in its place: one has been removed, inserted or moved."
         )
-    if link(previous_hash, row.body) != row.hash:
+    if link(previous_hash, row.body, entry.format) != row.hash:
         raise Fault(n, "it does not match its hash: it has been changed.")
-    if row.filed_under not in (None, (n, entry.deal, entry.seq, entry.record.type)):
+    if row.filed_under not in (None, entry.columns()):
         raise Fault(n, "the columns that it is filed under have been changed.")
-    return entry
+    return [entry, *added]

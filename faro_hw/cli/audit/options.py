@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from faro_common.errors import InputError
-from faro_hw.audit.progress import Progress
+from faro_hw.audit.log.segment import Progress
 from faro_hw.cli.table_options import data_folder
 
 if TYPE_CHECKING:

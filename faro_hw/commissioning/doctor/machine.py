@@ -11,9 +11,8 @@ from pathlib import Path
 
 from faro_common.errors import InputError
 from faro_hw.audit.log import database, keys
-from faro_hw.audit.log.clock import clock_trusted
 from faro_hw.audit.log.reader import LogReader
-from faro_hw.audit.log.writer import DEAL_BYTES, LOW_SPACE_BYTES
+from faro_hw.audit.log.writer import DEAL_BYTES, LOW_SPACE_BYTES, clock_trusted
 from faro_hw.commissioning.doctor.findings import Finding
 from faro_hw.mqtt.broker import LOOPBACK
 from faro_hw.mqtt.connection import Bell, Connection, Login, Lost
@@ -111,11 +110,9 @@ def check_clock(data: Path) -> Finding:
 
 
 def _last_logged(data: Path) -> datetime | None:
-    query = "SELECT n, CAST(body AS BLOB) FROM records ORDER BY n DESC LIMIT 1"
     try:
-        with closing(LogReader(data)) as reader, reader.snapshot() as db:
-            row = db.execute(query).fetchone()
-            return datetime.fromisoformat(database.parsed(reader.path, *row).time) if row else None
+        with closing(LogReader(data)) as reader:
+            return datetime.fromisoformat(reader.last_entry().time)
     except InputError:
         # There is no log yet, or the disk's check has said what is wrong with it.
         return None

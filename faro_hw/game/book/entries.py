@@ -10,6 +10,7 @@ from typing import Literal
 
 from faro_common.cards import Card
 from faro_hw.game.deal import Outcome
+from faro_hw.game.money import NOTHING
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,45 @@ class Settlement:
     turn: int | None
     net: Decimal
     reason: str
+
+
+@dataclass(frozen=True)
+class Player:
+    """`balance` is the checks in hand, without open stakes. Below zero it is a debt."""
+
+    name: str
+    balance: Decimal = NOTHING
+    present: bool = True
+
+
+@dataclass(frozen=True)
+class Stance:
+    """How a bet lay from a moment on."""
+
+    on: str
+    copper: bool
+    moment: int
+
+
+@dataclass(frozen=True)
+class BookedBet:
+    """`lifted_at` is the moment when a turn or its owner took it off the layout."""
+
+    id: int
+    player: str
+    stake: Decimal
+    stances: tuple[Stance, ...]
+    settlement: Settlement | None = None
+    lifted_at: int | None = None
+    taken_back: bool = False
+
+    @property
+    def on(self) -> str:
+        return self.stances[-1].on
+
+    @property
+    def copper(self) -> bool:
+        return self.stances[-1].copper
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,9 @@
-"""Deciding what is asked of the bet book: the entries that grant it, or why not."""
+"""Turning a request to the bet book into entries, or refusing it.
 
-import unicodedata
+Verification replays `grant`, so it must go on granting whatever an earlier release did. A new
+restriction belongs in `require_room`, or in the table's command.
+"""
+
 from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal
@@ -8,14 +11,17 @@ from functools import reduce
 
 from faro_common.cards import Card
 from faro_common.errors import InputError
+from faro_common.text import normalized_name
 from faro_hw.game.bets import Bet, parse_bet
 from faro_hw.game.book.entries import (
     BetChanged,
     BetPlaced,
     BetTakenBack,
+    BookedBet,
     BookEntry,
     CashedOut,
     ChecksBought,
+    Player,
     PlayerJoined,
     PlayerLeft,
 )
@@ -32,7 +38,7 @@ from faro_hw.game.book.requests import (
     TakeBack,
 )
 from faro_hw.game.book.settling import settle
-from faro_hw.game.book.state import Book, BookedBet, Player, fold
+from faro_hw.game.book.state import Book, fold
 from faro_hw.game.deal import Outcome, unseen_ranks
 from faro_hw.game.money import CENT, MAX_AMOUNT, can_be_made, is_amount, money_text
 from faro_hw.game.rules import HouseRules
@@ -44,7 +50,7 @@ MAX_OPEN_BETS = 200
 MAX_BETS_A_DEAL = 2000
 
 
-def consider(
+def grant(
     book: Book,
     request: Request,
     cards: Sequence[Card],
@@ -76,17 +82,32 @@ def consider(
             return (*due, _alter(book, request, rules))
 
 
+def require_room(book: Book, entries: Sequence[BookEntry]) -> None:
+    """The software's own limits, which are no part of the game."""
+    for entry in entries:
+        if isinstance(entry, PlayerJoined):
+            # The two joiners are not printable, but Persian spelling and emoji need them.
+            letters = entry.player.replace("\u200c", "").replace("\u200d", "")
+            if len(entry.player) > MAX_NAME_CHARS or not (
+                letters.strip() and letters.isprintable()
+            ):
+                raise Refused(f"A player's name is 1 to {MAX_NAME_CHARS} printable characters.")
+            if sum(player.present for player in book.players) >= MAX_PLAYERS:
+                raise Refused(f"The table is full at {MAX_PLAYERS} players. One must leave first.")
+        elif isinstance(entry, BetPlaced) and (
+            len(book.open_bets) >= MAX_OPEN_BETS or len(book.bets) >= MAX_BETS_A_DEAL
+        ):
+            raise Refused(
+                f"The book is full: it holds {MAX_OPEN_BETS} open bets, "
+                f"and {MAX_BETS_A_DEAL} a deal."
+            )
+
+
 def _join(book: Book, typed_name: str) -> PlayerJoined:
-    name = _tidy(typed_name)
-    # The two joiners are not printable, but Persian spelling and emoji need them.
-    letters = name.replace("\u200c", "").replace("\u200d", "")
-    if len(name) > MAX_NAME_CHARS or not letters.strip() or not letters.isprintable():
-        raise Refused(f"A player's name is 1 to {MAX_NAME_CHARS} printable characters.")
+    name = normalized_name(typed_name)
     known = book.player(name)
     if known and known.present:
         raise Refused(f"{known.name} is already at the table. Give a newcomer another name.")
-    if sum(player.present for player in book.players) >= MAX_PLAYERS:
-        raise Refused(f"The table is full at {MAX_PLAYERS} players. Someone must leave first.")
     return PlayerJoined(known.name if known else name)
 
 
@@ -127,10 +148,6 @@ def _place(book: Book, request: Place, rules: HouseRules) -> BetPlaced:
         raise Refused(f"A stake of {money_text(stake)} cannot be made up from checks of {checks}.")
     if stake > player.balance:
         raise Refused(f"{_holdings(player)}, so a stake of {money_text(stake)} is not covered.")
-    if len(book.open_bets) >= MAX_OPEN_BETS or len(book.bets) >= MAX_BETS_A_DEAL:
-        raise Refused(
-            f"The book is full: it holds {MAX_OPEN_BETS} open bets, and {MAX_BETS_A_DEAL} a deal."
-        )
     return BetPlaced(book.next_bet_id, player.name, stake, bet.on, bet.copper, _now(book))
 
 
@@ -193,12 +210,8 @@ def _now(book: Book, bet: BookedBet | None = None) -> int:
     return max(showing, bet.stances[-1].moment) if bet else showing
 
 
-def _tidy(name: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(name.split()))
-
-
 def _known(book: Book, name: str) -> Player:
-    player = book.player(_tidy(name))
+    player = book.player(normalized_name(name))
     if player is None:
         raise Refused(f"Nobody called {name[:MAX_NAME_CHARS]!r} has joined the table.")
     return player

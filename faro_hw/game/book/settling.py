@@ -14,19 +14,24 @@ from faro_hw.game.bets import parse_bet
 from faro_hw.game.book.entries import (
     BetAdjusted,
     BetSettled,
+    BookedBet,
     BookEntry,
+    DealFollowed,
     DebtRecorded,
     Settlement,
+    Stance,
 )
-from faro_hw.game.book.following import follow
-from faro_hw.game.book.state import TAKEN_BACK, Book, BookedBet, Stance, fold
-from faro_hw.game.deal import PACK_SIZE, TURNS, Outcome
+from faro_hw.game.book.state import TAKEN_BACK, Book, fold
+from faro_hw.game.deal import TURNS, Outcome
 from faro_hw.game.money import NOTHING
 from faro_hw.game.rules import HouseRules
-from faro_hw.game.settling import Verdict, ended_undecided, judge, judge_at_hock
+from faro_hw.game.settling import (
+    HOCK_TURN,
+    Verdict,
+    ended_undecided,
+    follow_bet,
+)
 
-# The hock shows where the loser of one more turn would.
-_HOCK_TURN = TURNS + 1
 _LIFTED_IN_ERROR = Settlement(
     "returned",
     None,
@@ -49,7 +54,7 @@ def settle(
     """
     if not book.players or (book.cards, book.outcome) == (tuple(cards), outcome):
         return ()
-    followed = follow(book, cards, outcome, position)
+    followed = _follow(book, cards, outcome, position)
     corrected = followed.kept < len(book.cards) or book.outcome is not None
     book = fold(book, followed)
     changes = [
@@ -60,6 +65,54 @@ def settle(
         if (change := _change(book, bet, rules, corrected=corrected))
     ]
     return (followed, *changes, *_debts(book, reduce(fold, changes, book)))
+
+
+def _follow(
+    book: Book, cards: Sequence[Card], outcome: Outcome | None, position: int | None
+) -> DealFollowed:
+    """The cards as they now stand, each with the moment at which it showed.
+
+    A missed card is taken to have shown together with the card after it. A card put in where one
+    was taken out, or keyed in after an undo, is the same card read again and takes its moment.
+    """
+    old, new = book.cards, tuple(cards)
+    start, removed, added = _edit(old, new, position)
+    moments = list(book.moments)
+    if start + removed < len(old):
+        del moments[start + added : start + removed]
+        for index in range(start + removed, start + added):
+            previous = moments[index - 1] if index else 0
+            moments.insert(index, min(previous + 1, moments[index]))
+    while len(moments) < len(new):
+        moments.append(moments[-1] + 1 if moments else 1)
+    return DealFollowed(start, new[start:], tuple(moments[start:]), outcome)
+
+
+def _edit(
+    old: tuple[Card, ...], new: tuple[Card, ...], position: int | None
+) -> tuple[int, int, int]:
+    """Where the two orders part, and how many cards were taken out and put in there."""
+    grown = len(new) - len(old)
+    if position is not None and abs(grown) == 1:
+        start, removed, added = position - 1, int(grown < 0), int(grown > 0)
+        if old[:start] == new[:start] and old[start + removed :] == new[start + added :]:
+            return start, removed, added
+    start = _common_prefix(old, new)
+    if start in (len(old), len(new)) or len(old) == 1:  # Dealt, undone, or the pack was cut.
+        return start, len(old) - start, len(new) - start
+    # Among equal ranks the place is in doubt. Take the one that makes bets start later.
+    if grown > 0:
+        end = _common_prefix(old[::-1], new[::-1])
+        start = min(start, len(old) - end)
+    else:
+        end = _common_prefix(old[start:][::-1], new[start:][::-1])
+    return start, len(old) - start - end, len(new) - start - end
+
+
+def _common_prefix(first: Sequence[Card], second: Sequence[Card]) -> int:
+    """How many cards the two begin with in common."""
+    differing = (i for i, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
+    return next(differing, min(len(first), len(second)))
 
 
 def _change(
@@ -100,29 +153,21 @@ def _fate(
 
 
 def _decision(book: Book, bet: BookedBet, rules: HouseRules) -> tuple[Settlement, Stance] | None:
-    cards = book.cards
-    for turn, stance in _turns_stood(book, bet):
-        lay = parse_bet(stance.on, stance.copper)
-        if turn == _HOCK_TURN and len(cards) == PACK_SIZE:
-            verdict = judge_at_hock(lay, cards[-1], rules)
-            if verdict.result == "lost":
-                return _settlement(verdict, None, bet, rules), stance
-        if len(cards) <= 2 * turn:
-            break
-        if lay.is_call and book.first_turn_after(stance.moment) < TURNS:
-            continue  # Renumbering shows that it was called before the last three were known.
-        verdict = judge(lay, cards, turn, rules)
-        if verdict.result != "open":
-            return _settlement(verdict, turn, bet, rules), stance
-    return None
+    stances = dict(_turns_stood(book, bet))
+    standing = {turn: parse_bet(stance.on, stance.copper) for turn, stance in stances.items()}
+    verdict, turn = follow_bet(standing, book.cards, rules)
+    if turn is None or verdict.result == "open" or (turn == HOCK_TURN and verdict.result != "lost"):
+        return None
+    return _settlement(verdict, None if turn == HOCK_TURN else turn, bet, rules), stances[turn]
 
 
 def _turns_stood(book: Book, bet: BookedBet) -> Iterator[tuple[int, Stance]]:
     """Each turn whose loser found the bet on the layout, and how it lay."""
     starts = [book.first_turn_after(stance.moment) for stance in bet.stances]
-    end = book.first_turn_after(bet.lifted_at) if bet.lifted_at else _HOCK_TURN + 1
+    end = book.first_turn_after(bet.lifted_at) if bet.lifted_at else HOCK_TURN + 1
     for stance, start, next_start in zip(bet.stances, starts, [*starts[1:], end], strict=True):
-        if start <= TURNS:
+        # After a renumbering, a call may turn out to have come before the last three were known.
+        if start == TURNS or (start < TURNS and not parse_bet(stance.on).is_call):
             yield from ((turn, stance) for turn in range(start, min(next_start, end)))
 
 

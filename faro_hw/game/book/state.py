@@ -16,58 +16,22 @@ from faro_hw.game.book.entries import (
     BetPlaced,
     BetSettled,
     BetTakenBack,
+    BookedBet,
     BookEntry,
     CashedOut,
     ChecksBought,
     DealFollowed,
     DebtRecorded,
+    Player,
     PlayerJoined,
     PlayerLeft,
     Settlement,
+    Stance,
 )
 from faro_hw.game.deal import Outcome
 from faro_hw.game.money import NOTHING
 
 TAKEN_BACK = Settlement("returned", None, NOTHING, "The player took the bet back.")
-
-
-@dataclass(frozen=True)
-class Player:
-    """`balance` is the checks in hand, without open stakes. Below zero it is a debt."""
-
-    name: str
-    balance: Decimal = NOTHING
-    present: bool = True
-
-
-@dataclass(frozen=True)
-class Stance:
-    """How a bet lay from a moment on."""
-
-    on: str
-    copper: bool
-    moment: int
-
-
-@dataclass(frozen=True)
-class BookedBet:
-    """`lifted_at` is the moment when a turn or its owner took it off the layout."""
-
-    id: int
-    player: str
-    stake: Decimal
-    stances: tuple[Stance, ...]
-    settlement: Settlement | None = None
-    lifted_at: int | None = None
-    taken_back: bool = False
-
-    @property
-    def on(self) -> str:
-        return self.stances[-1].on
-
-    @property
-    def copper(self) -> bool:
-        return self.stances[-1].copper
 
 
 @dataclass(frozen=True)

@@ -86,7 +86,7 @@ Action = Annotated[
 
 class Command(Frozen):
     id: str = Field(min_length=1, max_length=64)
-    """A command whose id has just been carried out is not carried out again."""
+    """A command whose id is in the log is not carried out again."""
     based_on: int | None
     """The seq of the state that the operator saw. None from a button, which sees no state."""
     operator: Operator

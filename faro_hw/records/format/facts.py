@@ -1,25 +1,36 @@
 """The records of the log, other than observations. Their names and fields are a stored format."""
 
+from decimal import Decimal
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from faro_common.cards import Card, Rank
-from faro_hw.game.book.entries import BookEntry
+from faro_common.cards import RANKS, Card, Rank
+from faro_hw.game.book.entries import BookedBet, BookEntry, Player
+from faro_hw.game.book.state import Book
 from faro_hw.game.deal import Outcome, Role
 from faro_hw.records.format.commands import Command
-from faro_hw.records.format.observations import BoxReport, Sighted
-from faro_hw.records.format.values import AlertCode, Frozen, Mode, Part, Reason, Setup, Source
-from faro_hw.records.state import Carried
-
-FORMAT_VERSION = 1
+from faro_hw.records.format.values import (
+    Alert,
+    AlertCode,
+    BoxReport,
+    Frozen,
+    Mode,
+    Observation,
+    Operator,
+    Part,
+    Reason,
+    Setup,
+    Sighted,
+    Source,
+)
 
 
 class LogOpened(Frozen):
     """Always the first record."""
 
     type: Literal["log_opened"] = "log_opened"
-    format: int = FORMAT_VERSION
+    format: int
     log_id: str
 
 
@@ -55,7 +66,9 @@ class ModeSet(Frozen):
 
 
 class MotionSeen(Frozen):
-    type: Literal["face_stirred"] = "face_stirred"
+    """The card in the window started to move."""
+
+    type: Literal["motion_seen"] = "motion_seen"
 
 
 class FaceForgotten(Frozen):
@@ -65,7 +78,7 @@ class FaceForgotten(Frozen):
 
 
 class ObservationsLost(Frozen):
-    """More came than could be kept, so neither camera nor box vouches for the stretch."""
+    """More came than could be kept, so neither camera nor box vouches for that time."""
 
     type: Literal["observations_lost"] = "observations_lost"
     ids: tuple[int, ...] = ()
@@ -109,6 +122,66 @@ class Booked(Frozen):
     entry: BookEntry
 
 
+class OperatorCarried(Frozen):
+    """Whoever gave the last command before the deal started."""
+
+    type: Literal["operator_carried"] = "operator_carried"
+    operator: Operator
+
+
+class BookCarried(Frozen):
+    """The book as the deal starts, without its players. `Book` says what each field means."""
+
+    type: Literal["book_carried"] = "book_carried"
+    bank: Decimal
+    cash: Decimal
+    next_bet_id: int
+    cards: tuple[Card, ...]
+    moments: tuple[int, ...]
+
+
+class PlayerCarried(Frozen):
+    """One for each player, so that no record holds two players' affairs."""
+
+    type: Literal["player_carried"] = "player_carried"
+    player: Player
+    bets: tuple[BookedBet, ...]
+
+
+PrivateOpening = OperatorCarried | BookCarried | PlayerCarried
+
+
+def private_opening(operator: Operator | None, book: Book) -> list[PrivateOpening]:
+    """The records that follow a `deal_started`, with the names and money that it leaves out."""
+    records: list[PrivateOpening] = [OperatorCarried(operator=operator)] if operator else []
+    if book != Book():
+        totals = {name: getattr(book, name) for name in BookCarried.model_fields.keys() - {"type"}}
+        records.append(BookCarried(**totals))
+    for player in book.players:
+        bets = tuple(bet for bet in book.bets if bet.player == player.name)
+        records.append(PlayerCarried(player=player, bets=bets))
+    return records
+
+
+class Carried(Frozen):
+    """What earlier records established, repeated so that the log can be read from this deal on."""
+
+    deal: int
+    seq: int
+    setup: Setup
+    mode: Mode
+    present: tuple[Part, ...]
+    alerts: tuple[Alert, ...]
+    observed: int
+    """The id of the latest observation."""
+    waiting: tuple[Observation, ...]
+    """The observations that no `reconciled` has named yet."""
+    face: Sighted | None
+    """The last sighting that one did name."""
+    box_last: tuple[int, int] | None
+    """The boot id and number of the box's latest report."""
+
+
 class Public(Frozen):
     """A fact that takes a seq and has an event."""
 
@@ -116,7 +189,6 @@ class Public(Frozen):
 class DealStarted(Public):
     type: Literal["deal_started"] = "deal_started"
     carried: Carried
-    """The state just before this record, with the rules, deck, parts and operator."""
     clock_trusted: bool
 
 
@@ -128,6 +200,25 @@ class CardCounted(Public):
     source: Source
     frame: int | None = None
     picture: str | None = None
+
+
+_Fields = dict[str, Any]
+_RESULTS: _Fields = dict.fromkeys(("plain", "coppered"))
+_BETS_1: _Fields = {
+    "ranks": dict.fromkeys(RANKS, _RESULTS),
+    "both_covered": None,
+    **dict.fromkeys(("high", "odd", "even"), _RESULTS),
+    "call": dict.fromkeys(("kind", "odds", "loser", "winner")),
+}
+BETS_FIELDS = {1: _BETS_1, 2: _BETS_1}
+"""By format version, the fields of a turn's `bets`. A last turn's `call` is as the one here."""
+
+
+def only(fields: _Fields | None, derived: Any) -> Any:
+    """A field that the game adds is neither logged nor verified until a format version lists it."""
+    if fields is None or derived is None:
+        return derived
+    return {name: only(fields[name], value) for name, value in derived.items() if name in fields}
 
 
 class TurnDecided(Public):
@@ -198,6 +289,9 @@ Record = Annotated[
     | RankWanted
     | DealFiled
     | Booked
+    | OperatorCarried
+    | BookCarried
+    | PlayerCarried
     | DealStarted
     | CardCounted
     | TurnDecided
@@ -208,16 +302,3 @@ Record = Annotated[
     | DealEnded,
     Field(discriminator="type"),
 ]
-
-
-class Entry(Frozen):
-    """A record in its place in the log."""
-
-    n: int
-    time: str
-    """UTC, ISO 8601. A Pi's clock can jump, so order by `n`."""
-    table: str
-    deal: int
-    """The latest deal to have started, or 0."""
-    seq: int | None
-    record: Record

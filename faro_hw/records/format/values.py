@@ -1,9 +1,14 @@
-"""Small values that records, commands and the state share."""
+"""The values that records are made of, and the camera's and the box's observations.
 
-from typing import Literal
+An observation's `id` counts observations. Its `at_s` is on the table's monotonic clock, and means
+nothing outside one run of the service.
+"""
 
-from pydantic import BaseModel, ConfigDict
+from typing import Annotated, Literal
 
+from pydantic import BaseModel, ConfigDict, Field
+
+from faro_common.cards import Card
 from faro_hw.game.rules import HouseRules
 
 Part = Literal["camera", "box", "broker"]
@@ -38,22 +43,6 @@ Reason = Literal[
 ]
 Remedy = Literal["name_card", "no_card", "pushed_back", "earlier_wrong", "missed_cards", "carry_on"]
 
-REMEDIES: dict[AlertCode, tuple[Remedy, ...]] = {
-    "duplicate_card": ("name_card", "no_card", "pushed_back", "earlier_wrong"),
-    "unreadable_card": ("name_card", "no_card", "pushed_back"),
-    "gap": ("missed_cards", "carry_on", "name_card", "no_card", "pushed_back"),
-    "double_pull": ("missed_cards", "carry_on"),
-    "no_pull": ("carry_on", "name_card", "no_card", "pushed_back"),
-    "lid_opened": ("carry_on",),
-    "log_failed": ("carry_on",),
-    "out_of_step": ("carry_on",),
-    # These clear themselves when the part works again.
-    "camera_lost": (),
-    "camera_unusable": (),
-    "box_lost": (),
-    "broker_lost": (),
-}
-
 
 class Frozen(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -77,3 +66,52 @@ class Setup(Frozen):
     deck_name: str | None = None
     parts: tuple[str, ...] = ()
     """Those configured, of camera, box, lamps and buttons."""
+
+
+class Sighted(Frozen):
+    type: Literal["sighted"] = "sighted"
+    id: int
+    at_s: float
+    shows: Literal["card", "unknown", "empty"]
+    card: Card | None
+    confidence: float
+    frame: int
+    picture: str
+    """The SHA-256 of the JPEG."""
+    blind: bool = False
+    """A pull could have passed unseen since the sighting before."""
+    gap: bool = False
+    """More than a hand was in the way: another face may have lain there, so this may be no soda."""
+    slid: bool = False
+    left: bool = False
+    """The face before went all the way out, so even the same face is another card."""
+    same_face: bool = False
+    box_watched: bool = False
+    """The box has answered without a break since the sighting before."""
+
+
+class BoxReport(Frozen):
+    type: Literal["box_report"] = "box_report"
+    id: int
+    at_s: float
+    boot: int
+    number: int
+    kind: str
+    thickness: Literal["one", "two", "unsure"] | None = None
+    counts: int | None = None
+    lasted_s: float = 0.0
+    """How long before this the card entered the slit."""
+    late: bool = False
+    """It came from the backlog of a box that had been lost."""
+
+
+Observation = Annotated[Sighted | BoxReport, Field(discriminator="type")]
+
+
+class Alert(Frozen):
+    seq: int
+    code: AlertCode
+    message: str
+    holds: bool
+    sighting: Sighted | None = None
+    """The face in question, which has not been counted."""

@@ -111,7 +111,7 @@ class CameraSetup:
             self._frame()
             corners, face = (
                 self._feed.between_frames(lambda pipeline: pipeline.corners),
-                self._table.state.face,
+                self._table.state.sensors.face,
             )
             if corners is None or (face and face.shows == "empty"):
                 raise InputError("No card is in the window. Load a pack face up, and try again.")

@@ -3,11 +3,10 @@
 from typing import assert_never
 
 from faro_common.errors import InputError
-from faro_hw.game.book.granting import consider
+from faro_hw.game.book.granting import grant, require_room
 from faro_hw.game.book.requests import Place, Request
 from faro_hw.records.format import commands, facts
-from faro_hw.records.format.observations import Sighted
-from faro_hw.records.format.values import Mode, Operator
+from faro_hw.records.format.values import Mode, Operator, Sighted
 from faro_hw.records.state import TableState
 from faro_hw.table import alerts, counting
 from faro_hw.table.commands import keying
@@ -23,8 +22,6 @@ from faro_hw.table.reconcile import between_deals
 
 
 def carry_out(draft: Draft, command: commands.Command) -> None:
-    if command.id in draft.state.command_ids:
-        return
     if command.based_on not in (None, draft.state.seq):
         raise Stale("The table has moved on since that was pressed. Look again.")
     draft.add(facts.Commanded(command=command))
@@ -55,8 +52,8 @@ def _new_deal(draft: Draft) -> None:
     state = draft.state
     require_play(state)
     face = _card_in_window(state)
-    if state.dealing:
-        if not state.counted:
+    if state.deal.is_open:
+        if not state.deal.counted:
             raise InputError("A new deal has been started already, and waits for its soda.")
         _abandon(draft)
         # The camera still sees the old pack. It will notice the new one.
@@ -66,14 +63,14 @@ def _new_deal(draft: Draft) -> None:
         counting.start(draft, soda)
     elif face is None:
         counting.start(draft, None)
-    elif state.outcome == "complete":
+    elif state.deal.outcome == "complete":
         raise InputError("The last hock is still in the window. Load the new pack first.")
     else:
         counting.start(draft, face)
 
 
 def _abandon(draft: Draft) -> None:
-    if not draft.state.dealing:
+    if not draft.state.deal.is_open:
         raise InputError("There is no deal to end.")
     require_between_turns(draft.state)
     counting.end(draft, "abandoned")
@@ -81,7 +78,7 @@ def _abandon(draft: Draft) -> None:
 
 def _void(draft: Draft, operator: Operator) -> None:
     require_supervisor(operator, "void a deal")
-    if not draft.state.dealing:
+    if not draft.state.deal.is_open:
         raise InputError("There is no deal to void.")
     for alert in draft.state.alerts:
         if alert.holds:
@@ -93,9 +90,9 @@ def _set_mode(draft: Draft, mode: Mode) -> None:
     state = draft.state
     if mode == state.mode:
         return
-    if mode == "setup" and state.dealing:
+    if mode == "setup" and state.deal.is_open:
         raise InputError("Set-up is for between deals. End the deal first.")
-    if mode == "closed" and state.dealing:
+    if mode == "closed" and state.deal.is_open:
         _abandon(draft)
     draft.add(facts.ModeSet(mode=mode))
     if mode in ("setup", "closed"):
@@ -105,14 +102,16 @@ def _set_mode(draft: Draft, mode: Mode) -> None:
 
 
 def _card_in_window(state: TableState) -> Sighted | None:
-    face = state.face if state.camera_sees_window else None
+    face = state.sensors.face if state.camera_sees_window else None
     return face if face and face.shows != "empty" else None
 
 
 def _use_book(draft: Draft, request: Request) -> None:
-    if isinstance(request, Place) and draft.state.ready:
+    if isinstance(request, Place) and draft.state.deal.ready:
         counting.file_last_deal(draft)
     state = draft.state
     cards, rules = state.cards_shown, state.rules_shown
-    for entry in consider(state.book, request, cards, rules, state.betting_open, state.outcome):
+    entries = grant(state.book, request, cards, rules, state.betting_open, state.deal.outcome)
+    require_room(state.book, entries)
+    for entry in entries:
         draft.add(facts.Booked(entry=entry))

@@ -15,35 +15,41 @@ from faro_hw.table.reconcile.pairing import is_pull
 def key(draft: Draft, card: Card, operator: Operator) -> None:
     state = draft.state
     require_play(state)
-    if state.outcome == "short" and len(state.counted) == PACK_SIZE - 1 and not state.ready:
+    if (
+        state.deal.outcome == "short"
+        and len(state.deal.counted) == PACK_SIZE - 1
+        and not state.deal.ready
+    ):
         hock = Correct(change="insert", position=PACK_SIZE, card=card, reason="hock_lifted")
         correct(draft, hock, operator)
         return
     if not state.takes_keys:
         raise InputError("The camera is reading the cards, so a keyed card would count twice.")
-    if not state.dealing:
-        if state.outcome and not state.ready:
+    if not state.deal.is_open:
+        if state.deal.outcome and not state.deal.ready:
             raise InputError("The deal has ended. Press New Deal to start the next.")
-        soda = state.ready if state.ready and state.ready.card else None
+        soda = state.deal.ready if state.deal.ready and state.deal.ready.card else None
         if soda and soda.gap:
             raise InputError("The soda is in doubt. Press New Deal, and answer that first.")
         counting.start(draft, soda)
     # Cards that are dealt from the hand leave an empty box as it was.
-    in_use = state.face.shows != "empty" if state.face else state.stirred
+    in_use = state.sensors.face.shows != "empty" if state.sensors.face else state.sensors.in_motion
     if in_use and not state.camera_sees_window:
         draft.add(facts.FaceForgotten())
-    if pull := next(filter(is_pull, draft.state.waiting), None):
-        draft.take(pull)
+    if pull := next(filter(is_pull, draft.state.sensors.waiting), None):
+        draft.mark_reconciled(pull)
     counting.key(draft, card)
 
 
 def undo(draft: Draft, operator: Operator) -> None:
     state = draft.state
     require_play(state)
-    position = len(state.counted)
-    if not position or not (state.dealing or (state.outcome == "complete" and not state.ready)):
+    position = len(state.deal.counted)
+    if not position or not (
+        state.deal.is_open or (state.deal.outcome == "complete" and not state.deal.ready)
+    ):
         raise InputError("There is no card to undo.")
-    last = state.counted[-1]
+    last = state.deal.counted[-1]
     if not last.keyed:
         raise InputError("The last card was not keyed in. A supervisor can correct it.")
     counting.correct(
@@ -57,8 +63,8 @@ def undo(draft: Draft, operator: Operator) -> None:
 def correct(draft: Draft, asked: Correct, operator: Operator) -> None:
     require_supervisor(operator, "change a counted card")
     state = draft.state
-    cards, inserting = state.cards, asked.change == "insert"
-    if not state.dealing and state.outcome is None:
+    cards, inserting = state.deal.cards, asked.change == "insert"
+    if not state.deal.is_open and state.deal.outcome is None:
         raise InputError("There is no deal to correct.")
     if asked.reason == "undo":
         raise InputError("Give the reason for the correction.")

@@ -16,9 +16,9 @@ class Stale(InputError):
     """The table has moved on since the operator last saw it."""
 
 
-def require_supervisor(operator: Operator, deed: str) -> None:
+def require_supervisor(operator: Operator, action: str) -> None:
     if not operator.supervisor:
-        raise InputError(f"It takes a supervisor to {deed}.")
+        raise InputError(f"It takes a supervisor to {action}.")
 
 
 def require_play(state: TableState) -> None:
@@ -29,6 +29,6 @@ def require_play(state: TableState) -> None:
 def require_between_turns(state: TableState) -> None:
     if state.held:
         raise InputError(_NOT_IN_PLAY["held"])
-    loser_shows = len(state.counted) % 2 == 0 and bool(state.counted)
-    if loser_shows or state.waiting or state.ranks_wanted:
+    loser_shows = len(state.deal.counted) % 2 == 0 and bool(state.deal.counted)
+    if loser_shows or state.sensors.waiting or state.sensors.ranks_wanted:
         raise InputError("A turn is under way. Finish it, or have a supervisor void the deal.")

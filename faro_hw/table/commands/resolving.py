@@ -4,10 +4,10 @@ from faro_common.cards import Card, rank_of, spoken
 from faro_common.errors import InputError
 from faro_hw.records.format import facts
 from faro_hw.records.format.commands import Resolve
-from faro_hw.records.format.observations import Sighted
-from faro_hw.records.format.values import REMEDIES, Operator
-from faro_hw.records.state import Alert, TableState
+from faro_hw.records.format.values import Alert, Operator, Sighted
+from faro_hw.records.state import TableState
 from faro_hw.table import alerts, counting
+from faro_hw.table.alerts import REMEDIES
 from faro_hw.table.commands.refusals import Stale, require_supervisor
 from faro_hw.table.draft import Draft
 
@@ -19,13 +19,13 @@ def resolve(draft: Draft, answer: Resolve, operator: Operator) -> None:
         require_supervisor(operator, "change a counted card")
         counting.correct(draft, _earlier_corrected(draft.state, alert, answer, operator))
     alerts.clear(draft, alert)
-    counting.catch_up(draft)
+    counting.publish_changes(draft)
     match answer.remedy:
         case "name_card":
             shown = sighting if sighting and sighting.shows != "empty" else None
             counting.key(draft, _one_card(answer), shown.picture if shown else None)
             if shown is None:
-                _go_on_to(draft, sighting)
+                _continue_with(draft, sighting)
         case "missed_cards":
             if not answer.cards:
                 raise InputError("Key in the missed cards, in the order in which they were dealt.")
@@ -33,17 +33,17 @@ def resolve(draft: Draft, answer: Resolve, operator: Operator) -> None:
                 counting.key(draft, card)
             # The dealer may well have keyed in the card that shows, too.
             if sighting is None or sighting.card != answer.cards[-1]:
-                _go_on_to(draft, sighting)
+                _continue_with(draft, sighting)
         case "carry_on" | "earlier_wrong":
-            _go_on_to(draft, sighting)
-        case "pushed_back" if draft.state.dealing:
+            _continue_with(draft, sighting)
+        case "pushed_back" if draft.state.deal.is_open:
             draft.add(facts.BettingClosed())
 
 
-def _go_on_to(draft: Draft, sighting: Sighted | None) -> None:
+def _continue_with(draft: Draft, sighting: Sighted | None) -> None:
     if sighting is None:
         return
-    if draft.state.dealing:
+    if draft.state.deal.is_open:
         counting.accept(draft, sighting)
     elif sighting.shows == "empty":
         draft.add(facts.BoxCleared())
@@ -78,11 +78,11 @@ def _earlier_corrected(
     state: TableState, alert: Alert, answer: Resolve, operator: Operator
 ) -> facts.Corrected:
     assert alert.sighting and alert.sighting.card, "only a card that was read can be a duplicate"
-    shown, cards = alert.sighting.card, state.cards
+    shown, cards = alert.sighting.card, state.deal.cards
     position = answer.position or (cards.index(shown) + 1 if shown in cards else None)
     if position is None or position > len(cards) or rank_of(cards[position - 1]) != rank_of(shown):
         raise InputError(f"Say which earlier {spoken(rank_of(shown))} was wrong.")
-    earlier = state.counted[position - 1]
+    earlier = state.deal.counted[position - 1]
     if _one_card(answer) == earlier.card:
         raise InputError(f"Card {position} was counted as that. Say what it really was.")
     return facts.Corrected(

@@ -7,47 +7,55 @@ ready like any other, and the deal that it starts is held.
 
 from faro_common.cards import rank_of
 from faro_hw.records.format import facts
-from faro_hw.records.format.observations import Sighted
+from faro_hw.records.format.values import Sighted
 from faro_hw.records.state import TableState
 from faro_hw.table import counting
 from faro_hw.table.draft import Draft
 from faro_hw.table.reconcile.pairing import Pairing, shows_no_change
 
 
-def meet(draft: Draft, pairing: Pairing) -> None:
+def handle(draft: Draft, pairing: Pairing) -> None:
     state, sighting = draft.state, pairing.sighting
     if _is_keyed_hock(state, sighting):
-        draft.take(*pairing.observations)
+        draft.mark_reconciled(*pairing.observations)
         return
     pulled = sighting.shows != "empty" and _was_pulled(state, pairing)
     soda = soda_in_window(state)
-    if pulled and (soda or (pairing.pulls and not state.spent)):
+    if pulled and (soda or (pairing.pulls and not state.deal.leftovers)):
         # The sighting goes on waiting, and is met again as the deal's second face.
         counting.start(draft, soda)
         return
-    draft.take(*pairing.observations)
+    draft.mark_reconciled(*pairing.observations)
     if sighting.shows == "empty":
         clear_box(draft)
-    elif shows_no_change(state.face, sighting) and (state.ready or state.spent):
-        if sighting.gap and sighting.same_face and state.ready:
-            draft.add(facts.PackReady(top=state.ready.model_copy(update={"gap": True})))
-        elif sighting.slid and state.ready and not state.moved:
+    elif shows_no_change(state.sensors.face, sighting) and (
+        state.deal.ready or state.deal.leftovers
+    ):
+        if sighting.gap and sighting.same_face and state.deal.ready:
+            draft.add(facts.PackReady(top=state.deal.ready.model_copy(update={"gap": True})))
+        elif sighting.slid and state.deal.ready and not state.deal.moved:
             draft.add(facts.BettingClosed())
-    elif not _is_run_out(state, pairing):
+    elif not _is_leftover(state, pairing):
         top = sighting.model_copy(update={"gap": _may_be_no_soda(state, sighting)})
         draft.add(facts.PackReady(top=top))
 
 
 def soda_in_window(state: TableState) -> Sighted | None:
     """A new pack that went in over a hand may show the same card as the hock did."""
-    face = state.face
-    if state.spent and state.outcome == "complete" and face and face.blind and face.card:
+    face = state.sensors.face
+    if (
+        state.deal.leftovers
+        and state.deal.outcome == "complete"
+        and face
+        and face.blind
+        and face.card
+    ):
         return face
-    return state.ready
+    return state.deal.ready
 
 
 def clear_box(draft: Draft) -> None:
-    if draft.state.ready or draft.state.spent or draft.state.moved:
+    if draft.state.deal.ready or draft.state.deal.leftovers or draft.state.deal.moved:
         draft.add(facts.BoxCleared())
 
 
@@ -55,30 +63,41 @@ def _was_pulled(state: TableState, pairing: Pairing) -> bool:
     sighting = pairing.sighting
     if pairing.pulls or sighting.box_watched:
         return bool(pairing.pulls)
-    if shows_no_change(state.face, sighting):
+    if shows_no_change(state.sensors.face, sighting):
         return False
-    if state.face and state.face.shows == "unknown" and sighting.same_face and not sighting.left:
+    if (
+        state.sensors.face
+        and state.sensors.face.shows == "unknown"
+        and sighting.same_face
+        and not sighting.left
+    ):
         return False
     return sighting.slid or not sighting.blind
 
 
 def _may_be_no_soda(state: TableState, sighting: Sighted) -> bool:
-    if state.ready is None:
+    if state.deal.ready is None:
         # A face that a pull uncovered had another on top of it.
         return sighting.gap or sighting.slid
     # Any pull from a ready pack starts the deal, so a box that watched vouches that none was made.
-    return state.ready.gap or (sighting.gap and not sighting.box_watched)
+    return state.deal.ready.gap or (sighting.gap and not sighting.box_watched)
 
 
 def _is_keyed_hock(state: TableState, sighting: Sighted) -> bool:
     """The deal was finished by hand, and only now does the camera read its last card."""
-    read_before = state.face is not None and state.face.card == sighting.card
-    if read_before or not (state.spent and state.outcome == "complete" and sighting.card):
+    read_before = state.sensors.face is not None and state.sensors.face.card == sighting.card
+    if read_before or not (
+        state.deal.leftovers and state.deal.outcome == "complete" and sighting.card
+    ):
         return False
-    return state.cards[-1:] in ((sighting.card,), (rank_of(sighting.card),))
+    return state.deal.cards[-1:] in ((sighting.card,), (rank_of(sighting.card),))
 
 
-def _is_run_out(state: TableState, pairing: Pairing) -> bool:
+def _is_leftover(state: TableState, pairing: Pairing) -> bool:
     """The dealer is pulling out what is left of a deal that ended early."""
     in_plain_sight = not pairing.sighting.blind
-    return state.spent and state.outcome != "complete" and (in_plain_sight or bool(pairing.pulls))
+    return (
+        state.deal.leftovers
+        and state.deal.outcome != "complete"
+        and (in_plain_sight or bool(pairing.pulls))
+    )

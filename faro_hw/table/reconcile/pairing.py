@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from faro_hw.records.format.observations import BoxReport, Observation, Sighted
+from faro_hw.records.format.values import BoxReport, Observation, Sighted
 from faro_hw.records.state import TableState
 
 
@@ -31,17 +31,22 @@ def shows_no_change(face: Sighted | None, sighting: Sighted) -> bool:
 
 def pair(state: TableState, sighting: Sighted, now_s: float, wait_s: float) -> Pairing | None:
     """None while the box may still report the pull."""
-    waiting = [seen for seen in state.waiting if isinstance(seen, BoxReport) and is_pull(seen)]
-    if shows_no_change(state.face, sighting):
+    waiting = [
+        seen for seen in state.sensors.waiting if isinstance(seen, BoxReport) and is_pull(seen)
+    ]
+    if shows_no_change(state.sensors.face, sighting):
         pulls = [pull for pull in waiting if pull.at_s <= sighting.at_s]
     else:
         pulls = _begun_by(waiting, sighting.at_s) or _begun_by(waiting, sighting.at_s + wait_s)[:1]
-        in_slit = state.in_slit_since_s is not None and state.in_slit_since_s <= sighting.at_s
+        in_slit = (
+            state.sensors.in_slit_since_s is not None
+            and state.sensors.in_slit_since_s <= sighting.at_s
+        )
         if "box" in state.present and (in_slit or not pulls) and now_s < sighting.at_s + wait_s:
             return None
     entries = [
         seen
-        for seen in state.waiting
+        for seen in state.sensors.waiting
         if isinstance(seen, BoxReport) and seen.kind == "slit_entered"
         if pulls and seen.id < pulls[-1].id
     ]

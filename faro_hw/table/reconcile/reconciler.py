@@ -5,7 +5,7 @@ an operator has resolved the alert, up to the next thing that holds.
 """
 
 from faro_hw.game.deal import role_at
-from faro_hw.records.format.observations import BoxReport, Sighted
+from faro_hw.records.format.values import BoxReport, Sighted
 from faro_hw.table import alerts
 from faro_hw.table.draft import Draft
 from faro_hw.table.reconcile import between_deals, box_reports, mid_deal
@@ -13,33 +13,33 @@ from faro_hw.table.reconcile.pairing import is_pull, pair
 
 
 def reconcile(draft: Draft) -> None:
-    while draft.state.waiting and not draft.state.held:
+    while draft.state.sensors.waiting and not draft.state.held:
         steps_before = len(draft.steps)
         _reconcile_oldest(draft)
         if len(draft.steps) == steps_before:
             return
-    _watch_for_lying_loser(draft)
+    _check_out_of_step(draft)
 
 
 def _reconcile_oldest(draft: Draft) -> None:
     state = draft.state
-    oldest = state.waiting[0]
-    sighting = next((seen for seen in state.waiting if isinstance(seen, Sighted)), None)
+    oldest = state.sensors.waiting[0]
+    sighting = next((seen for seen in state.sensors.waiting if isinstance(seen, Sighted)), None)
     if state.mode in ("setup", "closed"):
-        draft.take(*state.waiting)
+        draft.mark_reconciled(*state.sensors.waiting)
     elif isinstance(oldest, BoxReport) and (sighting is None or not is_pull(oldest)):
-        box_reports.meet(draft, oldest)
+        box_reports.handle(draft, oldest)
     elif sighting and (pairing := pair(state, sighting, draft.now_s, draft.timing.pull_wait_s)):
-        (mid_deal if state.dealing else between_deals).meet(draft, pairing)
+        (mid_deal if state.deal.is_open else between_deals).handle(draft, pairing)
 
 
-def _watch_for_lying_loser(draft: Draft) -> None:
+def _check_out_of_step(draft: Draft) -> None:
     state = draft.state
-    position = len(state.counted)
-    if not state.dealing or state.held or state.mode != "open" or not state.camera_sees_window:
+    position = len(state.deal.counted)
+    if not state.deal.is_open or state.held or state.mode != "open" or not state.camera_sees_window:
         return
-    if position in (0, state.out_of_step_at) or role_at(position) != "loser":
+    if position in (0, state.deal.out_of_step_at) or role_at(position) != "loser":
         return
-    since_s = state.face_since_s
+    since_s = state.sensors.face_since_s
     if since_s is not None and draft.now_s - since_s >= draft.timing.out_of_step_s:
         alerts.warn(draft, "out_of_step", alerts.OUT_OF_STEP)

@@ -38,7 +38,7 @@ def command_route(guard: Guard, table: Table) -> Route:
             state = await run_in_threadpool(table.submit, command)
         except Stale as stale:
             return JSONResponse({"error": str(stale), **revision(table.state)}, 409)
-        if state.command_ids[-1] != order.id:
+        if state.last_command_id != order.id:
             # It was sent again, and another has followed it. The page must not build on that.
             return {"seq": order.based_on, "basis": None}
         return revision(state)

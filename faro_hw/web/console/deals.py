@@ -79,19 +79,23 @@ class Deals:
     def _turn(self, request: Request) -> Answer:
         """The layout as that turn lit it and, for a bet `on`, its fate plain and coppered."""
         state, turn = self._state_of(request), _number(request.path_params["turn"])
-        if not 1 <= turn <= len(turns(state.cards)):
-            raise InputError(f"Deal {state.deal} has no turn {turn} whose winner has shown.")
+        if not 1 <= turn <= len(turns(state.deal.cards)):
+            raise InputError(f"Deal {state.deal.number} has no turn {turn} whose winner has shown.")
         on = request.query_params.get("on")
         return {
-            "cases": cases(state.cards[: 2 * turn - 1]),
-            "rules": {"odd_even": state.rules.odd_even},
-            "fares": turn_outcomes(state.cards, turn, state.rules),
+            "cases": cases(state.deal.cards[: 2 * turn - 1]),
+            "rules": {"odd_even": state.deal.rules.odd_even},
+            "fares": turn_outcomes(state.deal.cards, turn, state.deal.rules),
             "verdicts": _verdicts(on, state, turn) if on else [],
         }
 
     def _state_of(self, request: Request) -> TableState:
         number, live = _number(request.path_params["deal"]), self._table.state
-        return live if live.deal == number and live.counted else load_deal(self._log, number).state
+        return (
+            live
+            if live.deal.number == number and live.deal.counted
+            else load_deal(self._log, number).state
+        )
 
 
 def _verdicts(on: str, state: TableState, turn: int) -> list[View]:
@@ -99,7 +103,7 @@ def _verdicts(on: str, state: TableState, turn: int) -> list[View]:
     return [
         {"on": bet.on, "copper": copper, "result": verdict.result, "reason": verdict.reason}
         for copper in ((False,) if bet.is_call else (False, True))
-        for verdict in [explain(on, copper, state.cards, turn, state.rules)]
+        for verdict in [explain(on, copper, state.deal.cards, turn, state.deal.rules)]
     ]
 
 

@@ -16,7 +16,7 @@ from faro_hw.records.state import TableState
 class Dues:
     def __init__(self, state: TableState) -> None:
         """After a restart, only the latest turn and what followed it can still be unpaid."""
-        self._last, self._turns = state, len(turns(state.cards))
+        self._last, self._turns = state, len(turns(state.deal.cards))
         latest = (
             index
             for index, entry in enumerate(state.book.ledger)
@@ -28,11 +28,11 @@ class Dues:
 
     def follow(self, state: TableState) -> list[list[dict[str, Any]]]:
         """The steps since the latest turn began, newest first. Give it every state."""
-        last, ledger, turn = self._last, state.book.ledger, len(turns(state.cards))
+        last, ledger, turn = self._last, state.book.ledger, len(turns(state.deal.cards))
         known = len(last.book.ledger)
-        if state.deal != last.deal or len(ledger) < known:
+        if state.deal.number != last.deal.number or len(ledger) < known:
             self._starts, self._turns, known = [0], 0, 0
-        is_correction = len(state.corrections) > len(last.corrections)
+        is_correction = len(state.deal.corrections) > len(last.deal.corrections)
         if turn > self._turns and not self._unpaid:
             self._starts = [known]
         elif len(ledger) > known and (is_correction or self._was_correction) and not self._unpaid:

@@ -1,6 +1,7 @@
 """The table as the console's page is told of it. It holds names, so it stays behind the sign-in."""
 
 import hashlib
+from dataclasses import asdict
 from itertools import permutations
 from typing import Any
 
@@ -11,10 +12,10 @@ from faro_hw.game.book.state import Book
 from faro_hw.game.deal import TURNS
 from faro_hw.game.money import NOTHING, money_text
 from faro_hw.game.settling import objection
-from faro_hw.records.format.observations import Sighted
-from faro_hw.records.format.values import REMEDIES
+from faro_hw.records.format.values import Alert, Sighted
 from faro_hw.records.public import PublicState
-from faro_hw.records.state import Alert, TableState
+from faro_hw.records.state import TableState
+from faro_hw.table.alerts import REMEDIES
 
 View = dict[str, Any]
 
@@ -24,7 +25,13 @@ _ABOUT_THE_SODA = ("carry_on", "missed_cards", "name_card", "no_card")
 def revision(state: TableState) -> View:
     """What a command is based on. `basis` stays the same through events that change no card."""
     holds = [alert.seq for alert in state.alerts if alert.holds]
-    matters = (state.deal, state.dealing, state.cards, len(state.corrections), holds)
+    matters = (
+        state.deal.number,
+        state.deal.is_open,
+        state.deal.cards,
+        len(state.deal.corrections),
+        holds,
+    )
     return {"seq": state.seq, "basis": hashlib.sha256(repr(matters).encode()).hexdigest()[:16]}
 
 
@@ -32,10 +39,10 @@ def table_view(state: TableState, public: PublicState) -> View:
     return {
         "revision": revision(state),
         "mode": state.mode,
-        "dealing": state.dealing,
+        "dealing": state.deal.is_open,
         "present": state.present,
         "by_camera": state.camera_works,
-        "soda_in_doubt": bool(state.ready and state.ready.gap),
+        "soda_in_doubt": bool(state.deal.ready and state.deal.ready.gap),
         "alerts": _alerts(state, public),
         "cards_waiting": _cards_waiting(state),
         "parts": _parts(state),
@@ -47,10 +54,10 @@ def table_view(state: TableState, public: PublicState) -> View:
 
 def deal_view(state: TableState) -> View:
     return {
-        "number": state.deal,
-        "outcome": state.outcome,
+        "number": state.deal.number,
+        "outcome": state.deal.outcome,
         "cards": _cards(state),
-        "corrections": [correction.model_dump() for correction in state.corrections],
+        "corrections": [asdict(correction) for correction in state.deal.corrections],
     }
 
 
@@ -66,8 +73,8 @@ def book_view(book: Book) -> View:
 
 def _cards(state: TableState) -> list[View]:
     return [
-        {"position": position, **counted.model_dump(include={"card", "source", "picture"})}
-        for position, counted in enumerate(state.counted, start=1)
+        {"position": position, **asdict(counted)}
+        for position, counted in enumerate(state.deal.counted, start=1)
     ]
 
 
@@ -79,7 +86,7 @@ def _alerts(state: TableState, public: PublicState) -> list[View]:
 
 
 def _cards_waiting(state: TableState) -> int:
-    faces = (seen for seen in state.waiting if isinstance(seen, Sighted))
+    faces = (seen for seen in state.sensors.waiting if isinstance(seen, Sighted))
     return sum(face.shows != "empty" and not face.same_face for face in faces)
 
 
@@ -88,7 +95,7 @@ def _answering(state: TableState, alert: Alert) -> View:
     repeated = sighting.card if sighting and alert.code == "duplicate_card" else None
     remedies: tuple[str, ...] = REMEDIES[alert.code]
     asks_soda = False
-    if alert.code == "gap" and not state.counted and sighting and sighting.shows != "empty":
+    if alert.code == "gap" and not state.deal.counted and sighting and sighting.shows != "empty":
         # To carry on with a face that was not read would only raise unreadable_card.
         asks_soda, remedies = True, _ABOUT_THE_SODA[0 if sighting.card else 1 :]
     return {
@@ -107,9 +114,9 @@ def _earlier(state: TableState, card: str) -> list[View]:
 
 def _window(state: TableState) -> View | None:
     """What the camera reads now, for practice during set-up."""
-    if state.mode != "setup" or not state.face or not state.camera_sees_window:
+    if state.mode != "setup" or not state.sensors.face or not state.camera_sees_window:
         return None
-    return state.face.model_dump(include={"shows", "card", "confidence"})
+    return state.sensors.face.model_dump(include={"shows", "card", "confidence"})
 
 
 def _parts(state: TableState) -> list[View]:
@@ -141,4 +148,8 @@ def _calls(state: TableState, public: PublicState) -> list[str]:
         return []
     named = COLOURS * 2 if public.call["kind"] == "colour" else public.last_three
     calls = dict.fromkeys(f"call {' '.join(order)}" for order in permutations(named, 3))
-    return [on for on in calls if not objection(parse_bet(on), state.cards, TURNS, state.rules)]
+    return [
+        on
+        for on in calls
+        if not objection(parse_bet(on), state.deal.cards, TURNS, state.deal.rules)
+    ]

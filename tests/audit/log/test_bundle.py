@@ -36,7 +36,7 @@ def test_a_deal_that_is_not_there_is_refused_and_nothing_is_written(evening, tmp
     [
         ({"records.jsonl": None}, "no records.jsonl"),
         ({"manifest.json": b"[]"}, "manifest.json cannot be read"),
-        ({"manifest.json": b'{"format": 2}'}, "newer faro-hw"),
+        ({"manifest.json": b'{"format": 3}'}, "newer faro-hw"),
         ({"manifest.json": b" " * 10_001}, "over the limit"),
         ({"heads.jsonl": b"{}\n"}, "line 1 of heads.jsonl"),
         ({"records.jsonl": b" " * 9_000_000}, "a line over 4,000,000 bytes"),

@@ -12,16 +12,16 @@ from types import SimpleNamespace
 import pytest
 
 from faro_common.errors import InputError
-from faro_hw.audit.log import clock
+from faro_hw.audit.log import database, writer
 from faro_hw.audit.log.reader import LogReader
 from faro_hw.audit.log.writer import Log, LogFailed
 from faro_hw.records.fold import apply
 from faro_hw.records.format import facts
-from faro_hw.records.format.observations import Sighted
+from faro_hw.records.format.values import Sighted
 from faro_hw.records.state import TableState
 from tests.audit.evening import deal_evening
 from tests.audit.tampering import entries_of, sql, verdict_on
-from tests.table.bench import Bench, shuffled
+from tests.table.bench import Bench, restarted, shuffled
 
 PICTURE = bytes(range(256)) * 70
 SHA256 = hashlib.sha256(PICTURE).hexdigest()
@@ -49,24 +49,24 @@ def files_cannot_grow():
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 
 
-def test_a_restart_resumes_the_very_state_that_was_logged(tmp_path):
+def test_a_restart_resumes_from_the_state_that_was_logged(tmp_path):
     bench = deal_evening(tmp_path)
     with closing(Log(tmp_path, "main")) as log:
-        assert log.resume() == bench.state
+        assert restarted(log.resume()) == restarted(bench.state)
     assert entries_of(tmp_path)[1:] == bench.entries
 
 
 def test_a_restart_reads_nothing_before_the_latest_deal(evening):
     sql(evening, "UPDATE records SET body = 'nonsense' WHERE deal < 3")
     with closing(Log(evening, "main")) as log:
-        assert len(log.resume().cards) == 4
+        assert len(log.resume().deal.cards) == 4
 
 
 def test_a_new_log_opens_with_its_id_and_a_key_that_only_its_owner_can_read(tmp_path):
     Log(tmp_path / "new" / "data", "main").close()
     with closing(LogReader(tmp_path / "new" / "data")) as reader:
         (entry,) = entries_of(reader.path.parent)
-        assert entry.record == facts.LogOpened(log_id=reader.log_id, format=1)
+        assert entry.record == facts.LogOpened(log_id=reader.log_id, format=2)
         assert reader.checkpoint() is None
     assert (tmp_path / "new/data/signing.key").stat().st_mode & 0o777 == 0o600
 
@@ -119,7 +119,7 @@ def test_sqlite_itself_refuses_to_change_a_record(evening):
 @pytest.mark.parametrize(
     ("statement", "message"),
     [
-        ("PRAGMA user_version = 2", "newer faro-hw"),
+        ("PRAGMA user_version = 3", "newer faro-hw"),
         ("PRAGMA application_id = 7", "not a faro-hw log"),
         ("DROP TABLE heads", "damaged"),
         ("DELETE FROM records WHERE n = (SELECT max(n) FROM records)", "should end with record"),
@@ -176,9 +176,9 @@ def test_the_clock_may_jump_years_either_way(tmp_path):
 
 @pytest.mark.parametrize(("status", "trusted"), [(0, True), (1, True), (5, False), (-1, False)])
 def test_the_clock_is_trusted_only_when_the_kernel_says_so(monkeypatch, status, trusted):
-    assert clock.clock_trusted() in (True, False)
-    monkeypatch.setattr(clock.ctypes, "CDLL", lambda _: SimpleNamespace(adjtimex=lambda _: status))
-    assert clock.clock_trusted() is trusted
+    assert writer.clock_trusted() in (True, False)
+    monkeypatch.setattr(writer.ctypes, "CDLL", lambda _: SimpleNamespace(adjtimex=lambda _: status))
+    assert writer.clock_trusted() is trusted
 
 
 def test_a_warning_comes_before_the_disk_fills(tmp_path, monkeypatch):
@@ -212,7 +212,7 @@ def test_a_reader_follows_the_running_table(tmp_path):
         assert reader.events_after(0, 100) == bench.events
         with ThreadPoolExecutor(1) as thread:
             assert thread.submit(reader.events_after, 2, 3).result() == bench.events[2:5]
-        assert reader.picture(bench.state.counted[0].picture).startswith(cards[0].encode())
+        assert reader.picture(bench.state.deal.counted[0].picture).startswith(cards[0].encode())
         assert reader.picture(SHA256) is None
 
 
@@ -229,3 +229,12 @@ def test_a_closed_log_is_whole_in_its_one_file(tmp_path):
         bench.close()
         shutil.copy(tmp_path / "log.sqlite3", tmp_path / "copy")
     assert entries_of(tmp_path / "copy")[1:] == bench.entries
+
+
+def test_looking_up_a_command_reads_no_other_record(evening):
+    with closing(sqlite3.connect(evening / "log.sqlite3")) as db:
+        asked = []
+        db.set_trace_callback(asked.append)
+        assert not database.has_command(db, "never sent")
+        (plan,) = db.execute(f"EXPLAIN QUERY PLAN {asked[0]}")
+    assert plan[-1].startswith("SEARCH") and "INDEX commands" in plan[-1]

@@ -1,6 +1,7 @@
 """What an honest table logs always verifies. What does not add up fails, however well signed."""
 
 import random
+import re
 from contextlib import closing, suppress
 from dataclasses import replace
 from decimal import Decimal
@@ -17,7 +18,7 @@ from faro_hw.audit.verify.result import Fault
 from faro_hw.game.book import requests as asks
 from faro_hw.game.book.entries import ChecksBought
 from faro_hw.records.format import commands, facts
-from faro_hw.records.format.values import REMEDIES
+from faro_hw.table.alerts import REMEDIES
 from tests.audit.evening import ask
 from tests.audit.tampering import entries_of, export, sign_on, verdict_on
 from tests.table.bench import EMPTY, SUPERVISOR, UNKNOWN, Bench
@@ -36,7 +37,7 @@ def any_request(chance, bench):
 
 
 def any_action(chance, bench, card):
-    position = chance.randint(1, min(len(bench.state.cards) + 1, 52))
+    position = chance.randint(1, min(len(bench.state.deal.cards) + 1, 52))
     change = chance.choice(["replace", "insert", "remove"])
     return chance.choice(
         [commands.UseBook(request=any_request(chance, bench)) for _ in range(60)]
@@ -49,7 +50,7 @@ def any_action(chance, bench, card):
 
 def do_anything(chance, bench):
     state, roll = bench.state, chance.random()
-    card = chance.choice([card for card in PACK if card not in state.cards] or PACK)
+    card = chance.choice([card for card in PACK if card not in state.deal.cards] or PACK)
     if state.held and roll < 0.8:
         remedy = chance.choice(REMEDIES[next(a.code for a in state.alerts if a.holds)])
         bench.resolve(remedy, card, operator=SUPERVISOR)
@@ -60,8 +61,8 @@ def do_anything(chance, bench):
     elif roll < 0.6:
         bench.do(any_action(chance, bench, card), SUPERVISOR)
     elif "camera" not in bench.parts:
-        bench.do(commands.Key(card=card) if state.dealing else commands.NewDeal())
-    elif state.dealing or state.ready:
+        bench.do(commands.Key(card=card) if state.deal.is_open else commands.NewDeal())
+    elif state.deal.is_open or state.deal.ready:
         bench.pull(card)
     else:
         bench.load(card)
@@ -84,7 +85,7 @@ def test_an_evening_of_random_mishaps_verifies_whole_and_deal_by_deal(tmp_path, 
     assert bench.told("correction") and bench.state.book.next_bet_id > 1
     assert verdict_on(tmp_path).fault is None
     with closing(LogReader(tmp_path)) as reader:
-        for deal in range(1, bench.state.deal + 1):
+        for deal in range(1, bench.state.deal.number + 1):
             assert verdict_on(export(tmp_path, tmp_path / "deal.zip", (deal, deal))).fault is None
             page = report_html(reader, deal)
             assert page.count("<figure>") == len(load_deal(reader, deal).cards)
@@ -117,9 +118,16 @@ def booked(**fields):
     return lambda record: facts.Booked(entry=replace(record.entry, **fields))
 
 
-def richer_bank(started):
-    book = replace(started.carried.book, bank=Decimal(99))
-    return changed(carried=changed(book=book)(started.carried))(started)
+def carrying(**fields):
+    return lambda started: changed(carried=changed(**fields)(started.carried))(started)
+
+
+def unlogged_face(started):
+    return carrying(face=changed(card="2C")(started.carried.face))(started)
+
+
+def richer_player(record):
+    return changed(player=replace(record.player, balance=Decimal(999)))(record)
 
 
 @pytest.mark.parametrize(
@@ -139,7 +147,17 @@ def richer_bank(started):
         ("alert_cleared", 0, changed(alert=1), "not open"),
         ("deal_ended", 0, changed(outcome="short"), "52 cards is not short"),
         ("deal_ended", 1, changed(missing=()), "other cards are missing"),
-        ("deal_started", 1, richer_bank, "another `book`"),
+        ("deal_started", 1, carrying(mode="paused"), "another `mode`"),
+        ("deal_started", 1, unlogged_face, "never logged"),
+        ("book_carried", 1, changed(bank=Decimal(99)), "another operator or bet book"),
+        ("player_carried", 2, richer_player, "another operator or bet book"),
+        ("player_carried", 3, lambda _: facts.MotionSeen(), "another operator or bet book"),
+        (
+            "motion_seen",
+            9,
+            lambda _: facts.OperatorCarried(operator=SUPERVISOR),
+            "another operator",
+        ),
         ("checks_bought", 0, booked(amount=Decimal(500)), "Ada buys 50.00"),
         ("bet_placed", 0, booked(on="K"), "puts 5.00 on 5"),
         ("bet_settled", 0, booked(to_player=Decimal(2)), "lost on turn 1"),
@@ -147,7 +165,7 @@ def richer_bank(started):
         ("bet_adjusted", 0, booked(to_bank=Decimal(0)), "corrected to lost"),
     ],
 )
-def test_a_record_that_the_rules_do_not_bear_out_is_named(entries, kind, nth, altered, why):
+def test_a_record_that_breaks_the_rules_is_named(entries, kind, nth, altered, why):
     with pytest.raises(Fault, match=why) as raised:
         replay_with(entries, kind, altered, nth)
     assert raised.value.record == replay_with(entries, kind, changed(), nth)
@@ -158,6 +176,28 @@ def test_a_reason_in_other_words_is_no_fault(entries):
         return booked(settlement=replace(record.entry.settlement, reason="So it goes."))(record)
 
     assert replay_with(entries, "bet_settled", reworded)
+
+
+def test_a_bet_after_betting_has_closed_fails(tmp_path):
+    request = asks.Place("Ada", "3", Decimal(5))
+    for folder in ("honest", "crooked"):
+        with Bench(tmp_path / folder, parts=()) as bench:
+            ask(bench, asks.Join("Ada"), asks.Buy("Ada", Decimal(5)))
+            bench.do(commands.Key(card="A"))
+            ask(bench, *[request] * (folder == "honest"))
+    bet = [entry.record for entry in entries_of(tmp_path / "honest")[-2:]]
+    sign_on(bench.data, [facts.BettingClosed(), *bet])
+    assert "betting is closed" in str(verdict_on(bench.data).fault)
+
+
+def test_a_deal_starts_with_no_name_in_any_public_record(entries):
+    public = "".join(entry.model_dump_json() for entry in entries if entry.seq)
+    assert "deal_started" in public and not re.search("Ada|Zoë|Dealer|Supervisor", public)
+
+
+def test_private_records_have_salts_of_their_own(entries):
+    salts = [entry.salt for entry in entries if entry.seq is None]
+    assert len(set(salts)) == len(salts) > 100 and {len(salt) for salt in salts} == {32}
 
 
 def test_money_signed_in_with_no_command_fails(evening):

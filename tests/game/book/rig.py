@@ -1,4 +1,4 @@
-"""A dealer's hands on the bet book. Every entry goes through JSON, as it does through the log."""
+"""The bet book without a table. Every entry goes through JSON, as it does through the log."""
 
 from decimal import Decimal
 from functools import reduce
@@ -6,7 +6,7 @@ from functools import reduce
 from pydantic import TypeAdapter
 
 from faro_hw.game.book.entries import BookEntry
-from faro_hw.game.book.granting import consider
+from faro_hw.game.book.granting import grant, require_room
 from faro_hw.game.book.requests import Buy, Join, Place, Request
 from faro_hw.game.book.settling import settle
 from faro_hw.game.book.state import Book, carry_over, fold
@@ -40,9 +40,9 @@ class BookedTable:
     def ask(self, request):
         request = REQUEST.validate_json(REQUEST.dump_json(request))
         betting_open = len(self.cards) % 2 == 1 and not self.outcome
-        return self._enter(
-            consider(self.book, request, self.cards, self.rules, betting_open, self.outcome)
-        )
+        entries = grant(self.book, request, self.cards, self.rules, betting_open, self.outcome)
+        require_room(self.book, entries)
+        return self._enter(entries)
 
     def bet(self, on, stake="10", copper=False, player="Ann"):
         return self.ask(Place(player, on, Decimal(stake), copper))[-1].bet

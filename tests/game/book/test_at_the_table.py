@@ -32,10 +32,10 @@ def booked(entries):
 def play_a_card(rng, table, card):
     state = table.state
     if "camera" not in table.parts:
-        table.do(Key(card=card) if state.dealing else NewDeal())
+        table.do(Key(card=card) if state.deal.is_open else NewDeal())
     elif state.held:
         table.resolve("carry_on")
-    elif state.dealing or state.ready:
+    elif state.deal.is_open or state.deal.ready:
         table.pull(card)
     else:
         table.cover("empty")
@@ -49,7 +49,7 @@ def take_a_step(rng, table):
         ask(table, any_request(rng, state.book, state.cards_shown))
     elif roll < 0.56:
         change = rng.choice(["replace", "insert", "remove"])
-        position = rng.randint(1, max(len(state.cards), 1))
+        position = rng.randint(1, max(len(state.deal.cards), 1))
         table.do(Correct(change=change, position=position, card=card, reason="other"), SUPERVISOR)
     elif roll < 0.58:
         table.do(Undo())
@@ -59,18 +59,18 @@ def take_a_step(rng, table):
         table.rules = rng.choice(HOUSES)
         table.restart()
         assert table.state.book == state.book
-        if "camera" in table.parts and state.face:
-            table.show(state.face.card or state.face.shows)
+        if "camera" in table.parts and state.sensors.face:
+            table.show(state.sensors.face.card or state.sensors.face.shows)
     else:
         play_a_card(rng, table, card)
 
 
 def check_no_bet_knew_its_cards(state, seen_by_bet):
     for bet in state.book.bets:
-        seen = seen_by_bet.setdefault(bet.id, set(state.cards))
-        seen &= set(state.cards)  # A card that a correction took out may yet be dealt.
+        seen = seen_by_bet.setdefault(bet.id, set(state.deal.cards))
+        seen &= set(state.deal.cards)  # A card that a correction took out may yet be dealt.
         if turn := bet.settlement and bet.settlement.turn:
-            assert not seen & set(state.cards[2 * turn - 1 : 2 * turn + 1])
+            assert not seen & set(state.deal.cards[2 * turn - 1 : 2 * turn + 1])
 
 
 @pytest.mark.parametrize("parts", [(), ("camera",)], ids=["keyed", "camera"])
@@ -86,10 +86,10 @@ def test_money_is_conserved_through_bets_corrections_and_restarts_from_the_log(
                 take_a_step(rng, table)
             cash += paid_in(booked(table.entries[logged:]))
             assert accounted_for(table.state.book) == table.state.book.cash == cash
-            assert not (table.state.outcome and table.state.book.open_bets)
+            assert not (table.state.deal.outcome and table.state.book.open_bets)
             check_no_bet_knew_its_cards(table.state, seen_by_bet)
     kinds = Counter(entry.kind for entry in booked(table.entries))
-    assert kinds["bet_settled"] and kinds["bet_adjusted"] and table.state.deal > 1
+    assert kinds["bet_settled"] and kinds["bet_adjusted"] and table.state.deal.number > 1
 
 
 def test_a_card_that_stirred_closes_betting_through_a_restart(tmp_path):

@@ -2,7 +2,7 @@ from decimal import Decimal
 
 import pytest
 
-from faro_hw.game.book.granting import MAX_OPEN_BETS, MAX_PLAYERS, consider
+from faro_hw.game.book.granting import MAX_OPEN_BETS, MAX_PLAYERS, grant
 from faro_hw.game.book.payouts import payouts
 from faro_hw.game.book.requests import (
     Buy,
@@ -88,7 +88,7 @@ def test_an_amount_that_is_no_money_is_refused(typed):
     table, amount = BookedTable(), Decimal(typed)
     for request in (Buy("Ann", amount), CashOut("Ann", amount), Place("Ann", "2", amount)):
         with pytest.raises(Refused, match="whole cents"):
-            consider(table.book, request, table.cards, table.rules, betting_open=True)
+            grant(table.book, request, table.cards, table.rules, betting_open=True)
 
 
 @pytest.mark.parametrize(
@@ -98,7 +98,7 @@ def test_nothing_on_the_layout_is_touched_while_betting_is_closed(request_):
     table = BookedTable()
     table.bet("9")
     with pytest.raises(Refused, match="betting is closed"):
-        consider(table.book, request_, table.cards, table.rules, betting_open=False)
+        grant(table.book, request_, table.cards, table.rules, betting_open=False)
 
 
 def test_no_bet_is_taken_after_the_last_turn():

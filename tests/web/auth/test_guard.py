@@ -26,7 +26,7 @@ def service(shared_service):
     do(shared_service, do="new_deal")
     key_in(shared_service, "QTJ")
     yield shared_service
-    if shared_service.table.state.dealing:
+    if shared_service.table.state.deal.is_open:
         do(shared_service, do="void", reason="other")
 
 
@@ -47,7 +47,7 @@ def test_without_signing_in_nothing_is_shown_or_changed(service):
             answer = stranger.request(method, path, json=order(service, do="key", card="7"))
             assert (path, answer.status_code) == (path, 401)
         assert stranger.get("session").json() == {"table": "main", "has_operators": True}
-    assert service.table.state.cards == tuple("QTJ")
+    assert service.table.state.deal.cards == tuple("QTJ")
 
 
 def test_the_cookie_is_kept_from_scripts_and_other_sites_and_dies_at_sign_out(service):
@@ -73,7 +73,7 @@ def test_what_another_sites_page_could_send_is_refused(service, headers, status)
     with client(service, "Bea") as bea:
         command = order(service, do="key", card="7")
         assert bea.post("commands", json=command, headers=headers).status_code == status
-        assert service.table.state.cards == tuple("QTJ")
+        assert service.table.state.deal.cards == tuple("QTJ")
         assert bea.post("commands", json=command, headers={"origin": service.web_url}).is_success
 
 
@@ -91,7 +91,7 @@ def test_bad_requests_get_a_reason_that_never_quotes_a_pin(service, caplog):
         assert bea.post("commands", json=as_another).status_code == 400
         assert bea.get("deals/" + "9" * 5000).status_code == 400
         assert bea.get("deals/99999").status_code == 422
-        assert bea.get(f"deals/{service.table.state.deal}/turns/2").status_code == 422
+        assert bea.get(f"deals/{service.table.state.deal.number}/turns/2").status_code == 422
         assert bea.get("pictures/0000").status_code == 404
     assert "246810" not in caplog.text
 
@@ -100,7 +100,7 @@ def test_a_command_sent_again_counts_once(service):
     with client(service, "Dan") as dan:
         command = order(service, do="key", card="7")
         assert [dan.post("commands", json=command).status_code for _ in range(2)] == [200, 200]
-    assert service.table.state.cards == tuple("QTJ7")
+    assert service.table.state.deal.cards == tuple("QTJ7")
     assert service.table.state.operator.name == "Dan"
 
 
@@ -109,7 +109,7 @@ def test_of_consoles_that_key_the_same_card_at_once_only_one_counts(service):
     with client(service, "Dan") as dan, ThreadPoolExecutor(4) as pool:
         answers = pool.map(lambda command: dan.post("commands", json=command), commands)
         assert sorted(answer.status_code for answer in answers) == [200, 409, 409, 409]
-    assert service.table.state.cards == tuple("QTJ7")
+    assert service.table.state.deal.cards == tuple("QTJ7")
 
 
 def test_a_dealer_voids_only_with_a_supervisors_pin_and_stays_a_dealer(service):
@@ -123,13 +123,13 @@ def test_a_dealer_voids_only_with_a_supervisors_pin_and_stays_a_dealer(service):
         ]
         assert dan.post("commands", json=void | approval("Sue")).is_success
         assert dan.get("session").json()["operator"]["roles"] == ["dealer"]
-    assert (service.table.state.outcome, service.table.state.operator.name) == ("void", "Sue")
+    assert (service.table.state.deal.outcome, service.table.state.operator.name) == ("void", "Sue")
 
 
 def test_someone_who_is_only_a_supervisor_does_not_deal(service):
     with client(service, "Sue") as sue:
         assert sue.post("commands", json=order(service, do="key", card="7")).status_code == 403
-    assert service.table.state.cards == tuple("QTJ")
+    assert service.table.state.deal.cards == tuple("QTJ")
 
 
 def test_removing_an_operator_ends_their_stream_on_the_running_table(service):

@@ -59,7 +59,7 @@ def test_the_joker_is_no_card_and_the_cards_dealt_after_it_follow_in_order(open_
         expect(hold).to_contain_text("A card could not be read")
         expect(hold).to_contain_text("Cards shown since: 4.")
         expect_pictures(hold, 1)
-        assert len(service.table.state.cards) == 18
+        assert len(service.table.state.deal.cards) == 18
         touch(hold, "It was no card")
         expect(hold).to_have_count(0)
         assert told(service, "card", "card") == ["4H", "JD", "2H", "QD"]
@@ -86,7 +86,7 @@ def test_the_duplicate_is_shown_beside_its_twin_and_a_supervisor_voids(open_page
         sign_in(page, "Sue")
         expect(hold).to_have_count(0)
         assert told(service, "deal_ended", "outcome") == ["void"]
-        assert len(service.table.state.cards) == 27
+        assert len(service.table.state.deal.cards) == 27
 
 
 def test_an_unread_card_is_named_in_two_touches(open_page, data):
@@ -97,7 +97,7 @@ def test_an_unread_card_is_named_in_two_touches(open_page, data):
         touch(page, "Name the card")
         touch(page.get_by_role("dialog"), "jack")
         expect(page.locator(".hold")).to_have_count(0)
-        assert service.table.state.cards == ("QS", "TH", "J", "7C")
+        assert service.table.state.deal.cards == ("QS", "TH", "J", "7C")
 
 
 def test_missed_cards_are_keyed_in_order(open_page, data):
@@ -112,7 +112,7 @@ def test_missed_cards_are_keyed_in_order(open_page, data):
         page.keyboard.type("dk")
         touch(page, "Count them")
         expect(page.locator(".hold")).to_have_count(0)
-        assert service.table.state.cards == ("QS", "TH", "JD", "7", "KD", "4C")
+        assert service.table.state.deal.cards == ("QS", "TH", "JD", "7", "KD", "4C")
 
 
 def test_of_a_fifth_of_a_rank_the_supervisor_says_which_was_wrong(open_page, data):
@@ -127,7 +127,7 @@ def test_of_a_fifth_of_a_rank_the_supervisor_says_which_was_wrong(open_page, dat
         expect(page.get_by_role("dialog", name="What was")).to_be_visible()
         page.keyboard.type("8")
         expect(page.locator(".hold")).to_have_count(0)
-        assert service.table.state.cards == ("7S", "7H", "8", "7D", "7C")
+        assert service.table.state.deal.cards == ("7S", "7H", "8", "7D", "7C")
 
 
 def test_a_double_touch_answers_one_alert_and_not_the_next_as_well(open_page, data):

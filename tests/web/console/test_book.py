@@ -140,7 +140,7 @@ def test_a_correction_begun_before_the_deal_changed_is_refused(open_page, servic
     expect(page.get_by_label("Corrections")).to_be_attached()
     touch(page, "Counted twice")
     expect(page.locator(".notice")).to_contain_text("moved on")
-    assert service.table.state.cards == tuple("QTJK")
+    assert service.table.state.deal.cards == tuple("QTJK")
 
 
 def test_a_past_deal_is_judged_by_the_rules_it_was_dealt_under(open_page, tmp_path):

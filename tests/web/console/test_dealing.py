@@ -36,7 +36,7 @@ def test_a_whole_deal_typed_as_fast_as_keys_can_go(open_page, service):
     page = open_console(open_page, service, "Dan")
     page.keyboard.type("".join(FOSTER).replace("T", "10").lower())
     expect(page.locator(".next")).to_contain_text("Complete")
-    assert list(service.table.state.cards) == FOSTER
+    assert list(service.table.state.deal.cards) == FOSTER
     assert service.table.public.tab["5"] == "00X"
     assert sum(event["type"] == "turn" for event in service.events) == 25
     expect(page.locator('.key[data-out="4"]')).to_have_count(13)
@@ -45,7 +45,7 @@ def test_a_whole_deal_typed_as_fast_as_keys_can_go(open_page, service):
     expect(page.locator('[data-role="soda"] .card')).to_have_attribute("data-card", "7H")
     page.keyboard.type("nk")
     expect_counted(page, "7K")
-    assert service.table.state.deal == 2
+    assert service.table.state.deal.number == 2
 
 
 def test_touches_count_once_and_undo_and_ending_take_one(open_page, service):
@@ -60,7 +60,7 @@ def test_touches_count_once_and_undo_and_ending_take_one(open_page, service):
     touch(page, "Undo")
     touch(page, "seven")
     expect_counted(page, "Q77")
-    assert service.table.state.cards == ("QS", "7", "7")
+    assert service.table.state.deal.cards == ("QS", "7", "7")
     touch(page, "End deal")
     expect(page.locator(".next")).to_contain_text("Ended early")
 
@@ -117,7 +117,7 @@ def test_a_key_sent_again_does_not_carry_the_next_past_another_consoles(open_pag
     key_in(service, "T")
     held().abort()
     expect(page.get_by_role("dialog").locator(".card-label")).to_have_text(["10"])
-    assert service.table.state.cards == ("Q", "T")
+    assert service.table.state.deal.cards == ("Q", "T")
 
 
 def test_keys_typed_while_the_service_restarts_wait_for_the_sign_in(open_page, tmp_path):
@@ -131,7 +131,7 @@ def test_keys_typed_while_the_service_restarts_wait_for_the_sign_in(open_page, t
     with running(tmp_path, port=port) as service:
         sign_in(page, "Dan")
         expect_counted(page, "QTJ")
-        assert service.table.state.cards == tuple("QTJ")
+        assert service.table.state.deal.cards == tuple("QTJ")
 
 
 def test_the_first_operator_is_asked_for_and_a_wrong_pin_is_refused(open_page, tmp_path):

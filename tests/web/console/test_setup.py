@@ -103,7 +103,7 @@ def test_a_sorted_pack_is_enrolled_and_then_reads_with_no_deal_made(open_page, s
     studio.load(["9D", "KH"])
     studio.pull()
     expect(guide).to_contain_text("King of hearts")
-    assert (service.table.state.deal, service.events) == (0, [])
+    assert (service.table.state.deal.number, service.events) == (0, [])
     chosen_name, deck_file = Packs(service.settings.data).chosen()
     assert chosen_name == service.table.state.setup.deck_name == name
     assert Deck.load(deck_file).missing == ()

@@ -13,7 +13,7 @@ import httpx
 from faro_common.cards import PACK
 from faro_hw.mqtt.settings import MqttSettings
 from faro_hw.records.public import public_state
-from faro_hw.records.state import Counted, TableState
+from faro_hw.records.state import Counted, DealState, TableState
 from faro_hw.web.display.relay import Display
 from faro_hw.web.server import WebServer
 from faro_hw.web.settings import WebSettings
@@ -37,8 +37,12 @@ def state_after(cards, **changes):
     """The payload of `state` once these cards of deal 12 are out. Its `seq` is their number."""
     counted = tuple(Counted(card=card, source="camera") for card in cards)
     outcome = changes.pop("outcome", "complete" if len(cards) == len(PACK) else None)
-    fields = {"deal": 12, "seq": len(cards), "dealing": not outcome, "outcome": outcome}
-    return public_state(TableState(counted=counted, **fields | changes), "main").model_dump_json()
+    of_deal = {name: changes.pop(name) for name in list(changes) if name in vars(DealState())}
+    deal = DealState(
+        **{"number": 12, "is_open": not outcome} | of_deal, counted=counted, outcome=outcome
+    )
+    state = TableState(**{"seq": len(cards)} | changes, deal=deal)
+    return public_state(state, "main").model_dump_json()
 
 
 def checkpoint_at(seq, deal=12):

@@ -13,7 +13,8 @@ from playwright.sync_api import expect
 
 from faro_hw.game.layout import GRID_HEIGHT, GRID_WIDTH, PLACEMENTS
 from faro_hw.game.rules import HouseRules
-from faro_hw.records.state import Alert, Correction
+from faro_hw.records.format.values import Alert
+from faro_hw.records.state import Correction
 from tests.brokers import Listener, Mosquitto
 from tests.browser import PHONE, TABLET, TELEVISION, chromium, open_page  # noqa: F401
 from tests.support import FOSTER

@@ -57,7 +57,7 @@ def test_a_table_carries_on_with_its_open_deal(data):
     keys.save_key(KEY, data)
     with Bench(data, parts=()) as bench:
         bench.do(Key(card="2S"))
-        assert (bench.state.deal, bench.state.cards) == (5, ("TH", "2S"))
+        assert (bench.state.deal.number, bench.state.deal.cards) == (5, ("TH", "2S"))
     assert "with deal 5 open" in verified(data)
 
 

@@ -1,0 +1,168 @@
+"""A whole table as release 352f8b8 stored it, with what that release printed about it.
+
+Its 22 deals have every preset, calls, corrections and restarts. The last is held, with three cards
+waiting. Never make the archive anew.
+"""
+
+import hashlib
+import json
+import re
+import shutil
+import sqlite3
+import tarfile
+from contextlib import closing
+from decimal import Decimal
+from pathlib import Path
+
+import pytest
+
+from faro_hw.audit.backup.copying import backup
+from faro_hw.audit.deals import load_deal
+from faro_hw.audit.log.keys import read_public_key
+from faro_hw.audit.log.reader import LogReader
+from faro_hw.audit.log.writer import Log
+from faro_hw.audit.reports.account import text_lines
+from faro_hw.audit.verify import replay
+from faro_hw.game.book import granting
+from faro_hw.game.book.requests import Buy
+from faro_hw.records import fold
+from faro_hw.records.format import commands
+from faro_hw.records.public import public_state
+from faro_hw.service.settings import load_settings
+from faro_hw.table.camera.packs import Packs
+from faro_hw.web.auth.operators import Operators
+from tests.audit import second_verifier
+from tests.audit.tampering import export, sql, verdict_on
+from tests.support import faro_hw
+from tests.table.bench import DEALER, EMPTY, Bench, shuffled
+from vision.enrollment.deck import Deck
+
+ARCHIVE = Path(__file__).with_name("format-1") / "table.tar.xz"
+HELD_PACK = shuffled(99)
+
+
+@pytest.fixture(scope="module")
+def unpacked(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("released")
+    with tarfile.open(ARCHIVE) as archive:
+        for member in filter(tarfile.TarInfo.isfile, archive):
+            (folder / member.name).parent.mkdir(exist_ok=True)
+            (folder / member.name).write_bytes(archive.extractfile(member).read())
+    return folder
+
+
+@pytest.fixture
+def stored(unpacked, tmp_path):
+    return shutil.copytree(unpacked, tmp_path / "stored")
+
+
+@pytest.fixture(scope="module")
+def expected(unpacked):
+    return json.loads((unpacked / "expected.json").read_text("utf-8"))
+
+
+def verified(stored, path, expected):
+    return verdict_on(
+        stored / path,
+        key=read_public_key(stored / "table.pub"),
+        checkpoints=stored / "checkpoints.jsonl",
+        fingerprints=re.findall(r"(?:\w{4}-){3}\w{4}", expected["verify"]),
+    )
+
+
+def test_the_log_verifies_and_reads_as_it_did(stored, expected):
+    data = stored / "data"
+    kept = ("--key", stored / "table.pub", "--checkpoints", stored / "checkpoints.jsonl")
+    assert faro_hw("audit", "verify", "--data", data, *kept).stdout == expected["verify"]
+    assert faro_hw("audit", "list", "--data", data, "--json").stdout == expected["list"]
+    with closing(LogReader(data)) as reader:
+        for deal, shown in expected["show"].items():
+            lines = text_lines(load_deal(reader, int(deal)))
+            assert [line.rstrip() for line in lines] == [s.rstrip() for s in shown.splitlines()]
+        events = json.dumps(reader.events_after(0, 10_000), sort_keys=True)
+    assert hashlib.sha256(events.encode()).hexdigest() == expected["events_sha256"]
+    with closing(Log(data, "main")) as log:
+        assert public_state(log.resume(), "main").model_dump(mode="json") == expected["state"]
+
+
+def test_the_held_deal_carries_on_and_the_next_is_dealt_in_the_same_log(stored, expected):
+    with Bench(stored / "data", parts=("camera", "box")) as bench:
+        buy = commands.UseBook(request=Buy("Dee", Decimal(50)))
+        bench.give(commands.Command(id="sent twice", based_on=None, operator=DEALER, action=buy))
+        bench.resolve("name_card", HELD_PACK[3])
+        assert list(bench.state.deal.cards) == HELD_PACK[:7]
+        assert bench.state.book.player("Dee").balance == 40  # The retry of her buy added nothing.
+        bench.do(commands.EndDeal())
+        bench.cover(EMPTY)
+        bench.deal(shuffled(1)[:5])
+        assert bench.state.deal.number == 23
+    result = verified(stored, "data", expected)
+    assert (result.fault, result.last_deal) == (None, 23)
+    assert second_verifier.verify_database(stored / "data" / "log.sqlite3") in result.lines()[1]
+    export(stored / "data", stored / "mixed.zip", (22, 23))
+    assert verified(stored, "mixed.zip", expected).fault is None
+    assert second_verifier.verify_bundle(stored / "mixed.zip") in result.lines()[1]
+    backup(stored / "data", stored / "backup")
+    assert sql(stored / "backup", "SELECT max(deal) FROM records") == [(23,)]
+    sql(stored / "data", "PRAGMA user_version = 1")
+    assert "format 2 cannot stand here" in str(verdict_on(stored / "data").fault)
+
+
+def test_upgrading_the_log_changes_no_record_and_no_head(stored):
+    def content():
+        with closing(sqlite3.connect(stored / "data" / "log.sqlite3")) as db:
+            return [db.execute(f"SELECT * FROM {t}").fetchall() for t in ("records", "heads")]
+
+    before = content()
+    Log(stored / "data", "main").close()
+    assert content() == before and sql(stored / "data", "PRAGMA user_version") == [(2,)]
+
+
+def test_the_backup_verifies_and_a_table_runs_from_it(stored):
+    with Bench(stored / "backup") as bench:
+        bench.deal(shuffled(1)[:3])
+    result = verdict_on(stored / "backup", key=read_public_key(stored / "table.pub"))
+    assert (result.fault, result.last_deal) == (None, 22)
+
+
+def test_the_bundle_verifies_whatever_is_added_to_the_game_or_changed_in_the_reconciler(
+    stored, monkeypatch
+):
+    def with_more(*arguments, outcomes=replay.turn_outcomes):
+        found = outcomes(*arguments)
+        return found | {"colour": {"plain": "won"}, "high": found["high"] | {"odds": "1"}}
+
+    monkeypatch.setattr(replay, "turn_outcomes", with_more)
+    monkeypatch.setattr(granting, "MAX_PLAYERS", 1)
+    monkeypatch.setattr(fold, "_reconciled", lambda sensors, ids: sensors)
+    monkeypatch.setattr(fold, "_box_break", lambda sensors: sensors)
+    result = verdict_on(stored / "deals.zip", key=read_public_key(stored / "table.pub"))
+    assert (result.fault, result.first_deal, result.last_deal) == (None, 2, 6)
+
+
+def test_the_operators_sign_in_and_no_badge_is_given_twice(stored):
+    operators = Operators(stored / "data")
+    assert operators.check("Supervisor", "987654").roles == ("dealer", "supervisor")
+    assert operators.add("Newcomer", "2468", ["dealer"]).badge == 4
+
+
+def test_the_chosen_pack_and_its_deck_open(stored):
+    packs = Packs(stored / "data")
+    name, file = packs.chosen()
+    deck = Deck.load(file)
+    assert (name, deck.cards, len(packs.corners())) == ("Zoë's pack", ("KS", "7H", "2D", "QC"), 4)
+    assert deck.to_bytes() == file.read_bytes()
+
+
+def test_the_settings_open_with_every_example_switched_on(stored):
+    file = stored / "faro-hw.toml"
+    file.write_text(re.sub(r"(?m)^#(?!password )(?=\w+ = )", "", file.read_text()))
+    settings = load_settings(file)
+    assert (settings.camera.shutter_us, settings.mqtt.user) == (4000, "main")
+    assert settings.deck == stored / "house.deck" and settings.timing.pull_wait_s == 0.3
+
+
+def test_the_recording_plays(stored):
+    played = faro_hw("run", "--replay", stored / "night.faro", "--fast", "--json")
+    events = [json.loads(line) for line in played.stdout.splitlines()]
+    assert [event["card"] for event in events if "card" in event] == ["7H", "KS", "2D"]
