@@ -12,6 +12,7 @@ LOG_FAILED = "The log cannot be written, so the deal is held. Free some disk spa
 LOG_RECOVERED = "The log could not be written for a while. Check the cards, then carry on."
 UNKNOWN_FACE = "The camera cannot read the card in the window."
 NO_NEW_FACE = "The box felt a pull, but the camera saw no new card after it."
+PULLS_UNSEEN = "The box felt several pulls that the camera did not see. Cards may have been missed."
 NO_PULL = "The card in the window changed, but the box felt no pull."
 DOUBLE_PULL = "The box felt two cards leave as one."
 LID_OPENED = "The box was opened during the deal."

@@ -86,7 +86,7 @@ def test_the_log_verifies_and_reads_as_it_did(stored, expected):
 
 
 def test_the_held_deal_carries_on_and_the_next_is_dealt_in_the_same_log(stored, expected):
-    with Bench(stored / "data", parts=("camera", "box")) as bench:
+    with Bench(stored / "data") as bench:
         buy = commands.UseBook(request=Buy("Dee", Decimal(50)))
         bench.give(commands.Command(id="sent twice", based_on=None, operator=DEALER, action=buy))
         bench.resolve("name_card", HELD_PACK[3])

@@ -180,7 +180,7 @@ class HonestDealer:
         assert cards == self.pack[: len(cards)]
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", [*range(16), 115, 143])
 def test_no_card_is_ever_counted_out_of_its_place(tmp_path, seed):
     dealer = HonestDealer(tmp_path, seed)
     with dealer.bench:

@@ -45,7 +45,10 @@ def _handle_first_face(draft: Draft, before: TableState, sighting: Sighted) -> N
 
 
 def _handle_same_face(draft: Draft, sighting: Sighted, pulls: int) -> None:
-    if pulls:
+    if pulls > 1 and sighting.blind:
+        # Only a gap lets the dealer key in more than one card.
+        alerts.hold(draft, "gap", alerts.PULLS_UNSEEN, sighting)
+    elif pulls:
         alerts.hold(draft, "unreadable_card", alerts.NO_NEW_FACE, sighting)
     elif sighting.slid and not draft.state.deal.moved:
         draft.add(facts.BettingClosed())
