@@ -98,9 +98,9 @@ def booking_text(entry: entries.BookEntry) -> str:
         case entries.BetTakenBack():
             return f"Bet {entry.bet}: {entry.player} takes back {money_text(entry.stake)}."
         case entries.BetSettled():
-            return f"Bet {entry.bet} of {entry.player}: {_fate_text(entry.settlement)}."
+            return f"Bet {entry.bet} of {entry.player}: {_settlement_text(entry.settlement)}."
         case entries.BetAdjusted():
-            was, now = _fate_text(entry.before), _fate_text(entry.after)
+            was, now = _settlement_text(entry.before), _settlement_text(entry.after)
             return f"Bet {entry.bet} of {entry.player}: was {was}; corrected to {now}."
         case entries.DebtRecorded():
             return f"{entry.player} owes {money_text(entry.owes)}."
@@ -110,7 +110,7 @@ def booking_text(entry: entries.BookEntry) -> str:
             assert_never(entry)
 
 
-def _fate_text(settlement: entries.Settlement | None) -> str:
+def _settlement_text(settlement: entries.Settlement | None) -> str:
     if settlement is None:
         return "open"
     when = f" on turn {settlement.turn}" if settlement.turn else ""

@@ -1,1 +1,1 @@
-"""The rules of faro. Standard library only, with no I/O and no clock."""
+"""The rules of faro. No clock, and no I/O but reading the presets in `settings`."""

@@ -5,8 +5,8 @@
     7
        8   9   10  J   Q   K
 
-Positions are on a grid with x to the right and y down. Cards are four units apart, and no two
-placements share a point, so a page can take the one nearest to a touch.
+Positions are on a 28 by 16 grid with x to the right and y down. Cards are four units apart, and
+no two placements share a point, so a page can take the one nearest to a touch.
 """
 
 from collections.abc import Iterator
@@ -21,9 +21,6 @@ PlacementKind = Literal[
     "flat", "between", "behind", "corner", "triangle", "square", "heeled", "pot",
     "high", "odd", "even",
 ]  # fmt: skip
-
-GRID_WIDTH = 28
-GRID_HEIGHT = 16
 
 _DEALERS_ROW = "65432A"
 _PLAYERS_ROW = "89TJQK"

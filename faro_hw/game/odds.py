@@ -3,14 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from decimal import Decimal
 from fractions import Fraction
 from functools import cache
 from math import comb, factorial, perm
 from typing import Any
 
 from faro_common.cards import RANKS, Card, rank_of
-from faro_hw.game.deal import CARDS_OF_A_RANK, PACK_SIZE, TURNS, unseen_ranks
+from faro_hw.game.deal import PACK_SIZE, TURNS, unseen_ranks
 from faro_hw.game.rules import HouseRules
 
 
@@ -21,10 +20,6 @@ class Chances:
     win: Fraction
     lose: Fraction
     doublet: Fraction
-
-    @property
-    def decided(self) -> Fraction:
-        return self.win + self.lose + self.doublet
 
     @property
     def edge(self) -> Fraction:
@@ -71,36 +66,6 @@ def chances(cards: Sequence[Card], rules: HouseRules) -> dict[str, Any] | None:
         for rank in RANKS
     }
     return {"turn": turn, "loser_showing": loser is not None, "ranks": ranks}
-
-
-def edge_per_settled_bet(unseen: int, of_rank: int) -> Fraction:
-    chance = flat_chances(unseen, of_rank)
-    return chance.edge / chance.decided
-
-
-def edge_until_decided(unseen: int, of_rank: int) -> Fraction:
-    """On a flat bet left until a turn decides it, where a bet on the hock is returned."""
-    edge, still_open = Fraction(0), Fraction(1)
-    for left in range(unseen, max(of_rank, 2) - 1, -2):
-        chance = flat_chances(left, of_rank)
-        edge += still_open * chance.edge
-        still_open *= 1 - chance.decided
-    return edge
-
-
-def call_edge(odds: Decimal, *, orders: int) -> Fraction:
-    """Three ranks can come in 6 orders; a cat-hop, or three alike by colour, in 3."""
-    return 1 - (Fraction(odds) + 1) / orders
-
-
-def last_three_chances() -> dict[str, Fraction]:
-    hands = comb(PACK_SIZE, 3)
-    ranks, each = len(RANKS), CARDS_OF_A_RANK
-    return {
-        "different": Fraction(comb(ranks, 3) * each**3, hands),
-        "pair": Fraction(ranks * comb(each, 2) * (PACK_SIZE - each), hands),
-        "alike": Fraction(ranks * comb(each, 3), hands),
-    }
 
 
 @cache

@@ -1,4 +1,4 @@
-"""How one bet fares on one turn, and the rule that says so."""
+"""The result of one bet on a turn or over a deal, with the rule that gives it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

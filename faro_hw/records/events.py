@@ -1,98 +1,28 @@
 """Public events. A field that is not named here never leaves the log."""
 
-from typing import Annotated, Any, Literal
+from typing import Any
 
-from pydantic import BaseModel, Field, TypeAdapter
-
-from faro_common.cards import Card, Rank
-from faro_hw.game.deal import Outcome, Role
 from faro_hw.records.format.entries import Entry
-from faro_hw.records.format.values import AlertCode, Reason, Source
 
-
-class _Event(BaseModel):
-    seq: int
-    time: str
-    table: str
-    deal: int
-
-
-class DealStartedEvent(_Event):
-    type: Literal["deal_started"]
-
-
-class CardEvent(_Event):
-    type: Literal["card"]
-    position: int
-    role: Role
-    card: Card
-    source: Source
-    frame: int | None = None
-
-
-class TurnEvent(_Event):
-    type: Literal["turn"]
-    turn: int
-    loser: Card
-    winner: Card
-    doublet: bool
-    bets: dict[str, Any]
-    revised: bool = False
-
-
-class LastTurnEvent(_Event):
-    type: Literal["last_turn"]
-    ranks: list[Rank]
-    call: dict[str, Any] | None
-
-
-class AlertEvent(_Event):
-    type: Literal["alert"]
-    code: AlertCode
-    message: str
-    holds: bool
-
-
-class AlertClearedEvent(_Event):
-    type: Literal["alert_cleared"]
-    code: AlertCode
-    alert: int
-
-
-class CorrectionEvent(_Event):
-    type: Literal["correction"]
-    position: int
-    before: Card | None
-    after: Card | None
-    operator: int
-    reason: Reason
-
-
-class DealEndedEvent(_Event):
-    type: Literal["deal_ended"]
-    outcome: Outcome
-    missing: list[Card]
-    revised: bool = False
-
-
-EVENT: TypeAdapter[_Event] = TypeAdapter(
-    Annotated[
-        DealStartedEvent
-        | CardEvent
-        | TurnEvent
-        | LastTurnEvent
-        | AlertEvent
-        | AlertClearedEvent
-        | CorrectionEvent
-        | DealEndedEvent,
-        Field(discriminator="type"),
-    ]
-)
+_PUBLIC_FIELDS: dict[str, set[str]] = {
+    "deal_started": set(),
+    "card": {"position", "role", "card", "source", "frame"},
+    "turn": {"turn", "loser", "winner", "doublet", "bets", "revised"},
+    "last_turn": {"ranks", "call"},
+    "alert": {"code", "message", "holds"},
+    "alert_cleared": {"code", "alert"},
+    "correction": {"position", "before", "after", "operator", "reason"},
+    "deal_ended": {"outcome", "missing", "revised"},
+}
 
 
 def event_of(entry: Entry) -> dict[str, Any] | None:
     """The entry's event, ready for JSON, or None if the record is private."""
-    if entry.seq is None:
+    record = entry.record
+    if entry.seq is None or record.type not in _PUBLIC_FIELDS:
         return None
-    event = EVENT.validate_python(dict(entry) | dict(entry.record))
-    return event.model_dump(mode="json", exclude_defaults=True)
+    place = {"seq": entry.seq, "time": entry.time, "table": entry.table, "deal": entry.deal}
+    fields = record.model_dump(
+        mode="json", include=_PUBLIC_FIELDS[record.type], exclude_defaults=True
+    )
+    return {**place, "type": record.type, **fields}

@@ -8,7 +8,7 @@ from faro_common.cards import Card
 from faro_common.errors import InputError
 from faro_hw.audit.deals import list_deals, load_deal
 from faro_hw.audit.log.reader import LogReader
-from faro_hw.audit.reports import account
+from faro_hw.audit.reports import text
 from faro_hw.audit.stats import significance, tallies
 from faro_hw.game.deal import turns
 from faro_hw.records.format import commands
@@ -108,7 +108,7 @@ def _alerts(log: LogReader, code: AlertCode) -> list[str]:
 
 
 def _corrections(log: LogReader) -> list[str]:
-    return [made.text for made in account.happenings(load_deal(log, 1))["Corrections"]]
+    return [made.text for made in text.timeline(load_deal(log, 1))["Corrections"]]
 
 
 def _flags(log: LogReader) -> list[str]:

@@ -102,11 +102,7 @@ def _follows_a_break(state: TableState, transition: Transition) -> bool:
     if transition is Transition.LOADED and state.sensors.face_since_s is None:
         # Since the restart the camera has seen an empty table, which gives no sighting.
         return False
-    return bool(
-        state.sensors.face
-        or state.deal.number
-        or any(isinstance(s, Sighted) for s in state.sensors.waiting)
-    )
+    return bool(state.sensors.face or state.deal.number or state.sensors.waiting_sightings)
 
 
 def _note_usability(draft: Draft, cause: str | None) -> None:

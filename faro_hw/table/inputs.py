@@ -1,4 +1,4 @@
-"""All that can reach the table. Other threads make these frozen values and only enqueue them."""
+"""The inputs of the table. Other threads make these frozen values and only enqueue them."""
 
 from dataclasses import dataclass
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from faro_common.errors import InputError
 from faro_hw.game.bets import parse_bet
-from faro_hw.game.layout import GRID_HEIGHT, GRID_WIDTH, PLACEMENTS
+from faro_hw.game.layout import PLACEMENTS
 from faro_hw.game.money import can_be_made
 
 
@@ -68,7 +68,7 @@ def test_the_layout_has_every_placement():
 def test_each_placement_has_its_own_name_and_point_on_the_grid():
     assert len({p.name for p in PLACEMENTS}) == len(PLACEMENTS)
     assert len({(p.x, p.y) for p in PLACEMENTS}) == len(PLACEMENTS)
-    assert all(0 < p.x < GRID_WIDTH and 0 < p.y < GRID_HEIGHT for p in PLACEMENTS)
+    assert all(0 < p.x < 28 and 0 < p.y < 16 for p in PLACEMENTS)
 
 
 def test_which_stakes_the_checks_can_make():

@@ -1,9 +1,11 @@
 """The published figures, from the product's own code."""
 
+from collections import Counter
 from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
-from itertools import permutations
+from itertools import combinations_with_replacement, permutations
+from math import comb, prod
 
 import pytest
 
@@ -17,6 +19,20 @@ from faro_hw.game.settling import explain
 from tests.support import FOSTER
 
 STANDARD, FRONTIER = HouseRules(), load_preset("frontier")
+
+
+def decided(chance):
+    return chance.win + chance.lose + chance.doublet
+
+
+def edge_until_decided(unseen, of_rank):
+    """On a flat bet left until a turn decides it, where a bet on the hock is returned."""
+    edge, still_open = Fraction(0), Fraction(1)
+    for left in range(unseen, max(of_rank, 2) - 1, -2):
+        chance = odds.flat_chances(left, of_rank)
+        edge += still_open * chance.edge
+        still_open *= 1 - decided(chance)
+    return edge
 
 
 def test_fosters_tab():
@@ -37,12 +53,12 @@ def test_the_banks_edge_on_a_flat_bet():
         for k in range(5):
             assert odds.flat_chances(n, k).edge == Fraction(k * (k - 1), 2 * n * (n - 1))
     assert odds.flat_chances(49, 1).edge == 0
-    assert odds.edge_per_settled_bet(49, 2) == Fraction(1, 190)
+    assert odds.flat_chances(49, 2).edge / decided(odds.flat_chances(49, 2)) == Fraction(1, 190)
 
 
 def test_a_first_turn_bet_left_until_decided():
-    assert f"{float(odds.edge_until_decided(51, 4)):.3%}" == "2.021%"
-    assert f"{float(odds.edge_until_decided(51, 3)):.3%}" == "1.501%"
+    assert f"{float(edge_until_decided(51, 4)):.3%}" == "2.021%"
+    assert f"{float(edge_until_decided(51, 3)):.3%}" == "1.501%"
 
 
 @pytest.mark.parametrize(
@@ -55,15 +71,15 @@ def test_the_edge_on_a_call_is_what_settling_every_order_gives(last, preset, edg
     orders = set(permutations(last))
     verdicts = [explain(f"call {' '.join(last)}", False, [*dealt, *o], 25, rules) for o in orders]
     assert -Fraction(sum(v.net(Decimal(1), rules) for v in verdicts)) / len(orders) == edge
-    assert odds.call_edge(Decimal(call_offer(dealt, rules)["odds"]), orders=len(orders)) == edge
+    assert 1 - (Fraction(call_offer(dealt, rules)["odds"]) + 1) / len(orders) == edge
 
 
-def test_the_last_three():
-    assert odds.last_three_chances() == {
-        "different": Fraction(352, 425),
-        "pair": Fraction(72, 425),
-        "alike": Fraction(1, 425),
-    }
+def test_how_often_each_kind_of_call_is_offered():
+    hands, rules = Counter(), HouseRules(colour_call=True)
+    for left in map(Counter, combinations_with_replacement(RANKS, 3)):
+        dealt = list((Counter(RANKS * 4) - left).elements())
+        hands[call_offer(dealt, rules)["kind"]] += prod(comb(4, n) for n in left.values())
+    assert hands == {"call": 18304, "cat_hop": 3744, "colour": 52}
 
 
 @pytest.mark.parametrize("seen", [1, 2, 31, 40, 49, 50])

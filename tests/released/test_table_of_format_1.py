@@ -21,7 +21,7 @@ from faro_hw.audit.deals import load_deal
 from faro_hw.audit.log.keys import read_public_key
 from faro_hw.audit.log.reader import LogReader
 from faro_hw.audit.log.writer import Log
-from faro_hw.audit.reports.account import text_lines
+from faro_hw.audit.reports.text import text_lines
 from faro_hw.audit.verify import replay
 from faro_hw.game.book import granting
 from faro_hw.game.book.requests import Buy

@@ -42,9 +42,9 @@ def prune(data: Path, through_deal: int, out: Path, progress: Progress = no_prog
             log.append([(PicturesPruned(through_deal=through_deal), log.resume())], {})
         except LogFailed as error:
             raise InputError(f"{error} Free a few megabytes, and prune again.") from error
-        spare = _spare_pictures(reader, through_deal)
-        log.drop_pictures(spare)
-        return Pruned(verdict, len(spare))
+        unneeded = _unneeded_pictures(reader, through_deal)
+        log.drop_pictures(unneeded)
+        return Pruned(verdict, len(unneeded))
 
 
 def require_no_pruned_pictures(out: Path, log: Segment) -> None:
@@ -83,7 +83,7 @@ def _deals_to_prune(reader: LogReader, through_deal: int) -> tuple[int, int]:
     return pruned + 1 if pruned else 0, through_deal
 
 
-def _spare_pictures(reader: LogReader, through_deal: int) -> list[str]:
+def _unneeded_pictures(reader: LogReader, through_deal: int) -> list[str]:
     """A picture that a later deal names stays, as do all decks."""
     with reader.snapshot() as db:
         db.execute("CREATE TEMP TABLE needed (sha256 PRIMARY KEY) WITHOUT ROWID")
@@ -91,5 +91,5 @@ def _spare_pictures(reader: LogReader, through_deal: int) -> list[str]:
             for sha256, kind in named_files(body).items():
                 if kind == "deck" or deal > through_deal:
                     db.execute("INSERT OR IGNORE INTO needed VALUES (?)", (sha256,))
-        spare = db.execute("SELECT sha256 FROM files WHERE sha256 NOT IN needed")
-        return [sha256 for (sha256,) in spare]
+        unneeded = db.execute("SELECT sha256 FROM files WHERE sha256 NOT IN needed")
+        return [sha256 for (sha256,) in unneeded]

@@ -1,6 +1,6 @@
 """A bundle: a segment of the log as a zip that verifies by itself.
 
-Bundles come from strangers. Nothing is ever unpacked to the disk, and every size is checked
+A bundle is untrusted input. Nothing is ever unpacked to the disk, and every size is checked
 before it is read.
 """
 
@@ -63,7 +63,7 @@ def write_bundle(segment: Segment, out: Path, progress: Progress = no_progress) 
             if (content := segment.file(sha256, kind)) is not None:
                 archive.writestr(_FILE_NAMES[kind].format(sha256), content, zipfile.ZIP_STORED)
         if sum(member.file_size for member in archive.filelist) > MAX_BYTES * 0.99:
-            raise _too_much()
+            raise _too_large()
 
 
 def _write_records(
@@ -76,11 +76,11 @@ def _write_records(
             lines.write(b'{"hash":"%b","entry":%b}\n' % (row.hash.encode(), row.body))
             named |= named_files(row.body)
             if len(named) > MAX_FILES - 3:
-                raise _too_much()
+                raise _too_large()
     return named
 
 
-def _too_much() -> InputError:
+def _too_large() -> InputError:
     return InputError(
         f"That is more than a bundle holds ({MAX_FILES:,} files or {MAX_BYTES / 1e9:g} GB). "
         "Take about 1,500 deals at a time."

@@ -12,7 +12,7 @@ from faro_hw.audit.log.chain import BEFORE_FIRST, Head
 from faro_hw.audit.log.reader import LogReader
 from faro_hw.records.format.entries import Entry
 
-_BEYOND_ANY = 2**63 - 1
+_MAX_ROWID = 2**63 - 1
 
 
 Progress = Callable[[str, int, int], None]
@@ -68,8 +68,8 @@ class LogSegment:
         self.tip = database.latest_head(db, self.log_id, "tip")
         self.first, self.previous_hash = 1, BEFORE_FIRST
         self.last: int = db.execute("SELECT coalesce(max(n), 0) FROM records").fetchone()[0]
-        # What has been slipped in before or after a whole log must come to light too.
-        self._bounds = (-_BEYOND_ANY - 1, _BEYOND_ANY)
+        # For a whole log, rows inserted before the first or after the last are read too.
+        self._bounds = (-_MAX_ROWID - 1, _MAX_ROWID)
         if deals:
             self._narrow(*deals)
 

@@ -2,7 +2,7 @@
 
 Records are only ever added. An append is one transaction, on the disk before it returns, and
 signs the new tip. A log whose end does not match its tip is never written to, since the next
-signature would vouch for whatever had been done to it.
+signature would cover the damage.
 """
 
 import ctypes

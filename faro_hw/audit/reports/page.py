@@ -9,7 +9,7 @@ from faro_hw.audit import wording
 from faro_hw.audit.deals import StoredDeal, deal_in, with_deal_before
 from faro_hw.audit.log.reader import LogReader
 from faro_hw.audit.log.segment import Segment, log_segment
-from faro_hw.audit.reports import account
+from faro_hw.audit.reports import text
 from faro_hw.audit.verify.result import Verification
 from faro_hw.audit.verify.verifier import verify
 from faro_hw.game import deal as dealing
@@ -39,8 +39,8 @@ def page(segment: Segment, deal: StoredDeal, verdict: Verification) -> str:
     return _TEMPLATES.get_template("report.html").render(
         deal=deal,
         verdict=verdict,
-        particulars=account.particulars(deal),
-        happenings=account.happenings(deal),
+        details=text.details(deal),
+        timeline=text.timeline(deal),
         tab=dealing.tab(deal.cards),
         doublets={turn.number for turn in dealing.turns(deal.cards) if turn.doublet},
         payouts=payouts(deal.state.book),

@@ -43,10 +43,10 @@ def write_csv(segment: Segment, out: Path, progress: Progress = no_progress) -> 
             for cells in filter(None, (_cells(record, operator) for record in records)):
                 place = entry.model_dump(include={"time", "table", "deal", "seq"})
                 row = {"record": entry.n, "type": entry.record.type, **place, **cells}
-                writer.writerow({name: _inert(cell) for name, cell in row.items()})
+                writer.writerow({name: _without_formula(cell) for name, cell in row.items()})
 
 
-def _inert(cell: object) -> object:
+def _without_formula(cell: object) -> object:
     return _FORMULA.sub(r"\1'", cell) if isinstance(cell, str) else cell
 
 

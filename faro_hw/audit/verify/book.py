@@ -26,11 +26,11 @@ class BookReplay:
     def start_from(self, book: Book) -> None:
         self._book = book
 
-    def objection(self, record: facts.Record, before: TableState) -> str | None:
+    def error_in(self, record: facts.Record, before: TableState) -> str | None:
         if isinstance(record, facts.Booked):
-            return self._against(record.entry, before)
+            return self._error_in_entry(record.entry, before)
         if self._due:
-            return _left_out(self._due[0])
+            return _missing(self._due[0])
         match record:
             case facts.Commanded(command=command):
                 action = command.action
@@ -41,14 +41,14 @@ class BookReplay:
                 self._book = carry_over(self._book)
         return None
 
-    def overdue(self, state: TableState) -> str | None:
+    def missing_entry(self, state: TableState) -> str | None:
         due = list(self._due)
         if state.deal.is_open or state.deal.outcome:
             settled = settle(self._book, state.deal.cards, state.deal.rules, state.deal.outcome)
             due += [entry for entry in settled if isinstance(entry, BetSettled | BetAdjusted)]
-        return _left_out(due[0]) if due else None
+        return _missing(due[0]) if due else None
 
-    def _against(self, logged: BookEntry, state: TableState) -> str | None:
+    def _error_in_entry(self, logged: BookEntry, state: TableState) -> str | None:
         if not self._due:
             try:
                 self._due.extend(self._next_entries(logged, state))
@@ -77,7 +77,7 @@ class BookReplay:
         return due
 
 
-def _left_out(due: BookEntry) -> str:
+def _missing(due: BookEntry) -> str:
     return f"the bet book lacks an entry that is due by now. {booking_text(due)}"
 
 

@@ -9,7 +9,7 @@ from faro_hw.records.format import facts
 from faro_hw.records.format.entries import Entry
 from faro_hw.records.state import Counted, TableState
 
-_MOST_NAMED = 100
+_MAX_NAMED = 100
 
 ReadPicture = Callable[[bytes], Card | None]
 ReaderOfDeck = Callable[[bytes | None], ReadPicture]
@@ -74,7 +74,7 @@ class Rereading:
         if card is None or counted.card in (card, rank_of(card)):
             return
         self._overruled_count += 1
-        if len(self._overruled) < _MOST_NAMED:
+        if len(self._overruled) < _MAX_NAMED:
             self._overruled.append(
                 f"In deal {state.deal.number} an operator made card {position} {counted.card}, "
                 f"but its picture reads as {card}. Look at the picture."

@@ -36,8 +36,8 @@ class Replay:
     def follow(self, entry: Entry) -> None:
         record = entry.record
         try:
-            why = self._against_opening(record) or self._objection(record, entry.format)
-            if why := why or self._book.objection(record, self.state):
+            why = self._error_in_opening(record) or self._error_in(record, entry.format)
+            if why := why or self._book.error_in(record, self.state):
                 raise Fault(entry.n, why)
             self.state = apply(self.state, record)
         except (LookupError, ValueError, ArithmeticError, AssertionError) as error:
@@ -54,29 +54,28 @@ class Replay:
         state = self.state
         if not state.held and state.deal.outcome != "void":
             for turn in deal.turns(state.deal.cards):
-                if state.deal.turns_published[turn.number - 1 : turn.number] != (
-                    (turn.loser, turn.winner),
-                ):
+                published = state.deal.turns_published[turn.number - 1 : turn.number]
+                if published != ((turn.loser, turn.winner),):
                     raise Fault(n, f"by now turn {turn.number} should have been published.")
-        if why := _OPENING_DIFFERS if self._opening else self._book.overdue(state):
+        if why := _OPENING_DIFFERS if self._opening else self._book.missing_entry(state):
             raise Fault(n, why)
 
-    def _objection(self, record: facts.Record, version: int) -> str | None:
+    def _error_in(self, record: facts.Record, version: int) -> str | None:
         match record:
             case Sighted():
                 self._sighted.add((record.picture, record.card))
             case facts.DealStarted():
-                return self._against_start(record.carried)
+                return self._error_in_start(record.carried)
             case facts.CardCounted():
-                return _against_card(self.state, record) or self._against_reading(record)
+                return _error_in_card(self.state, record) or self._error_in_reading(record)
             case facts.TurnDecided():
-                return _against_turn(self.state, record, version)
+                return _error_in_turn(self.state, record, version)
             case facts.LastTurn():
-                return _against_last_turn(self.state, record, version)
+                return _error_in_last_turn(self.state, record, version)
             case facts.Corrected():
-                return _against_correction(self.state, record)
+                return _error_in_correction(self.state, record)
             case facts.DealEnded():
-                return _against_ending(self.state, record)
+                return _error_in_ending(self.state, record)
             case facts.AlertCleared() if all(a.seq != record.alert for a in self.state.alerts):
                 return "it clears an alert that is not open."
             case facts.DealFiled() if self.state.deal.is_open:
@@ -85,14 +84,10 @@ class Replay:
                 return "it opens the log a second time."
         return None
 
-    def _against_start(self, logged: facts.Carried) -> str | None:
+    def _error_in_start(self, logged: facts.Carried) -> str | None:
         state, sighted_before = self.state, self._sighted
-        known = (
-            logged.face,
-            state.deal.ready,
-            *logged.waiting,
-            *(a.sighting for a in logged.alerts),
-        )
+        known = [logged.face, state.deal.ready, *logged.waiting]
+        known += [alert.sighting for alert in logged.alerts]
         self._sighted = {(seen.picture, seen.card) for seen in known if isinstance(seen, Sighted)}
         # A bundle starts here, after its soda was sighted, and has nothing earlier to compare.
         self._soda_seen_earlier = not self._begun
@@ -110,7 +105,7 @@ class Replay:
                 return f"it carries over another `{name}` than the records before it leave."
         return None
 
-    def _against_opening(self, record: facts.Record) -> str | None:
+    def _error_in_opening(self, record: facts.Record) -> str | None:
         is_carried = isinstance(record, facts.PrivateOpening)
         if self._opening is None:
             self._opening = None if is_carried else deque()
@@ -120,7 +115,7 @@ class Replay:
             return _OPENING_DIFFERS
         return None
 
-    def _against_reading(self, counted: facts.CardCounted) -> str | None:
+    def _error_in_reading(self, counted: facts.CardCounted) -> str | None:
         if counted.source == "operator":
             return None if self.state.operator else "no operator keyed that card."
         if counted.position == 1 and self._soda_seen_earlier:
@@ -130,7 +125,7 @@ class Replay:
         return None
 
 
-def _against_card(state: TableState, counted: facts.CardCounted) -> str | None:
+def _error_in_card(state: TableState, counted: facts.CardCounted) -> str | None:
     position = len(state.deal.counted) + 1
     if not state.deal.is_open:
         return "it counts a card while no deal is open."
@@ -141,25 +136,24 @@ def _against_card(state: TableState, counted: facts.CardCounted) -> str | None:
     return None
 
 
-def _against_turn(state: TableState, logged: facts.TurnDecided, version: int) -> str | None:
+def _error_in_turn(state: TableState, logged: facts.TurnDecided, version: int) -> str | None:
     cards = state.deal.cards
     if not 1 <= logged.turn <= (len(cards) - 1) // 2:
         return f"the cards of turn {logged.turn} have not shown."
     turn = deal.Turn(logged.turn, *cards[2 * logged.turn - 1 : 2 * logged.turn + 1])
     if (logged.loser, logged.winner, logged.doublet) != (turn.loser, turn.winner, turn.doublet):
         return (
-            f"by the cards counted, on turn {logged.turn} {turn.loser} lost and {turn.winner} won."
+            f"by the cards counted, on turn {turn.number} {turn.loser} lost and {turn.winner} won."
         )
     if logged.revised != (logged.turn <= len(state.deal.turns_published)):
         return f"it misstates whether turn {logged.turn} had been published before."
-    if logged.bets != facts.only(
-        facts.BETS_FIELDS[version], turn_outcomes(cards, logged.turn, state.deal.rules)
-    ):
+    outcomes = turn_outcomes(cards, logged.turn, state.deal.rules)
+    if logged.bets != facts.only(facts.BETS_FIELDS[version], outcomes):
         return f"the house rules give bets another fate on turn {logged.turn}."
     return None
 
 
-def _against_last_turn(state: TableState, logged: facts.LastTurn, version: int) -> str | None:
+def _error_in_last_turn(state: TableState, logged: facts.LastTurn, version: int) -> str | None:
     seen = state.deal.cards[: deal.CARDS_BEFORE_LAST_TURN]
     call = facts.only(facts.BETS_FIELDS[version]["call"], call_offer(seen, state.deal.rules))
     if (list(logged.ranks), logged.call) != (deal.unseen_ranks(seen), call):
@@ -167,7 +161,7 @@ def _against_last_turn(state: TableState, logged: facts.LastTurn, version: int) 
     return None
 
 
-def _against_correction(state: TableState, change: facts.Corrected) -> str | None:
+def _error_in_correction(state: TableState, change: facts.Corrected) -> str | None:
     if state.operator is None or state.operator.badge != change.operator:
         return f"badge {change.operator} gave no command for that correction."
     cards, index = list(state.deal.cards), change.position - 1
@@ -179,7 +173,7 @@ def _against_correction(state: TableState, change: facts.Corrected) -> str | Non
     return None
 
 
-def _against_ending(state: TableState, ending: facts.DealEnded) -> str | None:
+def _error_in_ending(state: TableState, ending: facts.DealEnded) -> str | None:
     if not (state.deal.outcome if ending.revised else state.deal.is_open):
         return "there is no deal for it to end."
     by_count = "complete" if len(state.deal.counted) == deal.PACK_SIZE else "short"

@@ -68,10 +68,8 @@ class Signatures:
         self.count += 1
 
     def _ends_with(self, mark: str) -> bool:
-        return self._latest is not None and (self._latest.record, self._latest.mark) == (
-            self._n,
-            mark,
-        )
+        latest = self._latest
+        return latest is not None and (latest.record, latest.mark) == (self._n, mark)
 
     def _cut_short(self) -> Fault:
         return Fault(self._n + 1, "it is missing: the log has been cut short.")

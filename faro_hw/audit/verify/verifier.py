@@ -1,6 +1,6 @@
 """Verification: one pass over a segment, in memory that does not grow with it.
 
-Nothing in the segment is believed until it has been checked, and the first fault ends the pass.
+Nothing in the segment is trusted until it has been checked, and the first fault ends the pass.
 """
 
 import hashlib
@@ -26,7 +26,7 @@ from faro_hw.records.format.entries import Entry, decode
 
 @dataclass(frozen=True)
 class Against:
-    """What to hold the log against, beyond itself."""
+    """Outside evidence to compare the log with."""
 
     key: Ed25519PublicKey | None = None
     checkpoints: Path | None = None
@@ -99,10 +99,9 @@ class _Pass:
         for each in entries:
             self._replay.follow(each)
         heads = self._signatures.follow(entry, row.hash, self._replay.state.seq)
-        for head in heads:
-            self._fingerprints.look_at(head)
-            if head.mark != "deal":
-                self._replay.require_nothing_due(entry.n)
+        if any(head.mark != "deal" for head in heads):
+            self._replay.require_nothing_due(entry.n)
+        self._fingerprints.compare(entry, row.hash)
         if self._checkpoints:
             self._checkpoints.compare(entry.n, row.hash)
         for sha256, kind in named_files(row.body).items():

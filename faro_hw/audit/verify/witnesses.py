@@ -15,6 +15,7 @@ from faro_common.errors import InputError
 from faro_hw.audit.log.chain import Head, fingerprint
 from faro_hw.audit.log.segment import Segment
 from faro_hw.audit.verify.result import Fault
+from faro_hw.records.format.entries import Entry
 
 _MAX_LINE_CHARS = 2000
 _HEAD = TypeAdapter(Head)
@@ -88,10 +89,11 @@ class Fingerprints:
         self._sought = {_letters(text): text for text in typed}
         self._found: list[str] = []
 
-    def look_at(self, head: Head) -> None:
-        if self._sought and _letters(shown := fingerprint(head.hash)) in self._sought:
+    def compare(self, entry: Entry, record_hash: str) -> None:
+        """Any record's will do: `audit verify` prints the newest, which may be no checkpoint."""
+        if self._sought and _letters(shown := fingerprint(record_hash)) in self._sought:
             del self._sought[_letters(shown)]
-            self._found.append(f"Fingerprint {shown} is record {head.record}, in deal {head.deal}.")
+            self._found.append(f"Fingerprint {shown} is record {entry.n}, in deal {entry.deal}.")
 
     def conclude(self) -> list[str]:
         if self._sought:

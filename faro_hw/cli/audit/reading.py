@@ -21,7 +21,7 @@ def list_(
     """List the latest deals."""
     from faro_hw.audit import deals
     from faro_hw.audit.log.reader import LogReader
-    from faro_hw.audit.reports import account
+    from faro_hw.audit.reports import text
 
     if bundle:
         with options.opened(data, bundle) as segment:
@@ -30,18 +30,18 @@ def list_(
         with closing(LogReader(data_folder(data))) as reader:
             listed = deals.list_deals(reader, limit=last)[::-1]
     if as_json:
-        options.print_lines(json.dumps(account.summary_json(deal)) for deal in listed)
+        options.print_lines(json.dumps(text.summary_json(deal)) for deal in listed)
     else:
-        options.print_lines(account.list_lines(listed))
+        options.print_lines(text.list_lines(listed))
 
 
 def show(deal: options.Deal, bundle: options.BundleFile = None, data: options.Data = None) -> None:
     """Print one deal: its cards, tab, alerts, corrections and bet book."""
     from faro_hw.audit import deals
-    from faro_hw.audit.reports import account
+    from faro_hw.audit.reports import text
 
     with options.opened(data, bundle, deals.with_deal_before(deal)) as segment:
-        options.print_lines(account.text_lines(deals.deal_in(segment, deal)))
+        options.print_lines(text.text_lines(deals.deal_in(segment, deal)))
 
 
 def report(

@@ -1,7 +1,7 @@
 """The facts of the bet book, as the log keeps them.
 
 An entry carries every amount that it moves, so folding it needs neither cards nor rules.
-A `moment` is that of the last face to have shown (see `Book.moments`).
+A `moment` is a time within a deal, counted in faces shown (see `Book.moments`).
 """
 
 from dataclasses import dataclass
@@ -33,8 +33,8 @@ class Player:
 
 
 @dataclass(frozen=True)
-class Stance:
-    """How a bet lay from a moment on."""
+class BetPosition:
+    """What a bet was on, from a moment until it was next moved or coppered."""
 
     on: str
     copper: bool
@@ -48,7 +48,7 @@ class BookedBet:
     id: int
     player: str
     stake: Decimal
-    stances: tuple[Stance, ...]
+    stances: tuple[BetPosition, ...]
     settlement: Settlement | None = None
     lifted_at: int | None = None
     taken_back: bool = False
@@ -137,7 +137,7 @@ class BetSettled:
 
 @dataclass(frozen=True)
 class BetAdjusted:
-    """A correction changed a bet's fate. None, before or after, is a bet open on the layout."""
+    """A correction changed a bet's result. None, before or after, is a bet open on the layout."""
 
     bet: int
     player: str

@@ -84,8 +84,8 @@ def _share(name: str, lines: Sequence[_Line], stakes: dict[int, Decimal]) -> dic
         stake = money_text(stakes[line.bet])
         lay = {"bet": line.bet, "on": line.on, "copper": line.copper, "stake": stake}
         if isinstance(line, BetSettled):
-            return lay | _fate(line.settlement)
-        return lay | {"was": _result(line.before)} | _fate(line.after, -line.to_bank)
+            return lay | _result_fields(line.settlement)
+        return lay | {"was": _result(line.before)} | _result_fields(line.after, -line.to_bank)
 
     return {
         "player": name,
@@ -118,7 +118,7 @@ def _result(settlement: Settlement | None) -> str:
     return settlement.result if settlement else "open"
 
 
-def _fate(settlement: Settlement | None, net: Decimal | None = None) -> dict[str, str]:
+def _result_fields(settlement: Settlement | None, net: Decimal | None = None) -> dict[str, str]:
     if net is None:
         net = settlement.net if settlement else NOTHING
     reason = settlement.reason if settlement else "The turn no longer decides the bet."

@@ -1,6 +1,6 @@
 """Bringing the book in line with the deal as it now stands.
 
-Each bet's fate is worked out afresh from how it lay on each turn, and only the difference from
+Each bet's result is worked out afresh from how it lay on each turn, and only the difference from
 what was paid is entered. A bet is judged on no turn that began before it was put down, or after
 it was lifted from the layout, even if it was lifted because of a wrong card.
 """
@@ -13,13 +13,13 @@ from faro_common.cards import Card
 from faro_hw.game.bets import parse_bet
 from faro_hw.game.book.entries import (
     BetAdjusted,
+    BetPosition,
     BetSettled,
     BookedBet,
     BookEntry,
     DealFollowed,
     DebtRecorded,
     Settlement,
-    Stance,
 )
 from faro_hw.game.book.state import TAKEN_BACK, Book, fold
 from faro_hw.game.deal import TURNS, Outcome
@@ -119,11 +119,11 @@ def _change(
     book: Book, bet: BookedBet, rules: HouseRules, *, corrected: bool
 ) -> BetSettled | BetAdjusted | None:
     before = bet.settlement
-    after, lay, lifted_at = _fate(book, bet, rules)
+    after, lay, lifted_at = _outcome_of(book, bet, rules)
     both_returned = before and after and before.result == after.result == "returned"
     if (before == after or both_returned) and lifted_at == bet.lifted_at:
         return None
-    to_player = _handed_back(bet, after) - _handed_back(bet, before)
+    to_player = _paid_out(bet, after) - _paid_out(bet, before)
     to_bank = (before.net if before else NOTHING) - (after.net if after else NOTHING)
     which = (bet.id, bet.player, lay.on, lay.copper)
     if before is None and after is not None and not corrected:
@@ -131,9 +131,9 @@ def _change(
     return BetAdjusted(*which, before, after, to_player, to_bank, lifted_at)
 
 
-def _fate(
+def _outcome_of(
     book: Book, bet: BookedBet, rules: HouseRules
-) -> tuple[Settlement | None, Stance, int | None]:
+) -> tuple[Settlement | None, BetPosition, int | None]:
     """The bet's settlement (None if it is open), how it lay then, and when it was lifted."""
     lifted_at = bet.lifted_at
     if decided := _decision(book, bet, rules):
@@ -152,7 +152,9 @@ def _fate(
     return None, lay, None
 
 
-def _decision(book: Book, bet: BookedBet, rules: HouseRules) -> tuple[Settlement, Stance] | None:
+def _decision(
+    book: Book, bet: BookedBet, rules: HouseRules
+) -> tuple[Settlement, BetPosition] | None:
     stances = dict(_turns_stood(book, bet))
     standing = {turn: parse_bet(stance.on, stance.copper) for turn, stance in stances.items()}
     verdict, turn = follow_bet(standing, book.cards, rules)
@@ -161,7 +163,7 @@ def _decision(book: Book, bet: BookedBet, rules: HouseRules) -> tuple[Settlement
     return _settlement(verdict, None if turn == HOCK_TURN else turn, bet, rules), stances[turn]
 
 
-def _turns_stood(book: Book, bet: BookedBet) -> Iterator[tuple[int, Stance]]:
+def _turns_stood(book: Book, bet: BookedBet) -> Iterator[tuple[int, BetPosition]]:
     """Each turn whose loser found the bet on the layout, and how it lay."""
     starts = [book.first_turn_after(stance.moment) for stance in bet.stances]
     end = book.first_turn_after(bet.lifted_at) if bet.lifted_at else HOCK_TURN + 1
@@ -178,7 +180,7 @@ def _settlement(
     return Settlement(verdict.result, turn, verdict.net(bet.stake, rules), verdict.reason)
 
 
-def _handed_back(bet: BookedBet, settlement: Settlement | None) -> Decimal:
+def _paid_out(bet: BookedBet, settlement: Settlement | None) -> Decimal:
     return bet.stake + settlement.net if settlement else NOTHING
 
 

@@ -14,6 +14,7 @@ from faro_hw.game.book.entries import (
     BetAdjusted,
     BetChanged,
     BetPlaced,
+    BetPosition,
     BetSettled,
     BetTakenBack,
     BookedBet,
@@ -26,7 +27,6 @@ from faro_hw.game.book.entries import (
     PlayerJoined,
     PlayerLeft,
     Settlement,
-    Stance,
 )
 from faro_hw.game.deal import Outcome
 from faro_hw.game.money import NOTHING
@@ -84,7 +84,7 @@ def fold(book: Book, entry: BookEntry) -> Book:
             book = replace(book, cash=book.cash - entry.amount)
             return _credit(book, entry.player, -entry.amount)
         case BetPlaced():
-            stance = Stance(entry.on, entry.copper, entry.moment)
+            stance = BetPosition(entry.on, entry.copper, entry.moment)
             bet = BookedBet(entry.bet, entry.player, entry.stake, (stance,))
             book = replace(book, bets=(*book.bets, bet), next_bet_id=entry.bet + 1)
             return _credit(book, entry.player, -entry.stake)
@@ -92,7 +92,7 @@ def fold(book: Book, entry: BookEntry) -> Book:
             # A stance that was given up before another card showed can never matter.
             earlier = (s for bet in book.bets if bet.id == entry.bet for s in bet.stances)
             kept = (stance for stance in earlier if stance.moment < entry.moment)
-            stance = Stance(entry.on, entry.copper, entry.moment)
+            stance = BetPosition(entry.on, entry.copper, entry.moment)
             return _amend(book, entry.bet, stances=(*kept, stance))
         case BetTakenBack():
             book = _amend(
@@ -129,7 +129,7 @@ def carry_over(book: Book) -> Book:
         cash=book.cash,
         next_bet_id=book.next_bet_id,
         bets=tuple(
-            BookedBet(bet.id, bet.player, bet.stake, (Stance(bet.on, bet.copper, moment=1),))
+            BookedBet(bet.id, bet.player, bet.stake, (BetPosition(bet.on, bet.copper, moment=1),))
             for bet in book.open_bets
         ),
     )

@@ -1,4 +1,4 @@
-"""Counting and correcting cards by hand."""
+"""Keying in, undoing and correcting cards."""
 
 from faro_common.cards import Card
 from faro_common.errors import InputError
@@ -13,22 +13,18 @@ from faro_hw.table.reconcile.pairing import is_pull
 
 
 def key(draft: Draft, card: Card, operator: Operator) -> None:
-    state = draft.state
+    state, deal = draft.state, draft.state.deal
     require_play(state)
-    if (
-        state.deal.outcome == "short"
-        and len(state.deal.counted) == PACK_SIZE - 1
-        and not state.deal.ready
-    ):
+    if deal.outcome == "short" and len(deal.counted) == PACK_SIZE - 1 and not deal.ready:
         hock = Correct(change="insert", position=PACK_SIZE, card=card, reason="hock_lifted")
         correct(draft, hock, operator)
         return
     if not state.takes_keys:
         raise InputError("The camera is reading the cards, so a keyed card would count twice.")
-    if not state.deal.is_open:
-        if state.deal.outcome and not state.deal.ready:
+    if not deal.is_open:
+        if deal.outcome and not deal.ready:
             raise InputError("The deal has ended. Press New Deal to start the next.")
-        soda = state.deal.ready if state.deal.ready and state.deal.ready.card else None
+        soda = deal.ready if deal.ready and deal.ready.card else None
         if soda and soda.gap:
             raise InputError("The soda is in doubt. Press New Deal, and answer that first.")
         counting.start(draft, soda)
@@ -42,14 +38,12 @@ def key(draft: Draft, card: Card, operator: Operator) -> None:
 
 
 def undo(draft: Draft, operator: Operator) -> None:
-    state = draft.state
+    state, deal = draft.state, draft.state.deal
     require_play(state)
-    position = len(state.deal.counted)
-    if not position or not (
-        state.deal.is_open or (state.deal.outcome == "complete" and not state.deal.ready)
-    ):
+    position = len(deal.counted)
+    if not position or not (deal.is_open or (deal.outcome == "complete" and not deal.ready)):
         raise InputError("There is no card to undo.")
-    last = state.deal.counted[-1]
+    last = deal.counted[-1]
     if not last.keyed:
         raise InputError("The last card was not keyed in. A supervisor can correct it.")
     counting.correct(

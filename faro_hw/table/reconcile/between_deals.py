@@ -8,50 +8,42 @@ ready like any other, and the deal that it starts is held.
 from faro_common.cards import rank_of
 from faro_hw.records.format import facts
 from faro_hw.records.format.values import Sighted
-from faro_hw.records.state import TableState
+from faro_hw.records.state import DealState, TableState
 from faro_hw.table import counting
 from faro_hw.table.draft import Draft
 from faro_hw.table.reconcile.pairing import Pairing, shows_no_change
 
 
 def handle(draft: Draft, pairing: Pairing) -> None:
-    state, sighting = draft.state, pairing.sighting
+    state, deal, sighting = draft.state, draft.state.deal, pairing.sighting
     if _is_keyed_hock(state, sighting):
         draft.mark_reconciled(*pairing.observations)
         return
     pulled = sighting.shows != "empty" and _was_pulled(state, pairing)
     soda = soda_in_window(state)
-    if pulled and (soda or (pairing.pulls and not state.deal.leftovers)):
-        # The sighting goes on waiting, and is met again as the deal's second face.
+    if pulled and (soda or (pairing.pulls and not deal.leftovers)):
+        # The sighting goes on waiting, and is handled again as the deal's second face.
         counting.start(draft, soda)
         return
     draft.mark_reconciled(*pairing.observations)
     if sighting.shows == "empty":
         clear_box(draft)
-    elif shows_no_change(state.sensors.face, sighting) and (
-        state.deal.ready or state.deal.leftovers
-    ):
-        if sighting.gap and sighting.same_face and state.deal.ready:
-            draft.add(facts.PackReady(top=state.deal.ready.model_copy(update={"gap": True})))
-        elif sighting.slid and state.deal.ready and not state.deal.moved:
+    elif shows_no_change(state.sensors.face, sighting) and (deal.ready or deal.leftovers):
+        if sighting.gap and sighting.same_face and deal.ready:
+            draft.add(facts.PackReady(top=deal.ready.model_copy(update={"gap": True})))
+        elif sighting.slid and deal.ready and not deal.moved:
             draft.add(facts.BettingClosed())
-    elif not _is_leftover(state, pairing):
+    elif not _is_leftover(deal, pairing):
         top = sighting.model_copy(update={"gap": _may_be_no_soda(state, sighting)})
         draft.add(facts.PackReady(top=top))
 
 
 def soda_in_window(state: TableState) -> Sighted | None:
-    """A new pack that went in over a hand may show the same card as the hock did."""
-    face = state.sensors.face
-    if (
-        state.deal.leftovers
-        and state.deal.outcome == "complete"
-        and face
-        and face.blind
-        and face.card
-    ):
+    """A new pack that was loaded under a hand may show the same card as the hock did."""
+    deal, face = state.deal, state.sensors.face
+    if deal.leftovers and deal.outcome == "complete" and face and face.blind and face.card:
         return face
-    return state.deal.ready
+    return deal.ready
 
 
 def clear_box(draft: Draft) -> None:
@@ -60,17 +52,12 @@ def clear_box(draft: Draft) -> None:
 
 
 def _was_pulled(state: TableState, pairing: Pairing) -> bool:
-    sighting = pairing.sighting
+    face, sighting = state.sensors.face, pairing.sighting
     if pairing.pulls or sighting.box_watched:
         return bool(pairing.pulls)
-    if shows_no_change(state.sensors.face, sighting):
+    if shows_no_change(face, sighting):
         return False
-    if (
-        state.sensors.face
-        and state.sensors.face.shows == "unknown"
-        and sighting.same_face
-        and not sighting.left
-    ):
+    if face and face.shows == "unknown" and sighting.same_face and not sighting.left:
         return False
     return sighting.slid or not sighting.blind
 
@@ -85,19 +72,14 @@ def _may_be_no_soda(state: TableState, sighting: Sighted) -> bool:
 
 def _is_keyed_hock(state: TableState, sighting: Sighted) -> bool:
     """The deal was finished by hand, and only now does the camera read its last card."""
-    read_before = state.sensors.face is not None and state.sensors.face.card == sighting.card
-    if read_before or not (
-        state.deal.leftovers and state.deal.outcome == "complete" and sighting.card
-    ):
+    deal, face = state.deal, state.sensors.face
+    read_before = face is not None and face.card == sighting.card
+    if read_before or not (deal.leftovers and deal.outcome == "complete" and sighting.card):
         return False
-    return state.deal.cards[-1:] in ((sighting.card,), (rank_of(sighting.card),))
+    return deal.cards[-1:] in ((sighting.card,), (rank_of(sighting.card),))
 
 
-def _is_leftover(state: TableState, pairing: Pairing) -> bool:
+def _is_leftover(deal: DealState, pairing: Pairing) -> bool:
     """The dealer is pulling out what is left of a deal that ended early."""
     in_plain_sight = not pairing.sighting.blind
-    return (
-        state.deal.leftovers
-        and state.deal.outcome != "complete"
-        and (in_plain_sight or bool(pairing.pulls))
-    )
+    return deal.leftovers and deal.outcome != "complete" and (in_plain_sight or bool(pairing.pulls))

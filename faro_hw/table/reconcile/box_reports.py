@@ -54,21 +54,19 @@ def _handle_pull(draft: Draft, pull: BoxReport) -> None:
 
 
 def _handle_pull_between_deals(draft: Draft, pull: BoxReport, watching: bool) -> None:
-    state = draft.state
+    state, deal = draft.state, draft.state.deal
     unseen_start = pull.late and _was_missed_by_camera(state)
-    if unseen_start and state.deal.ready and not state.sensors.blind:
+    if unseen_start and deal.ready and not state.sensors.blind:
         # The camera was back first, and took whatever card shows now for the soda.
         counting.start(draft, None)
-        alerts.hold_gap(draft, state.deal.ready)
-    elif unseen_start or (
-        not pull.late and (state.deal.ready or not (watching or state.deal.leftovers))
-    ):
-        counting.start(draft, state.deal.ready)
-        if state.deal.ready is None:
+        alerts.hold_gap(draft, deal.ready)
+    elif unseen_start or (not pull.late and (deal.ready or not (watching or deal.leftovers))):
+        counting.start(draft, deal.ready)
+        if deal.ready is None:
             _want_rank(draft)
     elif pull.late or not watching:
         draft.mark_reconciled(pull)
-    elif _is_overdue(draft, pull) and (state.deal.leftovers or state.camera_sees_window):
+    elif _is_overdue(draft, pull) and (deal.leftovers or state.camera_sees_window):
         # Out of the camera's sight it may be a new pack's soda, so it waits for the next face.
         draft.mark_reconciled(pull)
 

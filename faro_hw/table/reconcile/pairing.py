@@ -1,4 +1,4 @@
-"""Which of the box's pulls brought a face into the window, whichever part spoke first."""
+"""Which of the box's pulls brought a face into the window, whichever reported first."""
 
 from dataclasses import dataclass
 
@@ -38,10 +38,8 @@ def pair(state: TableState, sighting: Sighted, now_s: float, wait_s: float) -> P
         pulls = [pull for pull in waiting if pull.at_s <= sighting.at_s]
     else:
         pulls = _begun_by(waiting, sighting.at_s) or _begun_by(waiting, sighting.at_s + wait_s)[:1]
-        in_slit = (
-            state.sensors.in_slit_since_s is not None
-            and state.sensors.in_slit_since_s <= sighting.at_s
-        )
+        since_s = state.sensors.in_slit_since_s
+        in_slit = since_s is not None and since_s <= sighting.at_s
         if "box" in state.present and (in_slit or not pulls) and now_s < sighting.at_s + wait_s:
             return None
     entries = [

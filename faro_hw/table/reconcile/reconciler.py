@@ -5,7 +5,7 @@ an operator has resolved the alert, up to the next thing that holds.
 """
 
 from faro_hw.game.deal import role_at
-from faro_hw.records.format.values import BoxReport, Sighted
+from faro_hw.records.format.values import BoxReport
 from faro_hw.table import alerts
 from faro_hw.table.draft import Draft
 from faro_hw.table.reconcile import between_deals, box_reports, mid_deal
@@ -24,7 +24,7 @@ def reconcile(draft: Draft) -> None:
 def _reconcile_oldest(draft: Draft) -> None:
     state = draft.state
     oldest = state.sensors.waiting[0]
-    sighting = next((seen for seen in state.sensors.waiting if isinstance(seen, Sighted)), None)
+    sighting = next(iter(state.sensors.waiting_sightings), None)
     if state.mode in ("setup", "closed"):
         draft.mark_reconciled(*state.sensors.waiting)
     elif isinstance(oldest, BoxReport) and (sighting is None or not is_pull(oldest)):

@@ -12,13 +12,13 @@ from faro_hw.records.format.commands import Resolve
 from faro_hw.records.format.values import Setup
 
 
-class Happening(NamedTuple):
+class TimelineItem(NamedTuple):
     time: str
     text: str
     picture: str | None = None
 
 
-def particulars(deal: StoredDeal) -> dict[str, str]:
+def details(deal: StoredDeal) -> dict[str, str]:
     carried = deal.opening.carried
     setup = carried.setup
     doubt = "" if deal.opening.clock_trusted else ", by a clock that was not known to be right"
@@ -35,22 +35,24 @@ def particulars(deal: StoredDeal) -> dict[str, str]:
     }
 
 
-def happenings(deal: StoredDeal) -> dict[str, list[Happening]]:
+def timeline(deal: StoredDeal) -> dict[str, list[TimelineItem]]:
     """Under each heading, in the order logged."""
     return {
         "Alerts": list(_alerts(deal)),
         "Corrections": list(map(_correction, deal.corrections)),
         "Other commands": [
-            Happening(time, did)
+            TimelineItem(time, did)
             for time, command in deal.commands
             if not isinstance(command.action, Resolve) and (did := wording.command_text(command))
         ],
         "Restarts": [
-            Happening(time, f"Software {setup.software}. From here, read by {_reader_text(setup)}.")
+            TimelineItem(
+                time, f"Software {setup.software}. From here, read by {_reader_text(setup)}."
+            )
             for time, setup in deal.restarts
         ],
         "Bet book": [
-            Happening(booking.time, wording.booking_text(booking.entry))
+            TimelineItem(booking.time, wording.booking_text(booking.entry))
             for booking in deal.bookings
             if not isinstance(booking.entry, DealFollowed)
         ],
@@ -84,7 +86,7 @@ def list_lines(deals: Sequence[DealSummary]) -> Iterator[str]:
 
 def text_lines(deal: StoredDeal) -> Iterator[str]:
     yield f"Deal {deal.number} at table {deal.table}"
-    yield from (f"  {name:<12} {value}" for name, value in particulars(deal).items())
+    yield from (f"  {name:<12} {value}" for name, value in details(deal).items())
     yield from ("", "Cards (* on an operator's word)")
     shown = [f"{c.card}{'*' * (c.source == 'operator')}".ljust(3) for c in deal.counted]
     for soda in shown[:1]:
@@ -97,7 +99,7 @@ def text_lines(deal: StoredDeal) -> Iterator[str]:
         yield f"  hock     {hock}"
     yield from ("", "Tab")
     yield "  " + "  ".join(f"{rank} {marks}" for rank, marks in dealing.tab(deal.cards).items())
-    for heading, listed in happenings(deal).items():
+    for heading, listed in timeline(deal).items():
         if listed:
             yield from ("", heading)
             yield from (f"  {wording.time_text(item.time)[11:]}  {item.text}" for item in listed)
@@ -119,12 +121,12 @@ def _fates(deal: StoredDeal, turn: int) -> tuple[str, str]:
     return ("and  ", "make a doublet") if doublet else ("loses", "wins")
 
 
-def _correction(made: StoredCorrection) -> Happening:
+def _correction(made: StoredCorrection) -> TimelineItem:
     text = f"{wording.correction_text(made.change)} By {wording.operator_text(made.operator)}."
-    return Happening(made.time, text, made.picture)
+    return TimelineItem(made.time, text, made.picture)
 
 
-def _alerts(deal: StoredDeal) -> Iterator[Happening]:
+def _alerts(deal: StoredDeal) -> Iterator[TimelineItem]:
     for alert in deal.alerts:
         raised = alert.raised
         text = f"{wording.code_text(raised.code).capitalize()}: {raised.message} "
@@ -133,4 +135,4 @@ def _alerts(deal: StoredDeal) -> Iterator[Happening]:
         else:
             answer = alert.answer and wording.command_text(alert.answer)
             text += f"At {wording.time_text(alert.cleared_time)[11:]} {answer or 'it cleared.'}"
-        yield Happening(alert.time, text, raised.sighting.picture if raised.sighting else None)
+        yield TimelineItem(alert.time, text, raised.sighting.picture if raised.sighting else None)
