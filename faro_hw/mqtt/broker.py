@@ -2,52 +2,51 @@
 
 import asyncio
 import logging
-import threading
-from concurrent.futures import Future
+import secrets
+from concurrent.futures import Future, InvalidStateError
 from contextlib import closing, suppress
 from typing import Any
 
 from amqtt.adapters import StreamReaderAdapter, StreamWriterAdapter
 from amqtt.broker import Broker
+from paho.mqtt.client import topic_matches_sub
+
+from faro_common.threads import Worker
 
 LOOPBACK = "127.0.0.1"
 MOST_UNREAD_BYTES = 1024 * 1024
 _DRAIN_S = 2.0
 _STOP_WITHIN_S = 5.0
+_SUBSCRIPTION_REFUSED = 0x80
 
 log = logging.getLogger(__name__)
 
 
-class EmbeddedBroker:
+class EmbeddedBroker(Worker):
+    """Port 0 means any free one. On a stop, subscribers first get what has been published."""
+
     def __init__(self, port: int) -> None:
-        """Port 0 means any free one."""
+        super().__init__("mqtt-broker", _STOP_WITHIN_S)
         self._wanted_port = port
         self._port: Future[int] = Future()
-        self._stopping: Future[None] = Future()
-        self._thread = threading.Thread(target=self._run, name="mqtt-broker", daemon=True)
+        self._interrupted: Future[None] = Future()
 
     @property
     def url(self) -> str:
         """Known once `start` has returned."""
         return f"mqtt://{LOOPBACK}:{self._port.result(timeout=0)}"
 
-    @property
-    def alive(self) -> bool:
-        return self._thread.is_alive()
-
     def start(self) -> None:
         """Returns when the broker is listening."""
         # amqtt logs a traceback for each client that goes away, and passwords when debugging.
         for library in ("amqtt", "transitions"):
             logging.getLogger(library).setLevel(logging.CRITICAL)
-        self._thread.start()
+        super().start()
         self._port.result()
 
-    def stop(self) -> None:
-        """Subscribers are first given a moment to take what has been published."""
-        if self.alive and not self._stopping.done():
-            self._stopping.set_result(None)
-            self._thread.join(_STOP_WITHIN_S)
+    def _interrupt(self) -> None:
+        with suppress(InvalidStateError):
+            self._interrupted.set_result(None)
 
     def _run(self) -> None:
         try:
@@ -58,19 +57,24 @@ class EmbeddedBroker:
             self._port.set_exception(error)
 
     async def _serve(self) -> None:
-        asyncio.get_running_loop().set_exception_handler(_note_client_fault)
-        broker = _MendedBroker()
+        asyncio.get_running_loop().set_exception_handler(_log_client_fault)
+        broker = _OrderedBroker()
         await broker.start()
+        # If its routing task failed, amqtt would go on acknowledging messages.
+        routing = asyncio.gather(*asyncio.all_tasks() - {asyncio.current_task()})
         with closing(await self._listen(broker)) as server:
             self._port.set_result(server.sockets[0].getsockname()[1])
-            await broker.route_until(asyncio.wrap_future(self._stopping))
-        await broker.finish()
+            interrupted = asyncio.wrap_future(self._interrupted)
+            await asyncio.wait([interrupted, routing], return_when=asyncio.FIRST_COMPLETED)
+        if routing.done():
+            raise RuntimeError("The table's own broker has stopped routing")
+        await broker.drain_and_shut_down()
 
-    async def _listen(self, broker: "_MendedBroker") -> asyncio.Server:
+    async def _listen(self, broker: "_OrderedBroker") -> asyncio.Server:
         try:
-            return await asyncio.start_server(broker.welcome, LOOPBACK, self._wanted_port)
+            return await asyncio.start_server(broker.serve_client, LOOPBACK, self._wanted_port)
         except OSError:
-            server = await asyncio.start_server(broker.welcome, LOOPBACK, 0)
+            server = await asyncio.start_server(broker.serve_client, LOOPBACK, 0)
         log.warning(
             "Port %d is taken or not allowed, so the table's own broker is on port %d. "
             "To use a broker that is already running there, give --broker mqtt://%s:%d.",
@@ -82,12 +86,12 @@ class EmbeddedBroker:
         return server
 
 
-def _note_client_fault(_loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+def _log_client_fault(_loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
     """amqtt leaves failed tasks behind when a client goes away in mid-message."""
     log.debug("%s", context["message"], exc_info=context.get("exception"))
 
 
-class _ImpatientWriter(StreamWriterAdapter):  # type: ignore[misc]
+class _BoundedWriter(StreamWriterAdapter):  # type: ignore[misc]
     """Drops a client that has stopped reading. amqtt would keep its messages for ever."""
 
     def __init__(self, writer: asyncio.StreamWriter) -> None:
@@ -102,58 +106,80 @@ class _ImpatientWriter(StreamWriterAdapter):  # type: ignore[misc]
             super().write(data)
 
 
-class _MendedBroker(Broker):  # type: ignore[misc]
-    """amqtt without the faults that would give a subscriber wrong data, or too little.
+class _OrderedBroker(Broker):  # type: ignore[misc]
+    """Keeps retained messages itself, and uses only amqtt's public members to do so.
 
-    It reaches into amqtt 0.12, which is why that dependency has an upper bound.
+    amqtt would send a new client the retained messages of every other client's filters, and
+    would follow the newest one with older ones that were still queued.
     """
 
     def __init__(self) -> None:
         anyone = {"amqtt.plugins.authentication.AnonymousAuthPlugin": {"allow_anonymous": True}}
         super().__init__({"listeners": {"default": {"type": "external"}}, "plugins": anyone})
         self._clients: dict[asyncio.WriteTransport, asyncio.Task[Any] | None] = {}
+        self._retained: dict[str, tuple[bytes, int]] = {}
+        """Payload and QoS by topic. Replaced on each change."""
+        # Wildcards do not match a topic that starts with $, so no client receives the marker.
+        self._marker = f"${secrets.token_hex()}"
+        _, self._marker_session = self.create_offline_session(self._marker)
 
-    async def welcome(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    async def start(self) -> None:
+        await super().start()
+        await super().add_subscription((self._marker, 1), self._marker_session)
+
+    async def serve_client(
+        self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+    ) -> None:
         self._clients[writer.transport] = asyncio.current_task()
         try:
             with suppress(asyncio.CancelledError):
                 await self.external_connected(
-                    StreamReaderAdapter(reader), _ImpatientWriter(writer), "default"
+                    StreamReaderAdapter(reader), _BoundedWriter(writer), "default"
                 )
         finally:
             del self._clients[writer.transport]
             writer.transport.abort()
 
-    async def route_until(self, stopping: asyncio.Future[None]) -> None:
-        """Raises if routing fails first, after which amqtt would go on taking messages."""
-        await asyncio.wait([stopping, self._broadcast_task], return_when=asyncio.FIRST_COMPLETED)
-        if self._broadcast_task.done():
-            raise RuntimeError("The table's own broker has stopped routing")
+    async def retain_message(
+        self, source_session: Any, topic_name: str, data: bytes, qos: int | None = None
+    ) -> None:
+        self._retained = self._retained | {topic_name: (data, qos or 0)}
+        if not data:
+            del self._retained[topic_name]
 
-    async def finish(self) -> None:
+    async def add_subscription(self, subscription: tuple[str, int], session: Any) -> int:
+        _, handler = self.sessions[session.client_id]
+        await self._flush()
+        granted: int = await super().add_subscription(subscription, session)
+        deliveries = (
+            handler.mqtt_publish(topic, data, min(qos, granted), retain=True)
+            for topic, (data, qos) in self._retained.items()
+            if granted != _SUBSCRIPTION_REFUSED and topic_matches_sub(subscription[0], topic)
+        )
+        # Started but not awaited, so that the SUBACK does not wait for the client's PUBACKs.
+        asyncio.gather(*deliveries, return_exceptions=True)
+        return granted
+
+    async def drain_and_shut_down(self) -> None:
         """amqtt's own shutdown throws away what it has acknowledged and not yet delivered."""
-        await self._route_what_is_queued()
-        if self._tasks_queue:
-            await asyncio.wait(self._tasks_queue, timeout=_DRAIN_S)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_DRAIN_S):
+                await self._flush()
+                while any(session.inflight_out for session, _ in self.sessions.values()):
+                    await asyncio.sleep(0.01)
         for transport in self._clients:
             transport.abort()
         if leaving := [task for task in self._clients.values() if task]:
             await asyncio.wait(leaving, timeout=_DRAIN_S)
         await self.shutdown()
 
-    async def add_subscription(self, subscription: tuple[str, int], session: Any) -> Any:
-        # Otherwise older states, still queued, would follow the newest, which is retained.
-        await self._route_what_is_queued()
-        return await super().add_subscription(subscription, session)
+    async def _flush(self) -> None:
+        """Wait until what is queued now has been routed, and no retained message is queued.
 
-    async def _publish_retained_messages_for_subscription(
-        self, subscription: tuple[str, int], session: Any
-    ) -> None:
-        # amqtt calls this for a new client with the filters of every other client.
-        subscribers = self.subscriptions.get(subscription[0], [])
-        if any(subscriber is session for subscriber, _qos in subscribers):
-            await super()._publish_retained_messages_for_subscription(subscription, session)
-
-    async def _route_what_is_queued(self) -> None:
-        while not self._broadcast_queue.empty():
-            await asyncio.sleep(0)
+        Routing is in order, so all that was ahead of a marker is done once the marker arrives.
+        """
+        retained = None
+        while retained is not self._retained:
+            retained = self._retained
+            await self.internal_message_broadcast(self._marker, b"", 1)
+            await self._marker_session.retained_messages.get()

@@ -26,35 +26,35 @@ _QOS = 1
 _LONGEST_WAIT_MS = 1000
 
 
-class Lost(Exception):
+class ConnectionLost(Exception):
     """The connection failed. The message gives the cause and what to check."""
 
 
-class Bell:
+class WakeupSocket:
     """Lets any thread end a connection's wait."""
 
     def __init__(self) -> None:
-        self._heard, self._rung = socket.socketpair()
-        self._rung.setblocking(False)
+        self._reader, self._writer = socket.socketpair()
+        self._writer.setblocking(False)
 
     def fileno(self) -> int:
-        return self._heard.fileno()
+        return self._reader.fileno()
 
-    def ring(self) -> None:
-        # A full bell is ringing already, and nobody listens to a closed one.
+    def wake(self) -> None:
+        # If the socket is full, a wake-up is pending. If it is closed, nothing is waiting.
         with suppress(OSError):
-            self._rung.send(b"!")
+            self._writer.send(b"!")
 
-    def silence(self) -> None:
-        self._heard.recv(4096)
+    def drain(self) -> None:
+        self._reader.recv(4096)
 
     def close(self) -> None:
-        self._rung.close()
-        self._heard.close()
+        self._writer.close()
+        self._reader.close()
 
 
-class Login:
-    """All that it takes to connect. A file that cannot be read is an InputError here, at once."""
+class ConnectOptions:
+    """Address, credentials and TLS. A file that cannot be read is an InputError here, at once."""
 
     def __init__(self, settings: MqttSettings, url: str) -> None:
         self.url = url
@@ -64,7 +64,7 @@ class Login:
         self._tls = _tls_context(settings) if self.address.tls else None
 
     def new_client(self) -> Client:
-        # A broker drops whoever has a newcomer's id, so the id is one that nobody can guess.
+        # A broker drops a client when another connects with its id, so the id is unguessable.
         client = Client(
             CallbackAPIVersion.VERSION2, f"faro{secrets.token_hex(9)}", reconnect_on_failure=False
         )
@@ -87,14 +87,14 @@ def _tls_context(settings: MqttSettings) -> ssl.SSLContext:
 
 
 class Connection:
-    """Every method but `close` raises Lost when the broker fails."""
+    """Every method but `close` raises ConnectionLost when the broker fails."""
 
-    def __init__(self, login: Login, bell: Bell) -> None:
-        self._address = login.address
-        self._bell = bell
+    def __init__(self, options: ConnectOptions, wakeup: WakeupSocket) -> None:
+        self._address = options.address
+        self._wakeup = wakeup
         self._messages: list[MQTTMessage] = []
-        self._answer: ReasonCode | None = None
-        self._client = login.new_client()
+        self._reason_code: ReasonCode | None = None
+        self._client = options.new_client()
         self._client.on_socket_open = _send_without_delay
         self._client.on_connect = self._on_connect
         self._client.on_subscribe = self._on_subscribe
@@ -106,20 +106,20 @@ class Connection:
         try:
             self._client.connect(self._address.host, self._address.port, KEEPALIVE_S)
         except ssl.SSLCertVerificationError as error:
-            raise Lost(
+            raise ConnectionLost(
                 f"its certificate is not trusted ({error.verify_message.rstrip('.')}). Check "
                 "ca_file, this machine's date, and that the certificate names the URL's host"
             ) from None
         except OSError as error:
-            raise Lost(
+            raise ConnectionLost(
                 f"{error.strerror or error}. Check that it is running, and the URL's host, port "
                 "and scheme"
             ) from None
-        self._await_answer()
+        self._await_ack()
 
     def subscribe(self, *filters: str) -> None:
         self._client.subscribe([(each, _QOS) for each in filters])
-        self._await_answer()
+        self._await_ack()
 
     def publish(self, topic: str, payload: bytes, *, retain: bool) -> MQTTMessageInfo:
         receipt = self._client.publish(topic, payload, _QOS, retain)
@@ -128,44 +128,44 @@ class Connection:
         return receipt
 
     def receive(self) -> list[MQTTMessage]:
-        """What has arrived, after a wait for the broker or the bell of at most a second."""
+        """What has arrived, after a wait for the broker or a wake-up of at most a second."""
         if not self._messages:
-            self._exchange()
+            self._poll()
         messages, self._messages = self._messages, []
         return messages
 
-    def leave(self) -> None:
-        """Say goodbye, so that the broker does not send the last will."""
+    def disconnect(self) -> None:
+        """Send DISCONNECT, so that the broker does not send the last will."""
         self._client.disconnect()
 
     def close(self) -> None:
-        if line := self._client.socket():
-            line.close()
+        if sock := self._client.socket():
+            sock.close()
 
-    def _await_answer(self) -> None:
+    def _await_ack(self) -> None:
         deadline_s = time.monotonic() + ANSWER_WITHIN_S
-        while self._answer is None:
+        while self._reason_code is None:
             if time.monotonic() > deadline_s:
                 self._fail()
-            self._exchange()
-        if self._answer.is_failure:
+            self._poll()
+        if self._reason_code.is_failure:
             self._fail()
-        self._answer = None
+        self._reason_code = None
 
-    def _exchange(self) -> None:
-        line: Any = self._client.socket()
-        if line is None:
+    def _poll(self) -> None:
+        sock: Any = self._client.socket()
+        if sock is None:
             self._fail()
         # TLS may hold bytes that it has decrypted already, of which poll knows nothing.
-        decrypted = isinstance(line, ssl.SSLSocket) and line.pending() > 0
+        decrypted = isinstance(sock, ssl.SSLSocket) and sock.pending() > 0
         # Not select, which fails on a descriptor past 1023, as in a service with many displays.
-        waiting = select.poll()
-        waiting.register(self._bell, select.POLLIN)
-        waiting.register(line, select.POLLIN | select.POLLOUT * self._client.want_write())
-        ready = dict(waiting.poll(0 if decrypted else _LONGEST_WAIT_MS))
-        if self._bell.fileno() in ready:
-            self._bell.silence()
-        if decrypted or line.fileno() in ready:
+        poller = select.poll()
+        poller.register(self._wakeup, select.POLLIN)
+        poller.register(sock, select.POLLIN | select.POLLOUT * self._client.want_write())
+        ready = dict(poller.poll(0 if decrypted else _LONGEST_WAIT_MS))
+        if self._wakeup.fileno() in ready:
+            self._wakeup.drain()
+        if decrypted or sock.fileno() in ready:
             self._step(self._client.loop_read)
         if self._client.want_write():
             self._step(self._client.loop_write)
@@ -176,27 +176,31 @@ class Connection:
             failed = step()
         except Exception as error:
             # paho lets assorted errors out when the bytes that it reads are not MQTT.
-            raise Lost("its answer is not MQTT. Check the URL's port and scheme") from error
+            raise ConnectionLost(
+                "its answer is not MQTT. Check the URL's port and scheme"
+            ) from error
         if failed:
             self._fail()
 
     def _fail(self) -> NoReturn:
-        if self._answer is not None and self._answer.is_failure:
-            raise Lost(f"it refused this user ({self._answer}). Check user and password")
-        raise Lost(
+        if self._reason_code is not None and self._reason_code.is_failure:
+            raise ConnectionLost(
+                f"it refused this user ({self._reason_code}). Check user and password"
+            )
+        raise ConnectionLost(
             "it closed the connection or does not answer. Check that it is running, and the "
             "URL's port and scheme"
         )
 
     def _on_connect(self, _client: Any, _data: Any, _flags: Any, code: ReasonCode, _: Any) -> None:
-        self._answer = code
+        self._reason_code = code
 
     def _on_subscribe(
         self, _client: Any, _data: Any, _id: int, codes: list[ReasonCode], _: Any
     ) -> None:
-        self._answer = max(codes, key=lambda code: code.is_failure)
+        self._reason_code = max(codes, key=lambda code: code.is_failure)
 
 
-def _send_without_delay(_client: Client, _data: Any, line: Any) -> None:
+def _send_without_delay(_client: Client, _data: Any, sock: Any) -> None:
     # Under Nagle's algorithm a turn would wait 40 ms behind its winner's card.
-    line.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+    sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)

@@ -32,7 +32,7 @@ class _Stored(BaseModel):
 class Cursor:
     """The seq of the last event that the broker has acknowledged.
 
-    It is never synced. Whatever befalls the file, the worst outcome is that events are repeated.
+    It is never synced. Whatever happens to the file, the worst outcome is that events are repeated.
     """
 
     def __init__(self, path: Path, outbox: Outbox) -> None:

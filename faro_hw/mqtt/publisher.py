@@ -3,7 +3,7 @@
 - Events go in order and at least once. The log is the only queue.
 - A state follows the events that led to it, and `online` follows the fresh state.
 - MQTT 3.1.1 acknowledges even what an ACL throws away, so acknowledgements count only once the
-  table has heard its own `online` come back.
+  table has received its own `online` back.
 """
 
 import json
@@ -16,9 +16,9 @@ from typing import Any
 
 from paho.mqtt.client import MQTTMessage, MQTTMessageInfo
 
-from faro_hw.mqtt.connection import ANSWER_WITHIN_S, Connection, Login, Lost
-from faro_hw.mqtt.link import Link
+from faro_hw.mqtt.connection import ANSWER_WITHIN_S, Connection, ConnectionLost, ConnectOptions
 from faro_hw.mqtt.outbox import Cursor, Outbox
+from faro_hw.mqtt.reconnecting import ReconnectingClient
 from faro_hw.mqtt.settings import MqttSettings
 from faro_hw.mqtt.topics import OFFLINE, ONLINE, Leaf, TableName, topic
 from faro_hw.records.public import PublicState
@@ -29,9 +29,7 @@ _LONGEST_RETRY_S = 2.0
 log = logging.getLogger(__name__)
 
 
-class Publisher:
-    """`on_presence` is called on the publisher's thread, and only when the answer changes."""
-
+class Publisher(ReconnectingClient):
     def __init__(
         self,
         settings: MqttSettings,
@@ -45,34 +43,27 @@ class Publisher:
         self._outbox = outbox
         self._cursor = Cursor(cursor_file, outbox)
         self._state: PublicState | None = None
-        self._news = True
+        self._changed = True
         self._flush_until_s = 0.0
-        self._link = Link(
+        super().__init__(
             "publisher",
-            Login(settings, url),
-            self._serve,
+            ConnectOptions(settings, url),
             on_presence,
             longest_retry_s=_LONGEST_RETRY_S,
             will=(topic(table, "status"), OFFLINE),
         )
 
-    @property
-    def alive(self) -> bool:
-        return self._link.alive
-
-    def start(self) -> None:
-        self._link.start()
-
     def show(self, state: PublicState) -> None:
         """There may be new events in the log, and this is the newest state."""
         self._state = state
-        self._news = True
-        self._link.wake()
+        self._changed = True
+        self._wakeup.wake()
 
     def stop(self, flush_s: float = 5.0) -> None:
-        """Deliver what is pending and say `offline`. What does not fit in the time stays logged."""
+        """Deliver what is pending, then `offline`. What does not fit in the time stays logged."""
         self._flush_until_s = time.monotonic() + flush_s
-        self._link.stop(within_s=flush_s)
+        self._stop_within_s = flush_s
+        super().stop()
         if self._state and self._cursor.seq < self._state.seq:
             log.warning(
                 "The broker has not had the events after %d. The next run sends them.",
@@ -82,20 +73,20 @@ class Publisher:
     def _serve(self, connection: Connection) -> None:
         connection.subscribe(topic(self._table, "status"))
         delivery = _Delivery(connection, self._table, self._outbox, self._cursor)
-        self._news = True
-        while delivery.heard != OFFLINE:
-            stopping = self._link.stopping.is_set()
+        self._changed = True
+        while delivery.echoed != OFFLINE:
+            stopping = self.stopping.is_set()
             if stopping and time.monotonic() > self._flush_until_s:
-                return  # With no goodbye, so the broker sends the last will.
-            if self._news or delivery.behind or delivery.log_fault:
-                self._news = False
+                return  # With no DISCONNECT, so the broker sends the last will.
+            if self._changed or delivery.behind or delivery.log_fault:
+                self._changed = False
                 delivery.catch_up(self._state)
             if not delivery.behind:
-                delivery.say(OFFLINE if stopping and delivery.heard else ONLINE)
-            delivery.listen()
-            if delivery.heard:
-                self._link.confirm()
-        connection.leave()
+                delivery.send_status(OFFLINE if stopping and delivery.echoed else ONLINE)
+            delivery.receive()
+            if delivery.echoed:
+                self._confirm_connected()
+        connection.disconnect()
 
 
 class _Delivery:
@@ -104,8 +95,8 @@ class _Delivery:
     def __init__(self, connection: Connection, table: str, outbox: Outbox, cursor: Cursor) -> None:
         self.behind = False
         self.log_fault = ""
-        self.heard: bytes | None = None
-        """The last status said on this connection that the broker has passed on."""
+        self.echoed: bytes | None = None
+        """The last status sent on this connection that the broker has sent back."""
         self._connection = connection
         self._table = table
         self._outbox = outbox
@@ -113,7 +104,7 @@ class _Delivery:
         self._sent_seq = self._acknowledged_seq = cursor.seq
         self._in_flight: deque[tuple[MQTTMessageInfo, int]] = deque()
         self._retained: dict[Leaf, bytes] = {}
-        self._said_at_s = 0.0
+        self._status_sent_at_s = 0.0
 
     def catch_up(self, state: PublicState | None) -> None:
         events, checkpoint = self._read_log(max(0, MOST_IN_FLIGHT - len(self._in_flight)))
@@ -129,29 +120,29 @@ class _Delivery:
         if checkpoint:
             self._retain("checkpoint", _compact(checkpoint))
 
-    def say(self, status: bytes) -> None:
+    def send_status(self, status: bytes) -> None:
         if self._retain("status", status):
-            self._said_at_s = time.monotonic()
+            self._status_sent_at_s = time.monotonic()
 
-    def listen(self) -> None:
+    def receive(self) -> None:
         for message in self._connection.receive():
-            self._hear(message)
+            self._on_status(message)
         while self._in_flight and self._in_flight[0][0].is_published():
             _, self._acknowledged_seq = self._in_flight.popleft()
-        if self.heard and self._acknowledged_seq != self._cursor.seq:
+        if self.echoed and self._acknowledged_seq != self._cursor.seq:
             self._cursor.advance(self._acknowledged_seq)
-        unheard = "status" in self._retained and not self.heard
-        if unheard and time.monotonic() > self._said_at_s + ANSWER_WITHIN_S:
-            raise Lost(
+        awaits_echo = "status" in self._retained and not self.echoed
+        if awaits_echo and time.monotonic() > self._status_sent_at_s + ANSWER_WITHIN_S:
+            raise ConnectionLost(
                 f"it does not pass on {topic(self._table, 'status')}. Check that its ACL lets "
                 "this user write and read the table's topics"
             )
 
-    def _hear(self, message: MQTTMessage) -> None:
+    def _on_status(self, message: MQTTMessage) -> None:
         if message.retain:
             return
         if message.payload == self._retained.get("status"):
-            self.heard = bytes(message.payload)
+            self.echoed = bytes(message.payload)
         elif message.payload == OFFLINE:
             # The will of an earlier connection, which the broker has only now given up on.
             self._retained.pop("status", None)

@@ -10,7 +10,7 @@ from paho.mqtt.enums import CallbackAPIVersion
 
 from faro_hw.mqtt.broker import MOST_UNREAD_BYTES, EmbeddedBroker
 from tests.brokers import Listener
-from tests.mqtt.ends import ListOutbox, Teller, seqs, up_to
+from tests.mqtt.clients import ListOutbox, PublisherRig, seqs, up_to
 from tests.support import free_port, wait_for
 
 
@@ -59,21 +59,60 @@ def test_a_new_client_gets_no_retained_message_that_it_did_not_ask_for(embedded)
     assert newcomer.payloads("state") == [b"back"]
 
 
-def test_one_who_joins_in_a_rush_never_gets_an_older_state_after_a_newer(embedded, monkeypatch):
+def test_a_retained_message_is_replaced_or_cleared_and_comes_at_the_lower_qos(embedded):
+    with Listener(embedded.url) as table:
+        for leaf, payload in [("state", "1"), ("state", "2"), ("status", "online"), ("status", "")]:
+            table.publish(f"faro/v1/main/{leaf}", payload, retain=True)
+        table.client.publish("faro/v1/main/checkpoint", "3", qos=0, retain=True)
+        wait_for(lambda: table.payloads("checkpoint"))
+        with Listener(embedded.url, "#") as late:
+            table.publish("faro/v1/main/event", "4")
+            wait_for(lambda: late.payloads("event"))
+    assert [message[1:] for message in late.messages] == [
+        (b"2", True, 1),
+        (b"3", True, 0),
+        (b"4", False, 1),
+    ]
+
+
+@pytest.fixture
+def slow_routing(monkeypatch):
+    """Messages stay queued inside amqtt, as on a busy machine."""
+
     async def route_slowly(*arguments, route=Broker._run_broadcast):
         await asyncio.sleep(0.01)
         await route(*arguments)
 
     monkeypatch.setattr(Broker, "_run_broadcast", route_slowly)
-    with Listener(embedded.url, topic=None) as table:
-        for seq in up_to(40):
-            table.client.publish("faro/v1/main/state", f'{{"seq": {seq}}}', retain=True)
+
+
+def test_a_client_that_joins_in_a_burst_gets_no_older_state_after_a_newer(embedded, slow_routing):
+    with Listener(embedded.url, topic=None) as table, Listener(embedded.url, topic=None) as late:
+        for seq in up_to(60):
+            # The last 20 are queued while the subscription waits for the first 40.
+            send = table.publish if seq >= 40 and seq % 10 == 0 else table.client.publish
+            send("faro/v1/main/state", f'{{"seq": {seq}}}', retain=True)
+            if seq == 40:
+                late.client.subscribe("faro/v1/#", qos=1)
+        table.publish("faro/v1/main/status", b"offline", retain=True)
+        wait_for(lambda: late.payloads("status") and 60 in seqs(late, "state"))
         table.publish("faro/v1/main/status", b"online")
-        with Listener(embedded.url) as late:
-            table.publish("faro/v1/main/status", b"offline")
-            wait_for(lambda: b"offline" in late.payloads("status"))
-    assert seqs(late, "state") == sorted(seqs(late, "state"))
-    assert seqs(late, "state")[-1] == 40
+        wait_for(lambda: b"online" in late.payloads("status"))
+    assert seqs(late, "state") == sorted(set(seqs(late, "state")))
+
+
+def test_what_is_acknowledged_and_still_queued_is_delivered_before_a_stop(
+    embedded, slow_routing, monkeypatch
+):
+    monkeypatch.setattr("faro_hw.mqtt.broker._DRAIN_S", 30)
+    with Listener(embedded.url) as listener, Listener(embedded.url, topic=None) as table:
+        for seq in up_to(30):
+            table.client.publish("faro/v1/main/event", f'{{"seq": {seq}}}')
+        table.publish("faro/v1/main/status", b"offline")
+        wait_for(lambda: len(listener.messages) > 10)
+        embedded.stop()
+        wait_for(lambda: listener.payloads("status"))
+    assert seqs(listener) == up_to(30)
 
 
 def test_a_slow_subscriber_gets_every_event_though_the_broker_stops_at_once(
@@ -83,7 +122,7 @@ def test_a_slow_subscriber_gets_every_event_though_the_broker_stops_at_once(
     with Listener(embedded.url) as listener:
         take = listener.client.on_message
         listener.client.on_message = lambda *message: time.sleep(0.01) or take(*message)
-        with Teller(embedded.url, tmp_path, ListOutbox(50)):
+        with PublisherRig(embedded.url, tmp_path, ListOutbox(50)):
             pass
         embedded.stop()
         wait_for(lambda: listener.payloads("status") == [b"online", b"offline"])
@@ -92,17 +131,17 @@ def test_a_slow_subscriber_gets_every_event_though_the_broker_stops_at_once(
 
 def test_a_client_that_never_reads_is_dropped_and_holds_nobody_up(embedded):
     """amqtt enforces no keepalive, so by itself it would keep that client's messages for ever."""
-    deaf = Client(CallbackAPIVersion.VERSION2)
-    deaf.will_set("dropped", b"deaf")
-    deaf.connect("127.0.0.1", port_of(embedded))
+    stalled = Client(CallbackAPIVersion.VERSION2)
+    stalled.will_set("dropped", b"stalled")
+    stalled.connect("127.0.0.1", port_of(embedded))
     subscribed = []
-    deaf.on_subscribe = lambda *_: subscribed.append(True)
-    deaf.subscribe("flood")
-    wait_for(lambda: deaf.loop(0.1) or subscribed)
-    with Listener(embedded.url, "dropped") as table, deaf.socket():
+    stalled.on_subscribe = lambda *_: subscribed.append(True)
+    stalled.subscribe("flood")
+    wait_for(lambda: stalled.loop(0.1) or subscribed)
+    with Listener(embedded.url, "dropped") as table, stalled.socket():
         # The kernel's buffers fill first.
         wait_for(lambda: table.publish("flood", bytes(MOST_UNREAD_BYTES // 2)) or table.messages)
-    assert table.messages[0].payload == b"deaf"
+    assert table.messages[0].payload == b"stalled"
 
 
 @pytest.mark.parametrize("junk", [b"", b"GET / HTTP/1.1\r\n\r\n", b"\x10\xff\xff\xff\xff\xff"])

@@ -7,7 +7,7 @@ import pytest
 from faro_hw.mqtt import connection
 from faro_hw.mqtt.publisher import MOST_IN_FLIGHT, Publisher
 from tests.brokers import Listener, Mosquitto
-from tests.mqtt.ends import ANYONE, ListOutbox, Teller, seqs, up_to
+from tests.mqtt.clients import ANYONE, ListOutbox, PublisherRig, seqs, up_to
 from tests.support import wait_for
 
 BACKLOG = 3 * MOST_IN_FLIGHT + 5
@@ -23,26 +23,26 @@ def await_status(listener, *statuses):
 
 def test_events_go_in_order_and_each_state_follows_its_events(broker, tmp_path, caplog):
     with Listener(broker.url) as listener:
-        with Teller(broker.url, tmp_path) as teller:
-            teller.await_presence(True)
+        with PublisherRig(broker.url, tmp_path) as sender:
+            sender.await_presence(True)
             for _ in range(40):
-                teller.log(2)
+                sender.log(2)
         await_status(listener, b"online", b"offline")
     assert not caplog.records
     assert seqs(listener) == up_to(80)
     assert seqs(listener, "state")[-1] == 80
     assert {message.qos for message in listener.messages} == {1}
-    told = 0
+    events_so_far = 0
     for leaf, message in zip(leaves(listener), listener.messages, strict=True):
-        told += leaf == "event"
-        assert leaf != "state" or json.loads(message.payload)["seq"] <= told
+        events_so_far += leaf == "event"
+        assert leaf != "state" or json.loads(message.payload)["seq"] <= events_so_far
 
 
 def test_a_latecomer_gets_state_checkpoint_and_status_but_no_event(broker, tmp_path):
     outbox = ListOutbox(3)
     outbox.head = {"record": 9}
-    with Teller(broker.url, tmp_path, outbox) as teller:
-        teller.await_presence(True)
+    with PublisherRig(broker.url, tmp_path, outbox) as sender:
+        sender.await_presence(True)
         with Listener(broker.url) as listener:
             wait_for(lambda: len(listener.messages) == 3)
     assert sorted(leaves(listener)) == ["checkpoint", "state", "status"]
@@ -52,7 +52,7 @@ def test_a_latecomer_gets_state_checkpoint_and_status_but_no_event(broker, tmp_p
 
 def test_a_backlog_comes_whole_and_only_then_state_and_online(broker, tmp_path):
     with Listener(broker.url) as listener:
-        with Teller(broker.url, tmp_path, ListOutbox(BACKLOG)):
+        with PublisherRig(broker.url, tmp_path, ListOutbox(BACKLOG)):
             pass
         await_status(listener, b"online", b"offline")
     assert seqs(listener) == up_to(BACKLOG)
@@ -60,13 +60,13 @@ def test_a_backlog_comes_whole_and_only_then_state_and_online(broker, tmp_path):
 
 
 def test_what_has_not_changed_is_not_sent_again(embedded, tmp_path):
-    with Listener(embedded.url) as listener, Teller(embedded.url, tmp_path) as teller:
-        teller.outbox.head = {"record": 1}
-        teller.log(1)
+    with Listener(embedded.url) as listener, PublisherRig(embedded.url, tmp_path) as sender:
+        sender.outbox.head = {"record": 1}
+        sender.log(1)
         wait_for(lambda: listener.json("checkpoint") and seqs(listener, "state")[-1] == 1)
         states = len(listener.json("state"))
-        teller.log(0)
-        teller.log(0, phase="ready")
+        sender.log(0)
+        sender.log(0, phase="ready")
         wait_for(lambda: listener.json("state")[-1]["phase"] == "ready")
     assert len(listener.json("state")) == states + 1
     assert listener.json("checkpoint") == [{"record": 1}]
@@ -84,46 +84,49 @@ def test_what_has_not_changed_is_not_sent_again(embedded, tmp_path):
 def test_a_restart_goes_on_from_the_cursor_if_it_fits_the_log(
     embedded, tmp_path, outbox, damage, expected
 ):
-    with Teller(embedded.url, tmp_path, ListOutbox(5)) as teller:
+    with PublisherRig(embedded.url, tmp_path, ListOutbox(5)) as sender:
         pass
     if damage:
-        teller.cursor_file.write_bytes(damage)
+        sender.cursor_file.write_bytes(damage)
     with Listener(embedded.url) as listener:
         for _ in range(2):
-            with Teller(embedded.url, tmp_path, outbox):
+            with PublisherRig(embedded.url, tmp_path, outbox):
                 pass
         wait_for(lambda: listener.payloads("status").count(b"offline") == 3)
     assert seqs(listener) == expected
 
 
 def test_a_cursor_that_cannot_be_written_stops_nothing(embedded, tmp_path, caplog):
-    with Listener(embedded.url) as listener, Teller(embedded.url, tmp_path / "gone") as teller:
+    with (
+        Listener(embedded.url) as listener,
+        PublisherRig(embedded.url, tmp_path / "gone") as sender,
+    ):
         for count in up_to(3):
-            teller.log(1)
+            sender.log(1)
             wait_for(lambda count=count: seqs(listener) == up_to(count))
     assert caplog.text.count("cannot be written") == 1
 
 
 def test_the_state_goes_out_when_the_log_cannot_be_read(embedded, tmp_path):
-    with Listener(embedded.url) as listener, Teller(embedded.url, tmp_path) as teller:
-        teller.await_presence(True)
-        teller.outbox.fault = sqlite3.OperationalError("disk I/O error")
-        teller.log(2, phase="held")
+    with Listener(embedded.url) as listener, PublisherRig(embedded.url, tmp_path) as sender:
+        sender.await_presence(True)
+        sender.outbox.fault = sqlite3.OperationalError("disk I/O error")
+        sender.log(2, phase="held")
         wait_for(lambda: any(state["phase"] == "held" for state in listener.json("state")))
-        teller.outbox.fault = None
+        sender.outbox.fault = None
         wait_for(lambda: seqs(listener) == up_to(2))
-    assert teller.presence == [True]
+    assert sender.presence == [True]
 
 
 def test_it_starts_and_stops_with_no_broker_and_says_so_once(mosquitto, tmp_path, caplog):
     mosquitto.stop()
-    with Teller(mosquitto.url, tmp_path) as teller:
-        teller.await_presence(False)
+    with PublisherRig(mosquitto.url, tmp_path) as sender:
+        sender.await_presence(False)
         for _ in range(5000):
-            teller.log(1)
-        assert teller.publisher.alive
-    assert not teller.publisher.alive
-    assert not teller.cursor_file.exists()
+            sender.log(1)
+        assert sender.publisher.alive
+    assert not sender.publisher.alive
+    assert not sender.cursor_file.exists()
     assert "has not had the events after 0" in caplog.text
     assert caplog.text.count("Connection refused. Check that it is running") == 1
 
@@ -132,27 +135,27 @@ def test_an_outage_loses_nothing_and_leaves_the_newest_state(program, tmp_path, 
     """paho's own offline queue would drop the newest events, and send old states last."""
     broker = closing.enter_context(Mosquitto(program("mosquitto"), tmp_path, persistent=True))
     listener = closing.enter_context(Listener(broker.url, session="recorder"))
-    teller = closing.enter_context(Teller(broker.url, tmp_path, ListOutbox(4)))
-    teller.await_presence(True)
+    sender = closing.enter_context(PublisherRig(broker.url, tmp_path, ListOutbox(4)))
+    sender.await_presence(True)
     broker.stop()
-    teller.await_presence(True, False)
+    sender.await_presence(True, False)
     for _ in range(BACKLOG):
-        teller.log(1)
+        sender.log(1)
     broker.start()
-    teller.await_presence(True, False, True)
+    sender.await_presence(True, False, True)
     wait_for(lambda: list(dict.fromkeys(seqs(listener))) == up_to(BACKLOG + 4))
     with Listener(broker.url) as latecomer:
         assert wait_for(lambda: seqs(latecomer, "state")) == [BACKLOG + 4]
 
 
-def test_a_broker_back_with_nothing_retained_is_told_it_all_again(mosquitto, tmp_path):
+def test_a_broker_back_with_nothing_retained_is_sent_it_all_again(mosquitto, tmp_path):
     outbox = ListOutbox(2)
     outbox.head = {"record": 5}
-    with Teller(mosquitto.url, tmp_path, outbox) as teller:
-        teller.await_presence(True)
+    with PublisherRig(mosquitto.url, tmp_path, outbox) as sender:
+        sender.await_presence(True)
         mosquitto.kill()
         mosquitto.start()
-        teller.await_presence(True, False, True)
+        sender.await_presence(True, False, True)
         with Listener(mosquitto.url) as listener:
             wait_for(lambda: sorted(leaves(listener)) == ["checkpoint", "state", "status"])
     assert listener.payloads("status") == [b"online"]
@@ -162,43 +165,43 @@ def test_a_silent_broker_is_noticed_and_unacknowledged_events_go_again(
     mosquitto, tmp_path, monkeypatch
 ):
     monkeypatch.setattr(connection, "KEEPALIVE_S", 1)
-    with Teller(mosquitto.url, tmp_path, ListOutbox(2)) as teller:
-        wait_for(teller.cursor_file.exists)
+    with PublisherRig(mosquitto.url, tmp_path, ListOutbox(2)) as sender:
+        wait_for(sender.cursor_file.exists)
         mosquitto.freeze()
-        teller.log(3)
-        teller.await_presence(True, False)
+        sender.log(3)
+        sender.await_presence(True, False)
         mosquitto.kill()
     mosquitto.start()
-    with Listener(mosquitto.url) as listener, Teller(mosquitto.url, tmp_path, teller.outbox):
+    with Listener(mosquitto.url) as listener, PublisherRig(mosquitto.url, tmp_path, sender.outbox):
         wait_for(lambda: seqs(listener) == [3, 4, 5])
 
 
 def test_stopping_gives_up_on_a_silent_broker(mosquitto, tmp_path):
-    with Teller(mosquitto.url, tmp_path) as teller:
-        teller.await_presence(True)
+    with PublisherRig(mosquitto.url, tmp_path) as sender:
+        sender.await_presence(True)
         mosquitto.freeze()
-        teller.log(1)
-        teller.publisher.stop(flush_s=0.1)
-        wait_for(lambda: not teller.publisher.alive)
-    assert teller.presence == [True]
-    assert not teller.cursor_file.exists()
+        sender.log(1)
+        sender.publisher.stop(flush_s=0.1)
+        wait_for(lambda: not sender.publisher.alive)
+    assert sender.presence == [True]
+    assert not sender.cursor_file.exists()
 
 
 @pytest.mark.filterwarnings("ignore::pytest.PytestUnhandledThreadExceptionWarning")
 def test_a_publisher_that_dies_is_not_alive_and_its_will_says_offline(broker, tmp_path):
-    with Listener(broker.url) as listener, Teller(broker.url, tmp_path) as teller:
-        teller.await_presence(True)
-        teller.outbox.head = {"not JSON": object()}
-        teller.log(1)
+    with Listener(broker.url) as listener, PublisherRig(broker.url, tmp_path) as sender:
+        sender.await_presence(True)
+        sender.outbox.head = {"not JSON": object()}
+        sender.log(1)
         await_status(listener, b"online", b"offline")
-        wait_for(lambda: not teller.publisher.alive)
+        wait_for(lambda: not sender.publisher.alive)
     with Listener(broker.url) as latecomer:
         await_status(latecomer, b"offline")
 
 
-def test_the_late_will_of_an_earlier_connection_is_put_right(broker, tmp_path):
-    with Listener(broker.url) as listener, Teller(broker.url, tmp_path) as teller:
-        teller.await_presence(True)
+def test_the_late_will_of_an_earlier_connection_is_overwritten(broker, tmp_path):
+    with Listener(broker.url) as listener, PublisherRig(broker.url, tmp_path) as sender:
+        sender.await_presence(True)
         listener.publish("faro/v1/main/status", "offline", retain=True)
         await_status(listener, b"online", b"offline", b"online")
 
@@ -218,19 +221,19 @@ def test_an_error_in_on_presence_stops_nothing(embedded, tmp_path):
 
 def test_a_port_that_is_not_a_brokers_is_named_as_the_cause(tmp_path, caplog):
     with socket.create_server(("127.0.0.1", 0)) as server:
-        teller = Teller(f"mqtt://127.0.0.1:{server.getsockname()[1]}", tmp_path)
-        with teller, server.accept()[0] as line:
+        sender = PublisherRig(f"mqtt://127.0.0.1:{server.getsockname()[1]}", tmp_path)
+        with sender, server.accept()[0] as line:
             line.sendall(b"HTTP/1.1 400 Bad Request\r\n" * 10)
-            teller.await_presence(False)
-            assert teller.publisher.alive
+            sender.await_presence(False)
+            assert sender.publisher.alive
             server.close()
     assert "port and scheme" in caplog.text
 
 
 def test_messages_are_not_held_back_by_nagles_algorithm(embedded):
-    bell = connection.Bell()
-    line = connection.Connection(connection.Login(ANYONE, embedded.url), bell)
+    wakeup = connection.WakeupSocket()
+    line = connection.Connection(connection.ConnectOptions(ANYONE, embedded.url), wakeup)
     line.open(will=None)
     assert line._client.socket().getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
     line.close()
-    bell.close()
+    wakeup.close()

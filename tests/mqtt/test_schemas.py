@@ -17,7 +17,7 @@ from faro_hw.records.format.commands import Correct, Key, NewDeal, SetMode, Undo
 from faro_hw.records.format.values import AlertCode, Reason
 from faro_hw.records.public import with_log_failed
 from tests.brokers import Listener
-from tests.mqtt.ends import ANYONE
+from tests.mqtt.clients import ANYONE
 from tests.support import wait_for
 from tests.table.bench import EMPTY, SUPERVISOR, UNKNOWN, Bench, shuffled
 

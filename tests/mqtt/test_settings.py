@@ -2,7 +2,7 @@ import pytest
 from pydantic import BaseModel, ValidationError
 
 from faro_common.errors import InputError
-from faro_hw.mqtt.connection import Login
+from faro_hw.mqtt.connection import ConnectOptions
 from faro_hw.mqtt.settings import BrokerAddress, MqttSettings, parse_broker_url
 from faro_hw.mqtt.topics import TableName, parse_topic, topic, topic_filter
 
@@ -77,7 +77,7 @@ def test_an_unusable_file_is_refused_before_connecting(tmp_path, field, content,
         (tmp_path / "file").write_bytes(content)
     settings = MqttSettings(user="main", **{field: tmp_path / "file"})
     with pytest.raises(InputError, match=f"{field} {tmp_path}/file .*{cause}"):
-        Login(settings, "mqtts://127.0.0.1")
+        ConnectOptions(settings, "mqtts://127.0.0.1")
 
 
 @pytest.mark.parametrize("name", ["main", "7", "Table 2", "back-room_1.a", "Salón"])

@@ -15,7 +15,7 @@ from faro_hw.audit.log.reader import LogReader
 from faro_hw.audit.log.writer import DEAL_BYTES, LOW_SPACE_BYTES, clock_trusted
 from faro_hw.commissioning.doctor.findings import Finding
 from faro_hw.mqtt.broker import LOOPBACK
-from faro_hw.mqtt.connection import Bell, Connection, Login, Lost
+from faro_hw.mqtt.connection import Connection, ConnectionLost, ConnectOptions, WakeupSocket
 from faro_hw.mqtt.topics import topic
 from faro_hw.service.settings import Settings
 
@@ -28,13 +28,13 @@ def check_broker(settings: Settings, is_running: bool) -> Finding:
     mqtt = settings.mqtt
     if mqtt.broker is None:
         return _check_own_port(0 if is_running else mqtt.embedded_port)
-    login = Login(mqtt, mqtt.broker)
-    with closing(Bell()) as bell, closing(Connection(login, bell)) as connection:
+    options = ConnectOptions(mqtt, mqtt.broker)
+    with closing(WakeupSocket()) as wakeup, closing(Connection(options, wakeup)) as connection:
         try:
             connection.open(will=None)
             connection.subscribe(topic(settings.table, "status"))
-            connection.leave()
-        except Lost as lost:
+            connection.disconnect()
+        except ConnectionLost as lost:
             return Finding("FAILED", f"{mqtt.broker}: {lost}.")
     if mqtt.user and mqtt.user != settings.table:
         return Finding(

@@ -1,4 +1,4 @@
-"""The two ends of the broker, each with a note of what it was told."""
+"""A publisher and a subscriber that record their callbacks."""
 
 from faro_hw.mqtt.publisher import Publisher
 from faro_hw.mqtt.settings import MqttSettings
@@ -27,7 +27,7 @@ class ListOutbox:
         return self.head
 
 
-class Teller:
+class PublisherRig:
     """A publisher whose log the test adds to."""
 
     def __init__(self, url, folder, outbox=None, *, table="main", settings=ANYONE):
@@ -54,7 +54,7 @@ class Teller:
         wait_for(lambda: self.presence == list(changes))
 
 
-class Follower:
+class SubscriberRig:
     """A subscriber, and all that it has been given."""
 
     def __init__(self, url, table=None, *, settings=ANYONE):
