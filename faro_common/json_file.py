@@ -35,7 +35,7 @@ class JsonFile(Generic[Content]):
             raise InputError(f"{self._path} {cause}.") from None
 
     def change(self, edit: Callable[[Content], Content]) -> Content:
-        """Read, edit and replace the file, while other processes wait their turn."""
+        """Read, edit and replace the file, under a lock that other processes respect."""
         try:
             self._path.parent.mkdir(parents=True, exist_ok=True)
             with FileLock(self._path.with_suffix(".lock")):

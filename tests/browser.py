@@ -1,4 +1,4 @@
-"""Fixtures that drive a real Chromium. Import both into a test module to use `open_page`."""
+"""Fixtures that drive a real Chromium. Import both into a conftest.py to use `open_page`."""
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -7,9 +7,16 @@ TELEVISION = {"width": 1920, "height": 1080}
 TABLET = {"width": 1024, "height": 768}
 PHONE = {"width": 390, "height": 844}
 # Only there to stop a hang.
-PATIENCE_MS = 60_000
+TIMEOUT_MS = 60_000
+# Lets a test put time between two clicks without waiting.
+_CLICK_CLOCK = """
+window.clickClockMs = 0;
+addEventListener("click", (event) => {
+  Object.defineProperty(event, "timeStamp", { value: event.timeStamp + clickClockMs });
+}, { capture: true });
+"""
 
-expect.set_options(timeout=PATIENCE_MS)
+expect.set_options(timeout=TIMEOUT_MS)
 
 
 @pytest.fixture(scope="module")
@@ -26,7 +33,8 @@ def chromium(program):
 def open_page(chromium):
     """Opens an address as a new device, with cookies of its own and without animations.
 
-    A script error, or anything that the content security policy blocks, fails the test.
+    A script error, or anything that the content security policy blocks, fails the test. With
+    `fake_clock`, time runs as usual, and `page.clock` can also move it forward.
     """
     contexts, faults = [], []
 
@@ -34,10 +42,13 @@ def open_page(chromium):
         if "Content Security Policy" in message.text:
             faults.append(message.text)
 
-    def open_page(url, size=TABLET, **options):
+    def open_page(url, size=TABLET, *, fake_clock=False, **options):
         context = chromium.new_context(viewport=size, **{"reduced_motion": "reduce", **options})
         contexts.append(context)
-        context.set_default_timeout(PATIENCE_MS)
+        context.set_default_timeout(TIMEOUT_MS)
+        context.add_init_script(_CLICK_CLOCK)
+        if fake_clock:
+            context.clock.install()
         page = context.new_page()
         page.on("pageerror", lambda error: faults.append(error.stack))
         page.on("console", note_blocked)

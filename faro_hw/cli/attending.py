@@ -15,7 +15,7 @@ from faro_hw.cli.terminal import live_view
 from faro_hw.mqtt.topics import topic
 from faro_hw.service.app import Devices, Service, ServiceFailed
 from faro_hw.service.settings import Settings
-from faro_hw.service.watchdog import Watchdog
+from faro_hw.service.supervisor import Watchdog
 
 _ROUND_S = 0.1
 

@@ -76,10 +76,12 @@ def _show_count(done: int, total: int) -> None:
 
 def _camera_settings(source: str, config: Path | None) -> "CameraSettings":
     from faro_hw.service.settings import load_settings
-    from faro_hw.table.camera.controls import Metered
+    from faro_hw.table.camera.controls import SavedControls
 
     settings = load_settings(config)
-    return Metered(settings.data, settings.camera.model_copy(update={"source": source})).applied()
+    return SavedControls(
+        settings.data, settings.camera.model_copy(update={"source": source})
+    ).applied()
 
 
 def _enroll_pass(source: str, settings: "CameraSettings", order: tuple[str, ...] | None) -> "Deck":

@@ -19,11 +19,11 @@ def meter(
     """Fix the camera's exposure, focus and white balance on the card in the window."""
     from faro_hw.commissioning.metering import meter_and_keep
     from faro_hw.service.settings import load_settings
-    from faro_hw.table.camera.controls import Metered
+    from faro_hw.table.camera.controls import SavedControls
 
     settings = load_settings(config, options.overrides(context))
     if forget:
-        Metered(settings.data, settings.camera).forget()
+        SavedControls(settings.data, settings.camera).forget()
         typer.echo("The metering is forgotten, from the next time that the camera is opened.")
         return
     typer.echo("Metering. Keep hands out of the picture.", err=True)

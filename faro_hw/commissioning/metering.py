@@ -5,7 +5,7 @@ from contextlib import closing
 from faro_common.errors import InputError
 from faro_hw.commissioning.doctor.checkup import is_running
 from faro_hw.service.settings import Settings
-from faro_hw.table.camera.controls import Metered
+from faro_hw.table.camera.controls import SavedControls
 from faro_hw.table.camera.packs import Packs
 from vision.capture.cameras import open_camera
 from vision.capture.metering import can_meter, meter
@@ -24,7 +24,7 @@ def meter_and_keep(settings: Settings) -> CameraControls:
     if is_running(settings.data):
         raise InputError("The table is running. Meter from the console's Set-up view, or stop it.")
     controls = meter(settings.camera, _find_card(source, settings))
-    Metered(settings.data, settings.camera).keep(controls)
+    SavedControls(settings.data, settings.camera).save(controls)
     return controls
 
 

@@ -61,7 +61,8 @@ class EmbeddedBroker(Worker):
         broker = _OrderedBroker()
         await broker.start()
         # If its routing task failed, amqtt would go on acknowledging messages.
-        routing = asyncio.gather(*asyncio.all_tasks() - {asyncio.current_task()})
+        started = asyncio.all_tasks() - {asyncio.current_task()}
+        routing: asyncio.Future[Any] = asyncio.gather(*started)
         with closing(await self._listen(broker)) as server:
             self._port.set_result(server.sockets[0].getsockname()[1])
             interrupted = asyncio.wrap_future(self._interrupted)

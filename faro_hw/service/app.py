@@ -21,7 +21,7 @@ from faro_hw.service.maintenance import Maintenance
 from faro_hw.service.settings import Settings, names_a_file
 from faro_hw.service.supervisor import Part, Supervised
 from faro_hw.table import inputs
-from faro_hw.table.camera.controls import Metered
+from faro_hw.table.camera.controls import SavedControls
 from faro_hw.table.camera.feed import CameraFeed
 from faro_hw.table.camera.packs import Packs
 from faro_hw.table.camera.setup import CameraSetup
@@ -29,7 +29,7 @@ from faro_hw.table.loop import Table
 from faro_hw.web.auth.operators import Operators
 from faro_hw.web.console.routes import Console
 from faro_hw.web.display.relay import Display
-from faro_hw.web.pages import Pages
+from faro_hw.web.server import WebServer
 from firmware_bridge.port import BoxPort
 from vision.capture.cameras import Camera, open_camera
 from vision.enrollment.deck import Deck
@@ -76,7 +76,7 @@ class Service:
         self._devices = devices or Devices()
         self._on_event, self._paced, self._wait_for_devices = on_event, paced, wait_for_devices
         self._maintenance = Maintenance(settings)
-        self._metered = Metered(settings.data, settings.camera)
+        self._controls = SavedControls(settings.data, settings.camera)
         self._box: Supervised[BoxPort] | None = None
         self._supervised: list[Supervised[Part]] = []
         self._running = ExitStack()
@@ -94,12 +94,12 @@ class Service:
 
     @property
     def finished(self) -> bool:
-        """The camera is a video file, and all of it has been seen."""
+        """The camera is a video file, and all of it has been read."""
         return self.feed is not None and self.feed.ended
 
     def warning(self) -> str | None:
-        """Trouble that is no alert, since it changes nothing about the deal."""
-        troubles = [
+        """A problem that is not an alert, since it changes nothing about the deal."""
+        warnings = [
             self._log.space_warning(),
             self._maintenance.backup_warning,
             self._maintenance.box_warning,
@@ -107,7 +107,7 @@ class Service:
             *(supervised.failure for supervised in self._supervised),
             self.keep.part.problem if self.keep else None,
         ]
-        return " ".join(filter(None, troubles)) or None
+        return " ".join(filter(None, warnings)) or None
 
     def supervise(self) -> None:
         """Call this a few times a second."""
@@ -131,7 +131,7 @@ class Service:
         # Before the console and the buttons exist, so that no command can come ahead of it.
         self.table.post(self._open_camera(packs))
         self._start_broker()
-        self._start_pages(packs)
+        self._start_web(packs)
         self._start_case_keep()
         # Parts stop in reverse: the inputs, then the table, and only then what shows it.
         self._start_publisher()
@@ -154,7 +154,7 @@ class Service:
             corners = settings.camera.corners or packs.corners()
             camera = settings.camera.model_copy(update={"corners": corners})
             self.feed = CameraFeed(
-                lambda: self._devices.open_camera(source, self._metered.applied()),
+                lambda: self._devices.open_camera(source, self._controls.applied()),
                 Pipeline(table_reader_of(deck), camera),
                 self.table.post,
                 paced=self._paced,
@@ -176,27 +176,25 @@ class Service:
             return
 
         def build() -> EmbeddedBroker:
-            port_so_far = urlsplit(self.broker_url).port
-            return EmbeddedBroker(port_so_far or self.settings.mqtt.embedded_port)
+            last_port = urlsplit(self.broker_url).port
+            return EmbeddedBroker(last_port or self.settings.mqtt.embedded_port)
 
         self.broker_url = self._run(Supervised("broker", build)).part.url
 
-    def _start_pages(self, packs: Packs) -> None:
+    def _start_web(self, packs: Packs) -> None:
         settings = self.settings
-        workbench = CameraSetup(self.table, self.feed, packs, self._metered) if self.feed else None
-        console = Console(
-            self.table, self._reader, Operators(settings.data), self.warning, workbench
-        )
+        setup = CameraSetup(self.table, self.feed, packs, self._controls) if self.feed else None
+        console = Console(self.table, self._reader, Operators(settings.data), self.warning, setup)
         self._running.callback(console.stop)
-
+        display = Display(settings.mqtt, self.broker_url, settings.table)
+        self._run(Supervised("display's subscriber", lambda: display))
         web = settings.web
 
-        def build() -> Pages:
-            display = Display(settings.mqtt, self.broker_url, settings.table)
-            return Pages(web, display, console.routes)
+        def build() -> WebServer:
+            return WebServer(web, [*display.routes, *console.routes])
 
         self.web_url = self._run(Supervised("web server", build)).part.url
-        # A server that is built anew must be where the open pages look for it.
+        # A rebuilt server must have the port that open pages reconnect to.
         host = web.http.rpartition(":")[0]
         web = web.model_copy(update={"http": f"{host}:{urlsplit(self.web_url).port}"})
 

@@ -1,4 +1,4 @@
-"""Chores that follow from what is logged, and the warnings that they leave for the dealer."""
+"""Maintenance that log entries trigger: the backup on closing, and warnings for the dealer."""
 
 import logging
 import threading

@@ -86,7 +86,7 @@ def load_settings(file: Path | None, overrides: Mapping[str, object] | None = No
     values = _read(file) if file else {}
     given = {name: value for name, value in (overrides or {}).items() if value is not None}
     for name, value in given.items():
-        section, key = _place_of(name, values)
+        section, key = _section_and_key(name, values)
         section[key] = value
 
     def origin(name: str) -> tuple[str, Path]:
@@ -95,7 +95,7 @@ def load_settings(file: Path | None, overrides: Mapping[str, object] | None = No
         return str(file), file.parent
 
     for name in _PATHS:
-        _anchor_path(name, values, *origin(name))
+        _resolve_path(name, values, *origin(name))
     try:
         return Settings.model_validate(values)
     except ValidationError as error:
@@ -129,12 +129,12 @@ def _read(file: Path) -> dict[str, Any]:
             'text in straight "quotes", decimals with a point, true or false in lower case, '
             "and # before a remark."
         ) from None
-    return _folded(values, file)
+    return _normalized_keys(values, file)
 
 
-def _anchor_path(name: str, values: dict[str, Any], place: str, folder: Path) -> None:
+def _resolve_path(name: str, values: dict[str, Any], place: str, folder: Path) -> None:
     """A relative path starts from `folder`, whichever folder the table is run from."""
-    section, key = _place_of(name, values)
+    section, key = _section_and_key(name, values)
     if not isinstance(section.get(key), str | Path):
         return
     text = str(section[key]).strip()
@@ -150,21 +150,22 @@ def _anchor_path(name: str, values: dict[str, Any], place: str, folder: Path) ->
         ) from None
 
 
-def _folded(values: dict[str, Any], file: Path, *, top: bool = True) -> dict[str, Any]:
+def _normalized_keys(values: dict[str, Any], file: Path, *, top: bool = True) -> dict[str, Any]:
     """Names count the same in either letter case, and with - or a space for _."""
-    folded: dict[str, Any] = {}
+    normalized: dict[str, Any] = {}
     for typed, value in values.items():
         name = typed.lower().replace("-", "_").replace(" ", "_")
-        if name in folded:
+        if name in normalized:
             raise InputError(f"{file}: {name} is set twice, once as {typed}. Keep one.")
-        folded[name] = _folded(value, file, top=False) if top and isinstance(value, dict) else value
-    return folded
+        is_section = top and isinstance(value, dict)
+        normalized[name] = _normalized_keys(value, file, top=False) if is_section else value
+    return normalized
 
 
-def _place_of(name: str, values: dict[str, Any]) -> tuple[dict[str, Any], str]:
+def _section_and_key(name: str, values: dict[str, Any]) -> tuple[dict[str, Any], str]:
     section_name, _, key = name.rpartition(".")
     section = values.setdefault(section_name, {}) if section_name else values
-    # A section that is no table is left for validation to name.
+    # A section that is not a TOML table is left for validation to name.
     return (section if isinstance(section, dict) else {}), key
 
 
@@ -175,7 +176,7 @@ def _name_of(fault: ErrorDetails) -> str:
 def _explain(fault: ErrorDetails) -> str:
     name = _name_of(fault)
     if fault["type"] == "extra_forbidden":
-        return f"there is no setting called {name}. {_likely_meant(name)}"
+        return f"there is no setting called {name}. {_suggestion(name)}"
     if name == "version":
         return "these settings are not of version 1. Upgrade faro-hw, or write version = 1."
     if fault["type"] == "model_type":
@@ -187,7 +188,7 @@ def _explain(fault: ErrorDetails) -> str:
     return f"{name}{value}: {fault['msg']}.{_HINTS.get(fault['type'], '')}"
 
 
-def _likely_meant(name: str) -> str:
+def _suggestion(name: str) -> str:
     key = name.rpartition(".")[2]
     names = list(all_settings() | Settings.model_fields)
     elsewhere = [other for other in names if other.rpartition(".")[2] == key]

@@ -1,6 +1,8 @@
-"""Keeping a part going: one whose thread has died is built anew, and the deal goes on."""
+"""Restarting what has failed: a part whose thread has died, or through systemd the process."""
 
 import logging
+import os
+import socket
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -9,6 +11,7 @@ from typing import Generic, Protocol, Self, TypeVar
 from faro_common.errors import InputError
 
 RETRY_S = 2.0
+_FEEDS_A_PERIOD = 4
 
 _logger = logging.getLogger(__name__)
 
@@ -57,7 +60,7 @@ class Supervised(Generic[_Part]):
         self.part.stop()
 
     def supervise(self) -> bool:
-        """Whether the part has just been built anew. Nothing that it raises gets out."""
+        """Whether the part has just been rebuilt. Nothing that it raises gets out."""
         if self.part.alive or time.monotonic() < self._retry_at_s:
             return False
         if self.failure is None:
@@ -81,3 +84,36 @@ class Supervised(Generic[_Part]):
         if failure != self.failure:
             _logger.error("%s", failure)
         self.failure = failure
+
+
+class Watchdog:
+    """Notifies systemd, as sd_notify(3) describes, if the environment asks for that."""
+
+    def __init__(self) -> None:
+        address = os.environ.get("NOTIFY_SOCKET", "")
+        self._address = "\0" + address[1:] if address.startswith("@") else address
+        is_for_us = os.environ.get("WATCHDOG_PID", str(os.getpid())) == str(os.getpid())
+        self._period_s = int(os.environ.get("WATCHDOG_USEC", 0)) / 1e6 if is_for_us else 0.0
+        self._fed_at_s = float("-inf")
+
+    def ready(self) -> None:
+        self._send("READY=1\nSTATUS=The table is running.")
+
+    def feed(self, worked_at_s: float) -> None:
+        """Call this often. A table that has stopped working goes unfed, and is restarted."""
+        now_s, step_s = time.monotonic(), self._period_s / _FEEDS_A_PERIOD
+        if now_s - worked_at_s < step_s <= now_s - self._fed_at_s:
+            self._fed_at_s = now_s
+            self._send("WATCHDOG=1")
+
+    def stopping(self) -> None:
+        self._send("STOPPING=1")
+
+    def _send(self, message: str) -> None:
+        if not self._address:
+            return
+        try:
+            with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as sock:
+                sock.sendto(message.encode(errors="replace"), socket.MSG_DONTWAIT, self._address)
+        except OSError as error:
+            _logger.warning("systemd cannot be told how the table is: %s", error)

@@ -1,7 +1,7 @@
 """The one thread that owns the game and the log.
 
 While a camera answers, time is that of its frames. So no deadline passes over frames that have
-not been looked at yet, and a video gives the same events at any pace.
+not been processed yet, and a video gives the same events at any pace.
 """
 
 import logging
@@ -12,6 +12,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 
 from faro_common.errors import InputError
+from faro_common.threads import Worker
 from faro_hw.audit.log.writer import Log
 from faro_hw.records.format.entries import Entry
 from faro_hw.records.public import PublicState, public_state, with_log_failed
@@ -31,7 +32,9 @@ _Job = tuple[inputs.Input, Future[TableState] | None]
 _logger = logging.getLogger(__name__)
 
 
-class Table:
+class Table(Worker):
+    """`stop` first finishes what has been posted."""
+
     def __init__(
         self,
         name: str,
@@ -39,6 +42,7 @@ class Table:
         timing: TimingSettings,
         on_logged: Callable[[Sequence[Entry]], None] = lambda entries: None,
     ) -> None:
+        super().__init__("table")
         self.name = name
         self._committer = Committer(log, timing)
         self._on_logged = on_logged
@@ -46,23 +50,10 @@ class Table:
         self._jobs: queue.Queue[_Job | None] = queue.Queue(_QUEUE_LIMIT)
         self._camera_time_s: float | None = None
         self._show_again = threading.Event()
-        self._thread = threading.Thread(target=self._run, name="table", daemon=True)
         self.state = self._committer.state
         self.public = public_state(self.state, name)
         self.worked_at_s = time.monotonic()
-        """When the thread last came round, which it does several times a second."""
-
-    @property
-    def alive(self) -> bool:
-        return self._thread.is_alive()
-
-    def start(self) -> None:
-        self._thread.start()
-
-    def stop(self) -> None:
-        """Finish what has been posted."""
-        self._enqueue(None)
-        self._thread.join()
+        """When the loop last finished an input, which it does several times a second."""
 
     def post(self, given: inputs.Input) -> None:
         self._enqueue((given, None))
@@ -73,8 +64,8 @@ class Table:
         self._enqueue((given, answer))
         try:
             return answer.result(_ANSWER_WAIT_S if self.alive else 0)
-        except TimeoutError as silence:
-            raise InputError("The table does not answer. Look before you try again.") from silence
+        except TimeoutError as timeout:
+            raise InputError("The table does not answer. Look before you try again.") from timeout
 
     def change_pack(self, name: str | None, deck: bytes | None) -> None:
         self.submit(inputs.PackChosen(name, deck))
@@ -100,6 +91,9 @@ class Table:
             except queue.Full:
                 if not self.alive:
                     return None
+
+    def _interrupt(self) -> None:
+        self._enqueue(None)
 
     def _run(self) -> None:
         while True:

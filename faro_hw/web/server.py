@@ -3,8 +3,7 @@
 import errno
 import logging
 import socket
-import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import uvicorn
@@ -15,6 +14,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from faro_common.errors import InputError
+from faro_common.threads import Worker
 from faro_hw.web.settings import WebSettings, split_address
 
 logger = logging.getLogger(__name__)
@@ -22,7 +22,7 @@ logger = logging.getLogger(__name__)
 STATIC = Path(__file__).parent / "static"
 MAX_REQUEST_BYTES = 64 * 1024
 _LONGEST_SHUTDOWN_S = 2
-_SAFE_HEADERS = {
+_SECURITY_HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' blob:; object-src 'none'; "
     "base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
@@ -33,17 +33,18 @@ _SAFE_HEADERS = {
 }
 
 
-class WebServer:
-    """Serves the routes and /static. A header that a route sets replaces the safe default."""
+class WebServer(Worker):
+    """Serves the routes and /static. A header that a route sets replaces the default."""
 
     def __init__(self, settings: WebSettings, routes: Sequence[BaseRoute]) -> None:
+        super().__init__("web")
         self._settings = settings
         app = Starlette(
             routes=[*routes, Mount("/static", StaticFiles(directory=STATIC))],
             max_body_size=MAX_REQUEST_BYTES,
         )
         config = uvicorn.Config(
-            _with_safe_headers(app),
+            with_headers(app, _SECURITY_HEADERS),
             log_config=None,
             access_log=False,
             server_header=False,
@@ -52,34 +53,27 @@ class WebServer:
             ws="none",
             timeout_graceful_shutdown=_LONGEST_SHUTDOWN_S,
         )
-        self._server = _HangingUpServer(config)
-        self._thread: threading.Thread | None = None
+        self._server = _DisconnectingServer(config)
         self.url = ""
         """Without a trailing slash. Known once started."""
 
     def start(self) -> None:
         """From here on a browser can connect, and waits for the thread if it is early."""
-        self._listener = listener = _listen(self._settings)
-        self.url = _url_of(listener)
-        self._thread = threading.Thread(
-            target=self._server.run, args=([listener],), name="web", daemon=True
-        )
-        self._thread.start()
+        self._listener = _listen(self._settings)
+        self.url = _url_of(self._listener)
+        super().start()
 
-    @property
-    def alive(self) -> bool:
-        return self._thread is not None and self._thread.is_alive()
+    def _run(self) -> None:
+        # Closed even if the server fails, since its replacement needs the port.
+        with self._listener:
+            self._server.run([self._listener])
 
-    def stop(self) -> None:
+    def _interrupt(self) -> None:
         self._server.should_exit = True
-        if self._thread:
-            self._thread.join()
-            # A thread that died has left it open, and its port is wanted again.
-            self._listener.close()
 
 
-class _HangingUpServer(uvicorn.Server):
-    """An event stream never ends, so waiting for connections to finish would wait in vain."""
+class _DisconnectingServer(uvicorn.Server):
+    """An event stream never ends, so a shutdown closes connections without waiting."""
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         for server in self.servers:
@@ -89,12 +83,14 @@ class _HangingUpServer(uvicorn.Server):
         await super().shutdown(sockets)
 
 
-def _with_safe_headers(app: ASGIApp) -> ASGIApp:
+def with_headers(app: ASGIApp, defaults: Mapping[str, str]) -> ASGIApp:
+    """Middleware that adds these headers to each response that lacks them."""
+
     async def serve(scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
-                for name, value in _SAFE_HEADERS.items():
+                for name, value in defaults.items():
                     headers.setdefault(name, value)
             await send(message)
 

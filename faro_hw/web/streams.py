@@ -50,10 +50,6 @@ class Fanout:
                 with suppress(RuntimeError):  # The server has stopped, and its loop is closed.
                     loop.call_soon_threadsafe(self._wake_clients, loop)
 
-    @property
-    def client_count(self) -> int:
-        return len(self._clients)
-
     def response(
         self,
         wanted: Callable[[str], bool] = lambda key: True,

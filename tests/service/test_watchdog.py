@@ -1,4 +1,4 @@
-"""Readiness and the watchdog, as heard on a socket that stands in for systemd's."""
+"""Readiness and the watchdog, as received on a socket that stands in for systemd's."""
 
 import os
 import socket
@@ -9,23 +9,23 @@ from contextlib import contextmanager, suppress
 
 import pytest
 
-from faro_hw.service.watchdog import Watchdog
+from faro_hw.service.supervisor import Watchdog
 from firmware_bridge.emulator import BoxEmulator
 from tests.support import wait_for
 
 
 class Manager:
-    def __init__(self, line):
-        self._line, self._heard = line, []
+    def __init__(self, sock):
+        self._sock, self._received = sock, []
 
-    def heard(self):
+    def received(self):
         with suppress(BlockingIOError):
             while True:
-                self._heard += self._line.recv(4096, socket.MSG_DONTWAIT).decode().splitlines()
-        return self._heard
+                self._received += self._sock.recv(4096, socket.MSG_DONTWAIT).decode().splitlines()
+        return self._received
 
     def feeds(self):
-        return self.heard().count("WATCHDOG=1")
+        return self.received().count("WATCHDOG=1")
 
 
 @pytest.fixture
@@ -34,9 +34,9 @@ def manager(monkeypatch):
     monkeypatch.setenv("NOTIFY_SOCKET", f"@{name}")
     monkeypatch.setenv("WATCHDOG_USEC", "400000")
     monkeypatch.delenv("WATCHDOG_PID", raising=False)
-    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as line:
-        line.bind(f"\0{name}")
-        yield Manager(line)
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as sock:
+        sock.bind(f"\0{name}")
+        yield Manager(sock)
 
 
 @contextmanager
@@ -65,7 +65,7 @@ def test_it_is_fed_only_while_the_table_works(manager, monkeypatch):
 def test_a_watchdog_that_is_off_or_anothers_is_not_fed(manager, monkeypatch, name, value):
     monkeypatch.setenv(name, value)
     Watchdog().feed(time.monotonic())
-    assert manager.heard() == []
+    assert manager.received() == []
 
 
 def test_a_socket_that_has_gone_does_not_stop_the_table(tmp_path, monkeypatch, caplog):
@@ -79,13 +79,13 @@ def test_a_table_whose_box_is_missing_is_ready_and_fed_all_the_same(manager, tmp
         box.unplug()
         with service(tmp_path, f'box.port = "{box.port}"') as process:
             wait_for(lambda: manager.feeds() >= 2, 120)
-            assert manager.heard().index("READY=1") < manager.heard().index("WATCHDOG=1")
+            assert manager.received().index("READY=1") < manager.received().index("WATCHDOG=1")
             process.terminate()
-            wait_for(lambda: "STOPPING=1" in manager.heard())
+            wait_for(lambda: "STOPPING=1" in manager.received())
             assert process.wait(60) == 0
 
 
 def test_wrong_settings_end_with_the_status_that_is_not_restarted(manager, tmp_path):
     with service(tmp_path, 'deck = "no.deck"') as process:
         assert process.wait(120) == 2
-        assert "no.deck" in process.stderr.read() and manager.heard() == []
+        assert "no.deck" in process.stderr.read() and manager.received() == []

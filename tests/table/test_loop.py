@@ -115,7 +115,7 @@ def test_a_failed_log_is_shown_unlogged_and_is_tried_again_unasked(table, log, l
     assert table.state.alert("log_failed").holds
 
 
-def test_no_deadline_passes_over_frames_that_have_not_been_looked_at(table):
+def test_no_deadline_passes_over_frames_that_have_not_been_processed(table):
     long_ago_s = time.monotonic() - 1000
     table.post(inputs.Presence("camera", True))
     table.post(inputs.Presence("box", True))

@@ -74,7 +74,7 @@ def test_a_default_address_that_is_taken_gives_way_to_a_free_one(caplog):
 
 
 @pytest.mark.parametrize(("path", "status"), [("/static/common/dom.js", 200), ("/nowhere", 404)])
-def test_every_answer_has_the_safe_headers_and_nothing_is_printed(path, status, capfd):
+def test_every_answer_has_the_security_headers_and_nothing_is_printed(path, status, capfd):
     with serving([]) as server:
         answer = httpx.get(server.url + path)
     assert answer.status_code == status
@@ -103,16 +103,17 @@ def test_a_request_past_the_limit_is_refused_whether_or_not_it_gives_its_length(
         assert httpx.post(server.url, content=iter([most, b"x"])).status_code == 413
 
 
-def test_a_stream_gives_everything_then_changes_then_heartbeats():
+def test_a_stream_gives_everything_then_changes_then_heartbeats(monkeypatch):
+    monkeypatch.setattr("faro_hw.web.streams.HEARTBEAT_S", 0.05)
     fanout = Fanout()
     fanout.publish({"deal": 1, "note": "old", "private": 1})
     fanout.publish({"note": "two\n\nlines"})
     routes = stream_of(fanout, wanted=lambda key: key != "private")
-    with serving(routes) as server, messages(server.url + "/stream") as heard:
-        assert next(heard) == {"deal": 1, "note": "two\n\nlines"}
+    with serving(routes) as server, messages(server.url + "/stream") as received:
+        assert next(received) == {"deal": 1, "note": "two\n\nlines"}
         fanout.publish({"deal": 1, "note": None, "turn": 2, "private": 2})
-        assert next(filter(None, heard)) == {"note": None, "turn": 2}
-        assert next(heard) == {}
+        assert next(filter(None, received)) == {"note": None, "turn": 2}
+        assert next(received) == {}
 
 
 def test_a_view_is_made_only_when_a_client_wants_it_and_then_only_once():
@@ -122,27 +123,27 @@ def test_a_view_is_made_only_when_a_client_wants_it_and_then_only_once():
     assert made == []
     with serving(stream_of(fanout)) as server:
         for _ in range(2):
-            with messages(server.url + "/stream") as heard:
-                assert next(heard) == {"turn": 2}
+            with messages(server.url + "/stream") as received:
+                assert next(received) == {"turn": 2}
     assert made == [2]
 
 
 def test_a_stream_ends_without_another_value_once_it_is_not_allowed():
     fanout, signed_in = Fanout(), ["Ada"]
     routes = stream_of(fanout, allowed=lambda: bool(signed_in))
-    with serving(routes) as server, messages(server.url + "/stream") as heard:
-        next(heard)
+    with serving(routes) as server, messages(server.url + "/stream") as received:
+        next(received)
         signed_in.clear()
         fanout.publish({"balance": 5})
-        assert not any(heard)
+        assert not any(received)
 
 
 def test_a_client_that_leaves_is_forgotten():
     fanout = Fanout()
     with serving(stream_of(fanout)) as server:
         with never_reading(server.url):
-            wait_for(lambda: fanout.client_count == 1)
-        wait_for(lambda: fanout.client_count == 0)
+            wait_for(lambda: len(fanout._clients) == 1)
+        wait_for(lambda: len(fanout._clients) == 0)
 
 
 def test_a_client_that_does_not_read_delays_nobody_and_has_nothing_queued_for_it():
@@ -150,12 +151,12 @@ def test_a_client_that_does_not_read_delays_nobody_and_has_nothing_queued_for_it
     with (
         serving(stream_of(fanout)) as server,
         never_reading(server.url) as stalled,
-        messages(server.url + "/stream") as heard,
+        messages(server.url + "/stream") as received,
     ):
-        wait_for(lambda: fanout.client_count == 2)
+        wait_for(lambda: len(fanout._clients) == 2)
         for number in range(rounds):
             fanout.publish({"state": [number, padding]})
-            assert next(filter(None, heard))["state"][0] == number
+            assert next(filter(None, received))["state"][0] == number
 
         backlog = http.client.HTTPResponse(stalled)
         backlog.begin()
@@ -171,7 +172,7 @@ def test_a_stalled_stream_does_not_hold_up_stopping(caplog):
     fanout = Fanout()
     fanout.publish({"state": "x" * 8_000_000})
     with serving(stream_of(fanout)) as server, never_reading(server.url):
-        wait_for(lambda: fanout.client_count == 1)
+        wait_for(lambda: len(fanout._clients) == 1)
         assert server.alive
         server.stop()
         assert not server.alive

@@ -6,7 +6,7 @@ from contextlib import closing
 from faro_hw.commissioning.doctor.findings import Finding
 from faro_hw.service.app import Devices
 from faro_hw.service.settings import Settings
-from faro_hw.table.camera.controls import Metered
+from faro_hw.table.camera.controls import SavedControls
 from faro_hw.table.camera.packs import Packs
 from vision.capture.cameras import Frame
 from vision.capture.frame_rate import FrameRate
@@ -31,7 +31,7 @@ class CameraChecks:
         self._sighting: Sighting | None = None
 
     def check_camera(self) -> Finding:
-        settings = Metered(self._settings.data, self._settings.camera).applied()
+        settings = SavedControls(self._settings.data, self._settings.camera).applied()
         assert settings.source
         self._pipeline = Pipeline(self._reader_if_any(), settings)
         self._pipeline.set_corners(settings.corners or Packs(self._settings.data).corners())

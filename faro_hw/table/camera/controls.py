@@ -8,27 +8,27 @@ from faro_hw.records.format.values import Frozen
 from vision.settings import CameraControls, CameraSettings
 
 
-class _Kept(Frozen):
+class _Stored(Frozen):
     version: Literal[1] = 1
     source: str | None = None
     controls: CameraControls = CameraControls()
 
 
-class Metered:
+class SavedControls:
     def __init__(self, data: Path, settings: CameraSettings) -> None:
         self.settings = settings
         """As configured, without what metering found."""
-        self._file = JsonFile(data / "camera.json", _Kept)
+        self._file = JsonFile(data / "camera.json", _Stored)
 
     def controls(self) -> CameraControls:
-        kept = self._file.read()
-        return kept.controls if kept.source == self.settings.source else CameraControls()
+        stored = self._file.read()
+        return stored.controls if stored.source == self.settings.source else CameraControls()
 
     def applied(self) -> CameraSettings:
         return self.settings.with_controls(self.controls())
 
-    def keep(self, controls: CameraControls) -> None:
-        self._file.change(lambda _: _Kept(source=self.settings.source, controls=controls))
+    def save(self, controls: CameraControls) -> None:
+        self._file.change(lambda _: _Stored(source=self.settings.source, controls=controls))
 
     def forget(self) -> None:
-        self._file.change(lambda _: _Kept())
+        self._file.change(lambda _: _Stored())

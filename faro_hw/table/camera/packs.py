@@ -1,23 +1,22 @@
 """The packs enrolled at this table, which of them is in use, and where the window is."""
 
 import hashlib
-import unicodedata
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from faro_common.errors import InputError
 from faro_common.json_file import JsonFile
+from faro_common.text import checked_name, name_key
 from faro_hw.records.format.values import Frozen
 from vision.settings import Corners
 
 if TYPE_CHECKING:
     from vision.enrollment.deck import Deck
 
-MAX_NAME_CHARS = 40
 MAX_PACKS = 50
 
 
-class _Shelf(Frozen):
+class _PackIndex(Frozen):
     version: Literal[1] = 1
     names: tuple[str, ...] = ()
     chosen: str | None = None
@@ -27,7 +26,7 @@ class _Shelf(Frozen):
 class Packs:
     def __init__(self, data: Path) -> None:
         self._folder = data / "packs"
-        self._file = JsonFile(self._folder / "packs.json", _Shelf)
+        self._file = JsonFile(self._folder / "packs.json", _PackIndex)
 
     def names(self) -> tuple[str, ...]:
         return self._file.read().names
@@ -48,10 +47,8 @@ class Packs:
 
     def free_name(self, typed: str) -> str:
         """The name as it would be saved. Raises InputError if a new pack cannot have it."""
-        name, taken = unicodedata.normalize("NFC", " ".join(typed.split())), self.names()
-        if not 1 <= len(name) <= MAX_NAME_CHARS or not name.isprintable():
-            raise InputError(f"A pack's name is 1 to {MAX_NAME_CHARS} printable characters.")
-        if name.casefold() in map(str.casefold, taken):
+        name, taken = checked_name(typed, "A pack's"), self.names()
+        if name_key(name) in map(name_key, taken):
             raise InputError(f"There is already a pack called {name}. Choose another name.")
         if len(taken) >= MAX_PACKS:
             raise InputError(f"A table keeps up to {MAX_PACKS} packs. Remove one first.")
@@ -64,10 +61,10 @@ class Packs:
         return name
 
     def remove(self, name: str) -> None:
-        path, shelf = self.path(name), self._file.read()
-        if name == shelf.chosen:
+        path, index = self.path(name), self._file.read()
+        if name == index.chosen:
             raise InputError(f"{name} is in use. Choose another pack first.")
-        self._set(names=tuple(other for other in shelf.names if other != name))
+        self._set(names=tuple(other for other in index.names if other != name))
         path.unlink(missing_ok=True)
 
     def choose(self, name: str | None) -> None:
@@ -79,7 +76,7 @@ class Packs:
         self._set(corners=corners)
 
     def _set(self, **changes: object) -> None:
-        self._file.change(lambda shelf: shelf.model_copy(update=changes))
+        self._file.change(lambda index: index.model_copy(update=changes))
 
     def _deck_file(self, name: str) -> Path:
         # A name is anything that someone typed, so it never becomes part of a path.

@@ -1,6 +1,6 @@
 """Setting up the camera on a running table: the window, metering, enrolling, and the packs.
 
-Whatever changes how cards are read needs the mode "setup", in which no deal is made. An enrolment
+Whatever changes how cards are read needs the mode "setup", in which no deal is made. An enrollment
 belongs to the camera's thread, so it is touched only between frames.
 """
 
@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from faro_common.errors import InputError
-from faro_hw.table.camera.controls import Metered
+from faro_hw.table.camera.controls import SavedControls
 from faro_hw.table.camera.feed import CameraFeed
 from faro_hw.table.camera.packs import Packs
 from faro_hw.table.loop import Table
@@ -34,7 +34,7 @@ _Result = TypeVar("_Result")
 
 
 @dataclass(frozen=True)
-class Sight:
+class CameraStatus:
     """`size` and `corners` are in the camera's pixels."""
 
     size: tuple[int, int] | None
@@ -44,7 +44,7 @@ class Sight:
 
 
 @dataclass(frozen=True)
-class Progress:
+class EnrollmentProgress:
     name: str
     done: int
     total: int
@@ -55,33 +55,35 @@ class Progress:
 
 
 @dataclass
-class _Enrolment:
+class _Enrollment:
     name: str
     enroller: Enroller
     failure: str | None = None
 
 
 class CameraSetup:
-    def __init__(self, table: Table, feed: CameraFeed, packs: Packs, metered: Metered) -> None:
+    def __init__(
+        self, table: Table, feed: CameraFeed, packs: Packs, controls: SavedControls
+    ) -> None:
         self.packs = packs
-        self._metered = metered
+        self._saved = controls
         self._table = table
         self._feed = feed
-        self._enrolment: _Enrolment | None = None
-        self._one_change_at_a_time = threading.RLock()
-        feed.tap = self._enroll_from
+        self._enrollment: _Enrollment | None = None
+        self._change_lock = threading.RLock()
+        feed.on_frame = self._enroll_from
 
     @property
     def pack_in_use(self) -> str | None:
         return self._table.state.setup.deck_name
 
-    def sight(self) -> Sight:
+    def status(self) -> CameraStatus:
         frame, corners, advice = self._feed.between_frames(
             lambda pipeline: (self._feed.frame, pipeline.corners, pipeline.advice())
         )
         if frame is None:
-            return Sight(None, None, [_NO_PICTURE], self._feed.dropped)
-        return Sight(_size(frame), corners, advice, self._feed.dropped)
+            return CameraStatus(None, None, [_NO_PICTURE], self._feed.dropped)
+        return CameraStatus(_size(frame), corners, advice, self._feed.dropped)
 
     def picture(self) -> bytes:
         """The newest frame as a JPEG."""
@@ -95,7 +97,7 @@ class CameraSetup:
     def set_corners(self, corners: Corners | None) -> None:
         """With None the window is looked for again, now and after every restart."""
         with self._changing():
-            self._require_no_enrolment()
+            self._require_no_enrollment()
             if corners is not None:
                 _require_window(corners, *_size(self._frame()))
             self.packs.set_corners(corners)
@@ -103,26 +105,23 @@ class CameraSetup:
 
     def metered(self) -> CameraControls | None:
         """None if the camera is of a kind that cannot be metered."""
-        return self._metered.controls() if can_meter(self._metered.settings.source or "") else None
+        return self._saved.controls() if can_meter(self._saved.settings.source or "") else None
 
     def meter(self) -> None:
         with self._changing():
             self._require_controls()
             self._frame()
-            corners, face = (
-                self._feed.between_frames(lambda pipeline: pipeline.corners),
-                self._table.state.sensors.face,
-            )
+            corners, face = self._corners(), self._table.state.sensors.face
             if corners is None or (face and face.shows == "empty"):
                 raise InputError("No card is in the window. Load a pack face up, and try again.")
-            with self._feed.camera_lent(_ADJUSTING):
-                self._metered.keep(meter(self._metered.settings, corners))
+            with self._feed.camera_released(_ADJUSTING):
+                self._saved.save(meter(self._saved.settings, corners))
 
     def forget_metering(self) -> None:
         with self._changing():
             self._require_controls()
-            with self._feed.camera_lent(_ADJUSTING):
-                self._metered.forget()
+            with self._feed.camera_released(_ADJUSTING):
+                self._saved.forget()
 
     def choose_pack(self, name: str | None) -> None:
         """None chooses the built-in reader. The log has the deck before it reads a card."""
@@ -139,79 +138,82 @@ class CameraSetup:
 
     def start_enrolling(self, name: str, *, shuffled: bool) -> None:
         with self._changing():
-            self._require_no_enrolment()
+            self._require_no_enrollment()
             name = self.packs.free_name(name)
-            corners = self._feed.between_frames(lambda pipeline: pipeline.corners)
+            corners = self._corners()
             enroller = Enroller(CameraSettings(corners=corners), None if shuffled else SORTED_PACK)
-            self._enrolment = _Enrolment(name, enroller)
+            self._enrollment = _Enrollment(name, enroller)
 
-    def progress(self) -> Progress | None:
-        enrolment = self._enrolment
-        return self._feed.between_frames(lambda _: _progress(enrolment)) if enrolment else None
+    def progress(self) -> EnrollmentProgress | None:
+        enrollment = self._enrollment
+        return self._feed.between_frames(lambda _: _progress(enrollment)) if enrollment else None
 
     def take_back(self) -> None:
-        self._with_enrolment(lambda enrolment: enrolment.enroller.take_back())
+        self._with_enrollment(lambda enrollment: enrollment.enroller.take_back())
 
     def name_doubt(self, place: int, card: str | None) -> None:
         """Say what a face of a shuffled pack is, or with None that it is no card."""
         if card is not None and card not in SORTED_PACK:
             raise InputError("An enrolled card needs its suit. Touch the suit, then the rank.")
 
-        def answer(enrolment: _Enrolment) -> None:
-            if place not in (doubt.place for doubt in enrolment.enroller.doubts):
+        def answer(enrollment: _Enrollment) -> None:
+            if place not in (doubt.place for doubt in enrollment.enroller.doubts):
                 raise InputError(f"Face {place} is not in doubt.")
-            enrolment.enroller.name(place, card)
+            enrollment.enroller.name(place, card)
 
-        self._with_enrolment(answer)
+        self._with_enrollment(answer)
 
     def finish_enrolling(self) -> Deck:
-        """Save the pack and read with it. If it is refused, the enrolment can still be mended."""
+        """Save the pack and read with it. After a refusal the enrollment stays open."""
         with self._changing():
-            name, deck = self._with_enrolment(lambda one: (one.name, one.enroller.deck()))
+            name, deck = self._with_enrollment(lambda one: (one.name, one.enroller.deck()))
             self.packs.add(name, deck)
-            self._enrolment = None
+            self._enrollment = None
             self.choose_pack(name)
             return deck
 
     def cancel_enrolling(self) -> None:
-        self._enrolment = None
+        self._enrollment = None
 
     def _enroll_from(self, frame: Frame) -> None:
         if self._table.state.mode != "setup":
-            self._enrolment = None
-        enrolment = self._enrolment
-        if enrolment is None or enrolment.failure:
+            self._enrollment = None
+        enrollment = self._enrollment
+        if enrollment is None or enrollment.failure:
             return
-        enroller = enrolment.enroller
-        # Once the pack is whole, whatever is done with the box is no part of the pass.
+        enroller = enrollment.enroller
+        # Once every card has shown, further frames are ignored.
         if enroller.finished and enroller.done >= enroller.total:
             return
         try:
             enroller.see(frame)
         except VisionError as error:
-            enrolment.failure = str(error)
+            enrollment.failure = str(error)
 
-    def _with_enrolment(self, work: Callable[[_Enrolment], _Result]) -> _Result:
-        enrolment = self._enrolment
-        if enrolment is None:
+    def _with_enrollment(self, work: Callable[[_Enrollment], _Result]) -> _Result:
+        enrollment = self._enrollment
+        if enrollment is None:
             raise InputError("No pack is being enrolled.")
-        return self._feed.between_frames(lambda _: work(enrolment))
+        return self._feed.between_frames(lambda _: work(enrollment))
 
     @contextmanager
     def _changing(self) -> Iterator[None]:
-        with self._one_change_at_a_time:
+        with self._change_lock:
             if self._table.state.mode != "setup":
                 raise InputError("Enter set-up first. It is for between deals.")
             yield
 
     def _require_controls(self) -> None:
-        self._require_no_enrolment()
+        self._require_no_enrollment()
         if self.metered() is None:
             raise InputError("Only a USB camera or rpicam can be metered.")
 
-    def _require_no_enrolment(self) -> None:
-        if enrolment := self._enrolment:
-            raise InputError(f"{enrolment.name} is being enrolled. Finish or cancel that first.")
+    def _require_no_enrollment(self) -> None:
+        if enrollment := self._enrollment:
+            raise InputError(f"{enrollment.name} is being enrolled. Finish or cancel that first.")
+
+    def _corners(self) -> Corners | None:
+        return self._feed.between_frames(lambda pipeline: pipeline.corners)
 
     def _frame(self) -> Frame:
         frame = self._feed.frame
@@ -231,14 +233,14 @@ def _require_window(corners: Corners, width: int, height: int) -> None:
         raise InputError("Those corners enclose no window. Put one on each corner, in order.")
 
 
-def _progress(enrolment: _Enrolment) -> Progress:
-    enroller = enrolment.enroller
-    return Progress(
-        name=enrolment.name,
+def _progress(enrollment: _Enrollment) -> EnrollmentProgress:
+    enroller = enrollment.enroller
+    return EnrollmentProgress(
+        name=enrollment.name,
         done=enroller.done,
         total=enroller.total,
         wanted=enroller.wanted,
         finished=enroller.finished,
-        problem=enrolment.failure or enroller.problem,
+        problem=enrollment.failure or enroller.problem,
         doubts=enroller.doubts,
     )

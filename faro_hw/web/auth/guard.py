@@ -5,25 +5,25 @@ browser marks as coming from elsewhere is refused; and a body must be JSON, whic
 """
 
 import hashlib
-from collections.abc import Awaitable, Callable
-from typing import Annotated, Literal, TypeVar
+from collections.abc import Callable, Sequence
+from typing import Annotated, TypeVar
 
 from pydantic import BaseModel, Field, ValidationError
-from starlette.concurrency import run_in_threadpool
+from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
-from starlette.routing import Route
+from starlette.routing import Mount, Route
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from faro_common.errors import InputError
 from faro_hw.records.format.values import Frozen
 from faro_hw.web.auth.operators import Account
-from faro_hw.web.auth.sessions import SESSION_S, SignIn
+from faro_hw.web.auth.sessions import SESSION_S, Sessions
+from faro_hw.web.server import with_headers
 from vision.errors import VisionError
 
-Method = Literal["GET", "POST"]
-Answer = Response | dict[str, object]
-Handler = Callable[[Request], Awaitable[Answer]]
 Body = TypeVar("Body", bound=BaseModel)
 ShortText = Annotated[str, Field(max_length=200)]
 
@@ -36,30 +36,24 @@ class Credentials(Frozen):
 
 
 class Guard:
-    def __init__(self, sign_in: SignIn, table_name: str) -> None:
-        self._sign_in = sign_in
+    def __init__(self, sessions: Sessions, table_name: str) -> None:
+        self._sessions = sessions
         # A browser shares cookies between the ports of a host, where two tables may run.
         self._cookie = f"faro-{hashlib.sha256(table_name.encode()).hexdigest()[:8]}"
 
-    def open_route(self, method: Method, path: str, handler: Handler) -> Route:
-        """A route that needs no sign-in. A refusal is answered as {"error": words}."""
-
-        async def endpoint(request: Request) -> Response:
-            response = await _answered(request, handler)
-            response.headers["Cache-Control"] = "no-store"
-            return response
-
-        return Route(f"{_ROOT}/api/{path}", endpoint, methods=[method])
-
-    def route(self, method: Method, path: str, handler: Handler) -> Route:
-        async def once_signed_in(request: Request) -> Answer:
-            self.require_account(request)
-            return await handler(request)
-
-        return self.open_route(method, path, once_signed_in)
+    def api(self, public: Sequence[Route], private: Sequence[Route]) -> Mount:
+        """Any path that is not public needs a sign-in. A refusal is sent as {"error": words}."""
+        signed_in = Mount("", routes=private, middleware=[Middleware(_check, self.require_account)])
+        routes = [*public, signed_in]
+        app = Starlette(
+            routes=[Mount("", routes=routes, middleware=[Middleware(_check, _require_own_page)])],
+            exception_handlers=dict.fromkeys((HTTPException, InputError, VisionError), _refusal),
+        )
+        no_store = Middleware(with_headers, {"Cache-Control": "no-store"})
+        return Mount(f"{_ROOT}/api", app, middleware=[no_store])
 
     def account(self, request: Request) -> Account | None:
-        return self._sign_in.account(request.cookies.get(self._cookie, ""))
+        return self._sessions.account(request.cookies.get(self._cookie, ""))
 
     def require_account(self, request: Request) -> Account:
         account = self.account(request)
@@ -69,27 +63,22 @@ class Guard:
 
     async def check(self, request: Request, credentials: Credentials) -> Account:
         device = request.client.host if request.client else ""
-        return await self._sign_in.check(credentials.name, credentials.pin, device)
+        return await self._sessions.check(credentials.name, credentials.pin, device)
 
     async def sign_in(self, request: Request) -> Response:
         account = await self.check(request, await read_body(request, Credentials))
         response = JSONResponse({})
-        token = self._sign_in.open(account)
+        token = self._sessions.open(account)
         response.set_cookie(
             self._cookie, token, max_age=SESSION_S, path=_ROOT, httponly=True, samesite="strict"
         )
         return response
 
     async def sign_out(self, request: Request) -> Response:
-        self._sign_in.close(request.cookies.get(self._cookie, ""))
+        self._sessions.close(request.cookies.get(self._cookie, ""))
         response = JSONResponse({})
         response.delete_cookie(self._cookie, path=_ROOT)
         return response
-
-
-def in_thread(handler: Callable[[Request], Answer]) -> Handler:
-    """For a handler that blocks, and would hold up every display."""
-    return lambda request: run_in_threadpool(handler, request)
 
 
 async def read_body(request: Request, model: type[Body]) -> Body:
@@ -104,15 +93,18 @@ async def read_body(request: Request, model: type[Body]) -> Body:
         raise HTTPException(400, f"{place}: {problem['msg']}.") from None
 
 
-async def _answered(request: Request, handler: Handler) -> Response:
-    try:
-        _require_own_page(request)
-        answer = await handler(request)
-    except HTTPException as refusal:
-        return JSONResponse({"error": refusal.detail}, refusal.status_code, refusal.headers)
-    except (InputError, VisionError) as refusal:
-        return JSONResponse({"error": str(refusal)}, 422)
-    return answer if isinstance(answer, Response) else JSONResponse(answer)
+def _check(app: ASGIApp, require: Callable[[Request], object]) -> ASGIApp:
+    async def serve(scope: Scope, receive: Receive, send: Send) -> None:
+        require(Request(scope))
+        await app(scope, receive, send)
+
+    return serve
+
+
+async def _refusal(_request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        return JSONResponse({"error": error.detail}, error.status_code, error.headers)
+    return JSONResponse({"error": str(error)}, 422)
 
 
 def _require_own_page(request: Request) -> None:

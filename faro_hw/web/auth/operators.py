@@ -2,7 +2,6 @@
 
 import re
 import secrets
-import unicodedata
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
@@ -14,12 +13,12 @@ from pydantic import Field
 
 from faro_common.errors import InputError
 from faro_common.json_file import JsonFile
+from faro_common.text import checked_name, name_key
 from faro_hw.records.format.values import Frozen, Operator
 
 Role = Literal["dealer", "supervisor"]
 ROLES: tuple[Role, ...] = get_args(Role)
 
-MAX_NAME_CHARS = 40
 _PIN = re.compile(r"[0-9]{4,12}")
 # One thread and 19 MiB, so that a sign-in does not take the processor from the camera.
 _HASHER = PasswordHasher(time_cost=2, memory_cost=19 * 1024, parallelism=1)
@@ -97,25 +96,14 @@ class Operators:
         """The account, if the PIN is right. An unknown name takes as long as a wrong PIN."""
         account = self._file.read().named(name)
         try:
-            _HASHER.verify(account.pin_hash if account else _nobodys_hash(), pin)
+            _HASHER.verify(account.pin_hash if account else _dummy_hash(), pin)
         except (VerificationError, InvalidHashError):
             return None
         return account
 
 
-def name_key(name: str) -> str:
-    """The same for every way of typing one name."""
-    return _tidy(name).casefold()
-
-
-def _tidy(name: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(name.split()))
-
-
 def _free_name(roster: _Roster, typed: str) -> str:
-    name = _tidy(typed)
-    if not 1 <= len(name) <= MAX_NAME_CHARS or not name.isprintable():
-        raise InputError(f"An operator's name is 1 to {MAX_NAME_CHARS} printable characters.")
+    name = checked_name(typed, "An operator's")
     if known := roster.named(name):
         raise InputError(
             f"{known.name} is already an operator. Choose another name, "
@@ -137,5 +125,5 @@ def _hashed(pin: str) -> str:
 
 
 @cache
-def _nobodys_hash() -> str:
+def _dummy_hash() -> str:
     return _HASHER.hash(secrets.token_hex())

@@ -13,20 +13,21 @@ from dataclasses import dataclass
 
 from starlette.exceptions import HTTPException
 
-from faro_hw.web.auth.operators import Account, Operators, name_key
+from faro_common.text import name_key
+from faro_hw.web.auth.operators import Account, Operators
 
 SESSION_S = 12 * 3600
 TRIES_FOR_A_NAME = 5
 TRIES_FOR_A_DEVICE = 20
 FIRST_WAIT_S = 60
 LONGEST_WAIT_S = 3600
-_SESSIONS_EACH = 10
-_STRANGERS_KEPT = 1000
+_SESSIONS_AN_OPERATOR = 10
+_UNKNOWN_KEYS_KEPT = 1000
 
 _log = logging.getLogger(__name__)
 
 
-class _Tries:
+class _Lockout:
     """Wrong PINs in a row. Past the allowance, each one doubles the wait before the next."""
 
     def __init__(self, allowed: int) -> None:
@@ -43,7 +44,7 @@ class _Tries:
     def fail(self, key: str, now_s: float, never_forget: frozenset[str] = frozenset()) -> None:
         count, _ = self._wrong.pop(key, (0, now_s))
         self._wrong[key] = (count + 1, now_s)
-        if len(self._wrong) > _STRANGERS_KEPT + len(never_forget):
+        if len(self._wrong) > _UNKNOWN_KEYS_KEPT + len(never_forget):
             del self._wrong[next(old for old in self._wrong if old not in never_forget)]
 
     def clear(self, key: str) -> None:
@@ -56,19 +57,19 @@ class _Session:
     ends_s: float
 
 
-class SignIn:
+class Sessions:
     def __init__(self, operators: Operators, clock: Callable[[], float] = time.monotonic) -> None:
         self._operators = operators
         self._clock = clock
-        self._names = _Tries(TRIES_FOR_A_NAME)
-        self._devices = _Tries(TRIES_FOR_A_DEVICE)
+        self._names = _Lockout(TRIES_FOR_A_NAME)
+        self._devices = _Lockout(TRIES_FOR_A_DEVICE)
         self._sessions: dict[str, _Session] = {}
-        # Guesses sent all at once must not outrun their count.
-        self._one_at_a_time = asyncio.Lock()
+        # Guesses sent all at once must each be counted before the next is checked.
+        self._check_lock = asyncio.Lock()
 
     async def check(self, name: str, pin: str, device: str) -> Account:
         """The account whose name and PIN these are. No refusal says whether the name exists."""
-        async with self._one_at_a_time:
+        async with self._check_lock:
             # A new PIN has a new hash, so setting one also ends its owner's wait.
             hashes = {name_key(a.name): a.pin_hash for a in self._operators.accounts()}
             key = hashes.get(name_key(name), name_key(name))
@@ -90,7 +91,7 @@ class SignIn:
     def open(self, account: Account) -> str:
         """A new session's token. The operator's oldest session makes room for it."""
         own = [token for token, s in self._sessions.items() if s.account.badge == account.badge]
-        if len(own) >= _SESSIONS_EACH:
+        if len(own) >= _SESSIONS_AN_OPERATOR:
             self.close(own[0])
         token = secrets.token_urlsafe()
         self._sessions[token] = _Session(account, self._clock() + SESSION_S)

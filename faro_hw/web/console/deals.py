@@ -1,8 +1,8 @@
-"""Looking back: pictures, past deals and their reports, and how a bet fared on a turn."""
+"""The routes that read the log: pictures, past deals, reports, and a bet's outcome on a turn."""
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from faro_common.errors import InputError
@@ -14,7 +14,6 @@ from faro_hw.game.outcomes import turn_outcomes
 from faro_hw.game.settling import explain
 from faro_hw.records.state import TableState
 from faro_hw.table.loop import Table
-from faro_hw.web.auth.guard import Answer, Guard, in_thread
 from faro_hw.web.console.views import View, book_view, deal_view
 
 DEALS_A_PAGE = 24
@@ -26,76 +25,73 @@ _REPORT_POLICY = (
 )
 
 
-class Deals:
+class DealRoutes:
+    """The endpoints block, so they are plain functions, which Starlette runs in threads."""
+
     def __init__(self, table: Table, log: LogReader) -> None:
         self._table = table
         self._log = log
+        self.routes = [
+            Route("/pictures/{sha256}", self._picture),
+            Route("/deals", self._summaries),
+            Route("/deals/{deal}", self._deal),
+            Route("/deals/{deal}/report", self._report),
+            Route("/deals/{deal}/turns/{turn}", self._turn),
+        ]
 
-    def routes(self, guard: Guard) -> list[Route]:
-        readers = {
-            "pictures/{sha256}": self._picture,
-            "deals": self._summaries,
-            "deals/{deal}": self._deal,
-            "deals/{deal}/report": self._report,
-            "deals/{deal}/turns/{turn}": self._turn,
-        }
-        return [guard.route("GET", path, in_thread(read)) for path, read in readers.items()]
-
-    def _picture(self, request: Request) -> Answer:
+    def _picture(self, request: Request) -> Response:
         picture = self._log.picture(request.path_params["sha256"])
         # The log keeps deck files under their hashes too.
         if picture is None or not picture.startswith(_JPEG_START):
             raise HTTPException(404, "The log has no such picture. It may have been pruned.")
         return Response(picture, media_type="image/jpeg")
 
-    def _summaries(self, request: Request) -> Answer:
+    def _summaries(self, request: Request) -> Response:
         before = request.query_params.get("before")
         summaries = list_deals(self._log, _number(before) if before else None, DEALS_A_PAGE)
-        return {
-            "deals": [
-                {
-                    "number": deal.number,
-                    "started": deal.started,
-                    "outcome": deal.outcome,
-                    "cards": len(deal.cards),
-                    "alerts": deal.alerts,
-                    "corrections": len(deal.corrections),
-                }
-                for deal in summaries
-            ]
-        }
+        deals = [
+            {
+                "number": deal.number,
+                "started": deal.started,
+                "outcome": deal.outcome,
+                "cards": len(deal.cards),
+                "alerts": deal.alerts,
+                "corrections": len(deal.corrections),
+            }
+            for deal in summaries
+        ]
+        return JSONResponse({"deals": deals})
 
-    def _deal(self, request: Request) -> Answer:
+    def _deal(self, request: Request) -> Response:
         state = self._state_of(request)
-        return {"deal": deal_view(state), "book": book_view(state.book)}
+        return JSONResponse({"deal": deal_view(state), "book": book_view(state.book)})
 
-    def _report(self, request: Request) -> Answer:
-        # Late, since it loads the verifier and the templates, which most evenings never need.
+    def _report(self, request: Request) -> Response:
+        # Imported late, since it loads the verifier and the templates, which are seldom needed.
         from faro_hw.audit.reports.page import report_html
 
         page = report_html(self._log, _number(request.path_params["deal"]))
         return HTMLResponse(page, headers={"Content-Security-Policy": _REPORT_POLICY})
 
-    def _turn(self, request: Request) -> Answer:
-        """The layout as that turn lit it and, for a bet `on`, its fate plain and coppered."""
+    def _turn(self, request: Request) -> Response:
+        """The layout as that turn lit it and, for a bet `on`, its outcome plain and coppered."""
         state, turn = self._state_of(request), _number(request.path_params["turn"])
         if not 1 <= turn <= len(turns(state.deal.cards)):
             raise InputError(f"Deal {state.deal.number} has no turn {turn} whose winner has shown.")
         on = request.query_params.get("on")
-        return {
+        view = {
             "cases": cases(state.deal.cards[: 2 * turn - 1]),
             "rules": {"odd_even": state.deal.rules.odd_even},
-            "fares": turn_outcomes(state.deal.cards, turn, state.deal.rules),
+            "outcomes": turn_outcomes(state.deal.cards, turn, state.deal.rules),
             "verdicts": _verdicts(on, state, turn) if on else [],
         }
+        return JSONResponse(view)
 
     def _state_of(self, request: Request) -> TableState:
         number, live = _number(request.path_params["deal"]), self._table.state
-        return (
-            live
-            if live.deal.number == number and live.deal.counted
-            else load_deal(self._log, number).state
-        )
+        if live.deal.number == number and live.deal.counted:
+            return live
+        return load_deal(self._log, number).state
 
 
 def _verdicts(on: str, state: TableState, turn: int) -> list[View]:

@@ -1,4 +1,4 @@
-"""The routes of the set-up view. Each waits for a turn at the camera, so none runs on the loop."""
+"""The routes of the set-up view. Each waits for the camera's thread, so none runs on the loop."""
 
 from dataclasses import asdict
 from typing import Annotated, Literal, assert_never
@@ -7,13 +7,13 @@ from pydantic import Field, RootModel
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from faro_hw.records.format.commands import TypedCard
 from faro_hw.records.format.values import Frozen
-from faro_hw.table.camera.setup import CameraSetup, Progress
-from faro_hw.web.auth.guard import Answer, Guard, ShortText, in_thread, read_body
+from faro_hw.table.camera.setup import CameraSetup
+from faro_hw.web.auth.guard import ShortText, read_body
 from faro_hw.web.console.views import View
 from vision.settings import Corners
 
@@ -53,78 +53,72 @@ _Change = _SetCorners | _ChoosePack | _RemovePack | _Enroll | _NameDoubt | _Step
 _Body = RootModel[Annotated[_Change, Field(discriminator="do")]]
 
 
-class Setup:
-    def __init__(self, workbench: CameraSetup | None) -> None:
-        self._workbench = workbench
-
-    def routes(self, guard: Guard) -> list[Route]:
-        return [
-            guard.route("GET", "setup", in_thread(self._status)),
-            guard.route("GET", "setup/picture", in_thread(self._picture)),
-            guard.route("GET", "setup/doubts/{place}", in_thread(self._doubted_face)),
-            guard.route("POST", "setup/changes", self._change),
+class SetupRoutes:
+    def __init__(self, setup: CameraSetup | None) -> None:
+        self._setup = setup
+        self.routes = [
+            Route("/setup", self._status),
+            Route("/setup/picture", self._picture),
+            Route("/setup/doubts/{place}", self._doubted_face),
+            Route("/setup/changes", self._change, methods=["POST"]),
         ]
 
-    @property
-    def _bench(self) -> CameraSetup:
-        if self._workbench is None:
+    def _require_camera(self) -> CameraSetup:
+        if self._setup is None:
             raise HTTPException(404, "This table has no camera.")
-        return self._workbench
+        return self._setup
 
-    def _status(self, request: Request) -> Answer:
-        bench = self._workbench
-        if bench is None:
-            return {"camera": None}
-        progress, metered = bench.progress(), bench.metered()
-        return {
-            "camera": asdict(bench.sight()),
-            "metering": metered and {"fixed": bool(metered.fixed()), "words": metered.summary()},
-            "packs": bench.packs.names(),
-            "in_use": bench.pack_in_use,
-            "enrolling": progress and _progress_view(progress),
-        }
+    def _status(self, request: Request) -> Response:
+        return JSONResponse(_setup_view(self._setup) if self._setup else {"camera": None})
 
-    def _picture(self, request: Request) -> Answer:
-        return Response(self._bench.picture(), media_type="image/jpeg")
+    def _picture(self, request: Request) -> Response:
+        return Response(self._require_camera().picture(), media_type="image/jpeg")
 
-    def _doubted_face(self, request: Request) -> Answer:
-        progress = self._bench.progress()
+    def _doubted_face(self, request: Request) -> Response:
+        progress = self._require_camera().progress()
         for doubt in progress.doubts if progress else ():
             if str(doubt.place) == request.path_params["place"]:
                 return Response(doubt.picture, media_type="image/jpeg")
         raise HTTPException(404, "That face is not in doubt.")
 
-    async def _change(self, request: Request) -> Answer:
+    async def _change(self, request: Request) -> Response:
         change = (await read_body(request, _Body)).root
-        return await run_in_threadpool(_make, self._bench, change)
+        return JSONResponse(await run_in_threadpool(_apply, self._require_camera(), change))
 
 
-def _make(bench: CameraSetup, change: _Change) -> View:
+def _apply(setup: CameraSetup, change: _Change) -> View:
     match change:
         case _SetCorners():
-            bench.set_corners(change.corners)
+            setup.set_corners(change.corners)
         case _ChoosePack():
-            bench.choose_pack(change.name)
+            setup.choose_pack(change.name)
         case _RemovePack():
-            bench.remove_pack(change.name)
+            setup.remove_pack(change.name)
         case _Enroll():
-            bench.start_enrolling(change.name, shuffled=change.shuffled)
+            setup.start_enrolling(change.name, shuffled=change.shuffled)
         case _NameDoubt():
-            bench.name_doubt(change.place, change.card)
+            setup.name_doubt(change.place, change.card)
         case _Step(do="take_back"):
-            bench.take_back()
+            setup.take_back()
         case _Step(do="cancel"):
-            bench.cancel_enrolling()
+            setup.cancel_enrolling()
         case _Step(do="meter"):
-            bench.meter()
+            setup.meter()
         case _Step(do="forget_metering"):
-            bench.forget_metering()
+            setup.forget_metering()
         case _Step():
-            return {"missing": bench.finish_enrolling().missing}
+            return {"missing": setup.finish_enrolling().missing}
         case _:
             assert_never(change)
     return {}
 
 
-def _progress_view(progress: Progress) -> View:
-    return asdict(progress) | {"doubts": [doubt.place for doubt in progress.doubts]}
+def _setup_view(setup: CameraSetup) -> View:
+    progress, metered = setup.progress(), setup.metered()
+    return {
+        "camera": asdict(setup.status()),
+        "metering": metered and {"fixed": bool(metered.fixed()), "words": metered.summary()},
+        "packs": setup.packs.names(),
+        "in_use": setup.pack_in_use,
+        "enrolling": progress and asdict(progress) | {"doubts": [d.place for d in progress.doubts]},
+    }

@@ -1,4 +1,4 @@
-"""The table as the console's page is told of it. It holds names, so it stays behind the sign-in."""
+"""The table's state as JSON for the console. It holds names, so it needs a sign-in."""
 
 import hashlib
 from dataclasses import asdict
@@ -19,20 +19,20 @@ from faro_hw.table.alerts import REMEDIES
 
 View = dict[str, Any]
 
-_ABOUT_THE_SODA = ("carry_on", "missed_cards", "name_card", "no_card")
+_SODA_REMEDIES = ("carry_on", "missed_cards", "name_card", "no_card")
 
 
 def revision(state: TableState) -> View:
-    """What a command is based on. `basis` stays the same through events that change no card."""
+    """What a command is based on. `digest` stays the same through events that change no card."""
     holds = [alert.seq for alert in state.alerts if alert.holds]
-    matters = (
+    relevant = (
         state.deal.number,
         state.deal.is_open,
         state.deal.cards,
         len(state.deal.corrections),
         holds,
     )
-    return {"seq": state.seq, "basis": hashlib.sha256(repr(matters).encode()).hexdigest()[:16]}
+    return {"seq": state.seq, "digest": hashlib.sha256(repr(relevant).encode()).hexdigest()[:16]}
 
 
 def table_view(state: TableState, public: PublicState) -> View:
@@ -79,7 +79,7 @@ def _cards(state: TableState) -> list[View]:
 
 
 def _alerts(state: TableState, public: PublicState) -> list[View]:
-    logged = {alert.seq: _answering(state, alert) for alert in state.alerts}
+    logged = {alert.seq: _alert_details(state, alert) for alert in state.alerts}
     # An alert that could not be logged cannot be answered.
     unlogged: View = {"picture": None, "earlier": [], "asks_soda": False, "remedies": []}
     return [a.model_dump() | (logged[a.seq] if a.seq else unlogged) for a in public.alerts]
@@ -90,14 +90,14 @@ def _cards_waiting(state: TableState) -> int:
     return sum(face.shows != "empty" and not face.same_face for face in faces)
 
 
-def _answering(state: TableState, alert: Alert) -> View:
+def _alert_details(state: TableState, alert: Alert) -> View:
     sighting = alert.sighting
     repeated = sighting.card if sighting and alert.code == "duplicate_card" else None
     remedies: tuple[str, ...] = REMEDIES[alert.code]
     asks_soda = False
     if alert.code == "gap" and not state.deal.counted and sighting and sighting.shows != "empty":
         # To carry on with a face that was not read would only raise unreadable_card.
-        asks_soda, remedies = True, _ABOUT_THE_SODA[0 if sighting.card else 1 :]
+        asks_soda, remedies = True, _SODA_REMEDIES[0 if sighting.card else 1 :]
     return {
         "picture": sighting and sighting.picture,
         "earlier": _earlier(state, repeated) if repeated else [],
@@ -123,14 +123,14 @@ def _parts(state: TableState) -> list[View]:
     def part(name: str, words: str, well: bool = True) -> View:
         return {"name": name, "words": words, "well": well}
 
-    def answering(name: str, well: bool) -> View:
+    def connected(name: str, well: bool) -> View:
         if name == "Camera" and well and not state.camera_works:
             return part(name, "Cannot follow the cards", False)
         return part(name, "Answering" if well else "Not answering", well)
 
     fitted = state.setup.parts
     sensors = [
-        answering(name.title(), name in state.present)
+        connected(name.title(), name in state.present)
         if name in fitted
         else part(name.title(), "Not fitted")
         for name in ("camera", "box")
@@ -139,7 +139,7 @@ def _parts(state: TableState) -> list[View]:
     keep = [
         part(n.title(), "Fitted" if n in fitted else "Not fitted") for n in ("lamps", "buttons")
     ]
-    return [*sensors, answering("Broker", state.alert("broker_lost") is None), *keep]
+    return [*sensors, connected("Broker", state.alert("broker_lost") is None), *keep]
 
 
 def _calls(state: TableState, public: PublicState) -> list[str]:

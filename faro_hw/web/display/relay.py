@@ -15,7 +15,7 @@ from faro_common.errors import InputError
 from faro_hw.mqtt.settings import MqttSettings
 from faro_hw.mqtt.subscriber import Subscriber
 from faro_hw.mqtt.topics import Leaf, TableName
-from faro_hw.web.display.tables import HeardTable
+from faro_hw.web.display.tables import RemoteTable
 from faro_hw.web.server import STATIC
 from faro_hw.web.streams import Fanout
 
@@ -39,8 +39,8 @@ class Display:
         )
         self._subscriber: Subscriber | None = None
         self._only = table
-        self._tables: dict[str, HeardTable] = {table: HeardTable(table)} if table else {}
-        self._said_full = False
+        self._tables: dict[str, RemoteTable] = {table: RemoteTable(table)} if table else {}
+        self._warned_full = False
         self._fanout = Fanout()
         self.routes: list[BaseRoute] = [
             Route("/", self._page),
@@ -65,15 +65,15 @@ class Display:
 
     def _on_connection(self, connected: bool) -> None:
         for table in self._tables.values():
-            table.doubt()
+            table.invalidate()
         views = {_key(name): table.view() for name, table in self._tables.items()}
         self._fanout.publish({"broker": connected, **views})
 
     def _on_message(self, name: TableName, leaf: Leaf, payload: bytes) -> None:
         if not self._has_room_for(name):
             return
-        table = self._tables.setdefault(name, HeardTable(name))
-        table.hear(leaf, payload)
+        table = self._tables.setdefault(name, RemoteTable(name))
+        table.receive(leaf, payload)
         if table.gone and not self._only:
             del self._tables[name]
             self._fanout.publish({_key(name): None})
@@ -83,14 +83,14 @@ class Display:
     def _has_room_for(self, name: str) -> bool:
         if name in self._tables or len(self._tables) < MOST_TABLES:
             return True
-        if not self._said_full:
+        if not self._warned_full:
             logger.warning(
                 "Table %s is not shown, since a display server follows at most %d. Clear the "
                 "retained messages of tables that no longer exist, or choose one with --table.",
                 name,
                 MOST_TABLES,
             )
-        self._said_full = True
+        self._warned_full = True
         return False
 
     async def _page(self, request: Request) -> Response:

@@ -16,7 +16,7 @@ from faro_hw.records.public import PublicState
 
 logger = logging.getLogger(__name__)
 
-Link = Literal["live", "offline", "unheard", "garbled"]
+Liveness = Literal["live", "offline", "unheard", "garbled"]
 
 
 class _DrawableState(PublicState):
@@ -42,25 +42,25 @@ class _Checkpoint(BaseModel):
 
 
 @dataclass
-class HeardTable:
+class RemoteTable:
     name: str
     state: PublicState | None = None
     checkpoint: _Checkpoint | None = None
     status: bytes = b""
-    state_link: Link = "unheard"
+    state_link: Liveness = "unheard"
     """What the state alone says. An older state is kept, to be shown as not live."""
 
-    def hear(self, leaf: Leaf, payload: bytes) -> None:
+    def receive(self, leaf: Leaf, payload: bytes) -> None:
         """An empty payload is how a retained message is taken off a broker."""
         if leaf == "status":
             self.status = payload
         elif leaf == "state":
-            self._hear_state(payload)
+            self._receive_state(payload)
         elif leaf == "checkpoint":
-            self._hear_checkpoint(payload)
+            self._receive_checkpoint(payload)
 
-    def doubt(self) -> None:
-        """The broker was lost, so both state and status must be heard again."""
+    def invalidate(self) -> None:
+        """The broker was lost, so both state and status must be received again."""
         self.status, self.state_link = b"", "unheard"
 
     @property
@@ -70,24 +70,24 @@ class HeardTable:
     def view(self) -> dict[str, Any]:
         return {
             "name": self.name,
-            "link": self._link(),
+            "link": self._liveness(),
             "state": self.state.model_dump(mode="json") if self.state else None,
             "checkpoint": self._closing_checkpoint(),
         }
 
-    def _link(self) -> Link:
+    def _liveness(self) -> Liveness:
         if self.status == ONLINE:
             return self.state_link
         return "offline" if self.status else "unheard"
 
     def _closing_checkpoint(self) -> dict[str, Any] | None:
-        """Only one that vouches for the whole of the ended deal, corrections included."""
+        """Only one that covers the whole of the ended deal, corrections included."""
         state, head = self.state, self.checkpoint
         if state and state.outcome and head and (head.deal, head.seq) == (state.deal, state.seq):
             return head.model_dump()
         return None
 
-    def _hear_state(self, payload: bytes) -> None:
+    def _receive_state(self, payload: bytes) -> None:
         if not payload:
             self.state, self.state_link = None, "unheard"
             return
@@ -98,7 +98,7 @@ class HeardTable:
                 self._warn("state", error)
             self.state_link = "garbled"
 
-    def _hear_checkpoint(self, payload: bytes) -> None:
+    def _receive_checkpoint(self, payload: bytes) -> None:
         try:
             self.checkpoint = _Checkpoint.model_validate_json(payload) if payload else None
         except ValidationError as error:

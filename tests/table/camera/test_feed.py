@@ -1,4 +1,4 @@
-"""The camera's thread, over the real live camera and a sensor that the test works."""
+"""The camera's thread, over the real live camera and a sensor that the test controls."""
 
 import threading
 from contextlib import contextmanager
@@ -47,25 +47,25 @@ class Sensor:
 
 
 class Pipeline:
-    """Every frame is news, unless `trouble` raises or hangs."""
+    """Every frame gives an event, unless `trouble` raises or hangs."""
 
     def __init__(self):
         self.trouble = lambda: None
-        self.news = []
+        self.events = []
 
     def see(self, frame):
         self.trouble()
-        news, self.news = self.news, []
-        return [*news, MotionStarted(frame.time_s, frame.index)]
+        events, self.events = self.events, []
+        return [*events, MotionStarted(frame.time_s, frame.index)]
 
 
 @pytest.fixture(autouse=True)
-def hurry(monkeypatch):
+def quick_reopening(monkeypatch):
     monkeypatch.setattr(camera_feed, "REOPEN_S", 0.01)
 
 
 @contextmanager
-def following(sensor, pipeline):
+def running_feed(sensor, pipeline):
     posted = []
     feed = CameraFeed(sensor.open, pipeline, posted.append)
     feed.start()
@@ -86,9 +86,9 @@ def await_reopenings(sensor):
 
 
 @pytest.mark.parametrize("fault", ["unplugged", "repeating"])
-def test_a_camera_is_lost_once_and_says_nothing_until_it_really_works(fault, caplog):
+def test_a_camera_is_lost_once_and_posts_nothing_until_it_really_works(fault, caplog):
     sensor = Sensor()
-    with following(sensor, Pipeline()) as (feed, posted):
+    with running_feed(sensor, Pipeline()) as (feed, posted):
         sensor.fault = fault
         await_reopenings(sensor)
         assert (since_lost(posted), feed.frame, len(caplog.records)) == ([LOST], None, 1)
@@ -100,7 +100,7 @@ def test_a_camera_is_lost_once_and_says_nothing_until_it_really_works(fault, cap
 
 def test_any_error_in_opening_is_waited_out():
     sensor = Sensor()
-    with following(sensor, Pipeline()) as (feed, posted):
+    with running_feed(sensor, Pipeline()) as (feed, posted):
         sensor.refusal, sensor.fault = OSError("Too many open files"), "unplugged"
         await_reopenings(sensor)
         sensor.fault = None
@@ -110,7 +110,7 @@ def test_any_error_in_opening_is_waited_out():
 
 def test_a_pipeline_that_fails_on_every_frame_is_one_lost_camera(caplog):
     sensor, pipeline = Sensor(), Pipeline()
-    with following(sensor, pipeline) as (feed, posted):
+    with running_feed(sensor, pipeline) as (feed, posted):
         pipeline.trouble = lambda: 1 / 0
         await_reopenings(sensor)
         assert since_lost(posted) == [LOST]
@@ -120,7 +120,7 @@ def test_a_pipeline_that_fails_on_every_frame_is_one_lost_camera(caplog):
 
 def test_a_pipeline_that_hangs_is_stuck(monkeypatch):
     pipeline, freed = Pipeline(), threading.Event()
-    with following(Sensor(), pipeline) as (feed, _):
+    with running_feed(Sensor(), pipeline) as (feed, _):
         assert not feed.stuck
         monkeypatch.setattr(camera_feed, "STUCK_S", 0.1)
         pipeline.trouble = freed.wait
@@ -130,7 +130,7 @@ def test_a_pipeline_that_hangs_is_stuck(monkeypatch):
 
 
 def test_stopping_is_not_a_lost_camera():
-    with following(Sensor(), Pipeline()) as (feed, posted):
+    with running_feed(Sensor(), Pipeline()) as (feed, posted):
         pass
     assert (feed.alive, LOST in posted) == (False, False)
 
@@ -139,10 +139,10 @@ def causes(posted):
     return [seen.cause for seen in posted if isinstance(seen, Usability)]
 
 
-def test_a_cause_that_stood_is_told_again_when_a_lost_camera_is_back():
+def test_an_open_cause_is_posted_again_when_a_lost_camera_is_back():
     sensor, pipeline = Sensor(), Pipeline()
-    pipeline.news = [Usability(0, "It is dark.")]
-    with following(sensor, pipeline) as (_, posted):
+    pipeline.events = [Usability(0, "It is dark.")]
+    with running_feed(sensor, pipeline) as (_, posted):
         sensor.fault = "unplugged"
         await_reopenings(sensor)
         sensor.fault = None
@@ -154,16 +154,16 @@ def test_a_cause_that_stood_is_told_again_when_a_lost_camera_is_back():
 def test_the_first_sighting_ends_an_alert_from_before_the_restart_unless_it_still_holds(cause):
     pipeline = Pipeline()
     found = Sighting("empty", None, 0, 0, 0, b"", Transition.FOUND)
-    pipeline.news = [Usability(0, cause), found] if cause else [found]
-    with following(Sensor(), pipeline) as (_, posted):
+    pipeline.events = [Usability(0, cause), found] if cause else [found]
+    with running_feed(Sensor(), pipeline) as (_, posted):
         assert causes(posted) == [cause]
 
 
 @pytest.mark.parametrize("fault", [None, "unplugged"])
-def test_a_lent_camera_is_unusable_and_is_lost_only_if_it_does_not_come_back(fault):
+def test_a_released_camera_is_unusable_and_is_lost_only_if_it_does_not_come_back(fault):
     sensor = Sensor()
-    with following(sensor, Pipeline()) as (feed, posted):
-        with feed.camera_lent("It is being metered."):
+    with running_feed(sensor, Pipeline()) as (feed, posted):
+        with feed.camera_released("It is being metered."):
             wait_for(lambda: causes(posted))
             threading.Event().wait(0.1)
             assert sensor.openings == 1

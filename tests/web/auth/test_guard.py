@@ -4,18 +4,19 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from starlette.routing import Mount
 
 from faro_hw.web.auth.operators import Operators
 from faro_hw.web.console.routes import Console
-from tests.web.console.rig import STAFF, client, do, hire, key_in, order, running
+from tests.web.console.rig import STAFF, add_operators, client, command_body, do, key_in, running
 
-OPEN_TO_ALL = {"session", "sign-in", "sign-out"}
+OPEN_TO_ALL = {"/console", "/session", "/sign-in", "/sign-out"}
 
 
 @pytest.fixture(scope="module")
 def shared_service(tmp_path_factory):
     data = tmp_path_factory.mktemp("data")
-    hire(data, *STAFF)
+    add_operators(data, *STAFF)
     with running(data) as service:
         yield service
 
@@ -34,18 +35,24 @@ def approval(name, pin=None):
     return {"approval": {"name": name, "pin": pin or STAFF[name][0]}}
 
 
+def endpoints(routes):
+    for route in routes:
+        yield from endpoints(route.routes) if isinstance(route, Mount) else [route]
+
+
 def test_without_signing_in_nothing_is_shown_or_changed(service):
     console = Console(service.table, None, None, None, None)
     console.stop()
-    routes = console.routes
-    private = [r for r in routes if "/api/" in r.path and r.path.split("/")[-1] not in OPEN_TO_ALL]
-    assert {"/console/api/stream", "/console/api/setup/picture"} <= {r.path for r in private}
+    private = [route for route in endpoints(console.routes) if route.path not in OPEN_TO_ALL]
+    assert {"/stream", "/commands", "/setup/picture"} <= {route.path for route in private}
     with client(service) as stranger:
         for route in private:
-            path = re.sub(r"{\w+}", "1", route.path.removeprefix("/console/api/"))
+            path = re.sub(r"{\w+}", "1", route.path)
             method = "GET" if "GET" in route.methods else "POST"
-            answer = stranger.request(method, path, json=order(service, do="key", card="7"))
+            answer = stranger.request(method, path, json=command_body(service, do="key", card="7"))
             assert (path, answer.status_code) == (path, 401)
+            assert answer.json() == {"error": "Sign in first."}
+            assert answer.headers["cache-control"] == "no-store"
         assert stranger.get("session").json() == {"table": "main", "has_operators": True}
     assert service.table.state.deal.cards == tuple("QTJ")
 
@@ -71,8 +78,9 @@ def test_the_cookie_is_kept_from_scripts_and_other_sites_and_dies_at_sign_out(se
 )
 def test_what_another_sites_page_could_send_is_refused(service, headers, status):
     with client(service, "Bea") as bea:
-        command = order(service, do="key", card="7")
+        command = command_body(service, do="key", card="7")
         assert bea.post("commands", json=command, headers=headers).status_code == status
+        assert bea.post("sign-out", json={}, headers=headers).status_code == status
         assert service.table.state.deal.cards == tuple("QTJ")
         assert bea.post("commands", json=command, headers={"origin": service.web_url}).is_success
 
@@ -82,12 +90,16 @@ def test_bad_requests_get_a_reason_that_never_quotes_a_pin(service, caplog):
         assert bea.post("sign-in", json={"name": "x" * 70_000, "pin": "1"}).status_code == 413
         numeric = bea.post("sign-in", json={"name": "Bea", "pin": 246810})
         assert numeric.json() == {"error": "pin: Input should be a valid string."}
+        approved = command_body(service, do="undo") | {"approval": {"pin": "246810"}}
+        assert bea.post("commands", json=approved).json() == {
+            "error": "approval.name: Field required."
+        }
         assert bea.post("sign-in", json={"name": "246810", "pin": "Bea"}).status_code == 403
-        no_card = bea.post("commands", json=order(service, do="key", card="Z"))
+        no_card = bea.post("commands", json=command_body(service, do="key", card="Z"))
         assert "'Z' is not a card" in no_card.json()["error"]
-        unfounded = order(service, do="key", card="7") | {"based_on": None}
+        unfounded = command_body(service, do="key", card="7") | {"based_on": None}
         assert bea.post("commands", json=unfounded).status_code == 400
-        as_another = order(service, do="undo") | {"operator": {"name": "Sue", "badge": 3}}
+        as_another = command_body(service, do="undo") | {"operator": {"name": "Sue", "badge": 3}}
         assert bea.post("commands", json=as_another).status_code == 400
         assert bea.get("deals/" + "9" * 5000).status_code == 400
         assert bea.get("deals/99999").status_code == 422
@@ -98,14 +110,14 @@ def test_bad_requests_get_a_reason_that_never_quotes_a_pin(service, caplog):
 
 def test_a_command_sent_again_counts_once(service):
     with client(service, "Dan") as dan:
-        command = order(service, do="key", card="7")
+        command = command_body(service, do="key", card="7")
         assert [dan.post("commands", json=command).status_code for _ in range(2)] == [200, 200]
     assert service.table.state.deal.cards == tuple("QTJ7")
     assert service.table.state.operator.name == "Dan"
 
 
 def test_of_consoles_that_key_the_same_card_at_once_only_one_counts(service):
-    commands = [order(service, do="key", card="7") for _ in range(4)]
+    commands = [command_body(service, do="key", card="7") for _ in range(4)]
     with client(service, "Dan") as dan, ThreadPoolExecutor(4) as pool:
         answers = pool.map(lambda command: dan.post("commands", json=command), commands)
         assert sorted(answer.status_code for answer in answers) == [200, 409, 409, 409]
@@ -113,7 +125,7 @@ def test_of_consoles_that_key_the_same_card_at_once_only_one_counts(service):
 
 
 def test_a_dealer_voids_only_with_a_supervisors_pin_and_stays_a_dealer(service):
-    void = order(service, do="void", reason="misdeal")
+    void = command_body(service, do="void", reason="misdeal")
     with client(service, "Dan") as dan:
         refusals = [void, void | approval("Dan"), void | approval("Sue", "0000")]
         assert [dan.post("commands", json=one).json()["error"] for one in refusals] == [
@@ -128,7 +140,9 @@ def test_a_dealer_voids_only_with_a_supervisors_pin_and_stays_a_dealer(service):
 
 def test_someone_who_is_only_a_supervisor_does_not_deal(service):
     with client(service, "Sue") as sue:
-        assert sue.post("commands", json=order(service, do="key", card="7")).status_code == 403
+        assert (
+            sue.post("commands", json=command_body(service, do="key", card="7")).status_code == 403
+        )
     assert service.table.state.deal.cards == tuple("QTJ")
 
 

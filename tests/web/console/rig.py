@@ -1,4 +1,4 @@
-"""A running service with three operators, and the ways that tests work its console."""
+"""A running service with three operators, and helpers that drive its console."""
 
 import itertools
 from contextlib import contextmanager
@@ -21,11 +21,12 @@ STAFF = {
 }
 # Longer than the page's window for a double touch.
 BETWEEN_TOUCHES_MS = 400
+SESSION_CHECK_MS = 3000
 
 _ids = itertools.count()
 
 
-def hire(data, *names):
+def add_operators(data, *names):
     for name in names:
         Operators(data).add(name, *STAFF[name])
 
@@ -60,7 +61,7 @@ def client(service, name=None):
         yield c
 
 
-def order(service, **action):
+def command_body(service, **action):
     return {"id": f"test {next(_ids)}", "based_on": service.table.state.seq, "action": action}
 
 
@@ -77,10 +78,19 @@ def open_console(open_page, service, name="Bea", size=TABLET, view="deal", **opt
     return page
 
 
+def check_session_now(page):
+    """Skips the wait for the page's next session check. The page needs `fake_clock`."""
+    page.clock.fast_forward(SESSION_CHECK_MS)
+
+
+def _pause_between_touches(page):
+    page.evaluate(f"clickClockMs += {BETWEEN_TOUCHES_MS}")
+
+
 def touch(within, label):
     """Touch a button as a person would, and not as the second half of a double touch."""
     button = within.get_by_role("button", name=label, exact=True)
-    button.page.wait_for_timeout(BETWEEN_TOUCHES_MS)
+    _pause_between_touches(button.page)
     button.click()
 
 
@@ -88,7 +98,7 @@ def touch_layout(page, x, y):
     """Touch a point of the layout's grid."""
     layout = page.locator(".layout")
     box = layout.bounding_box()
-    page.wait_for_timeout(BETWEEN_TOUCHES_MS)
+    _pause_between_touches(page)
     layout.click(position={"x": box["width"] * x / 28, "y": box["height"] * y / 16})
 
 

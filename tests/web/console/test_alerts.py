@@ -10,7 +10,7 @@ from faro_hw.audit.log.reader import LogReader
 from tests.browser import PHONE
 from tests.support import faro_hw, free_port
 from tests.table.bench import UNKNOWN, Bench
-from tests.web.console.rig import hire, open_console, running, sign_in, touch
+from tests.web.console.rig import add_operators, open_console, running, sign_in, touch
 from vision.sightings import Transition
 
 
@@ -23,7 +23,7 @@ def deck(samples, tmp_path_factory):
 
 @pytest.fixture
 def data(tmp_path):
-    hire(tmp_path, "Bea", "Dan", "Sue")
+    add_operators(tmp_path, "Bea", "Dan", "Sue")
     return tmp_path
 
 
@@ -40,7 +40,7 @@ def play(samples, deck, data):
     return play
 
 
-def told(service, kind, field):
+def published(service, kind, field):
     return [event[field] for event in service.events if event["type"] == kind]
 
 
@@ -62,9 +62,9 @@ def test_the_joker_is_no_card_and_the_cards_dealt_after_it_follow_in_order(open_
         assert len(service.table.state.deal.cards) == 18
         touch(hold, "It was no card")
         expect(hold).to_have_count(0)
-        assert told(service, "card", "card") == ["4H", "JD", "2H", "QD"]
-        assert told(service, "card", "position") == [19, 20, 21, 22]
-        assert told(service, "turn", "turn") == [9, 10]
+        assert published(service, "card", "card") == ["4H", "JD", "2H", "QD"]
+        assert published(service, "card", "position") == [19, 20, 21, 22]
+        assert published(service, "turn", "turn") == [9, 10]
 
         page.get_by_role("link", name="Turns").click()
         page.locator('[data-step="10"]').click()
@@ -85,7 +85,7 @@ def test_the_duplicate_is_shown_beside_its_twin_and_a_supervisor_voids(open_page
         touch(page, "Foul pack")
         sign_in(page, "Sue")
         expect(hold).to_have_count(0)
-        assert told(service, "deal_ended", "outcome") == ["void"]
+        assert published(service, "deal_ended", "outcome") == ["void"]
         assert len(service.table.state.deal.cards) == 27
 
 
@@ -157,4 +157,4 @@ def test_a_doubtful_soda_is_asked_about_in_its_own_words(open_page, data):
         expect(hold).to_contain_text("Is the seven of hearts the soda?")
         touch(hold, "Yes, it is the soda")
         expect(hold).to_have_count(0)
-        assert told(service, "card", "card") == ["7H", "2C"]
+        assert published(service, "card", "card") == ["7H", "2C"]

@@ -11,9 +11,10 @@ from faro_hw.web.auth.operators import Operators
 from tests.browser import PHONE, TELEVISION
 from tests.support import FOSTER, wait_for
 from tests.web.console.rig import (
+    add_operators,
     answer,
+    check_session_now,
     do,
-    hire,
     key_in,
     open_console,
     running,
@@ -27,7 +28,7 @@ AT = {place.name: (place.x, place.y) for place in PLACEMENTS}
 
 @pytest.fixture
 def service(tmp_path):
-    hire(tmp_path, "Bea", "Dan", "Sue")
+    add_operators(tmp_path, "Bea", "Dan", "Sue")
     with running(tmp_path) as service:
         yield service
 
@@ -39,7 +40,7 @@ def seat(service, player, *bets):
         do(service, do="book", request={"kind": "place", "player": player, "on": on, "stake": "10"})
 
 
-def turn_to(page, view):
+def open_tab(page, view):
     page.get_by_role("link", name=view, exact=True).click()
 
 
@@ -108,7 +109,7 @@ def test_the_last_turn_offers_each_call(open_page, service):
     expect(page.locator(".share .sum")).to_have_text(["Pay 1.00"])
 
 
-def test_a_supervisor_steps_up_to_correct_a_card_and_the_adjustment_shows(open_page, service):
+def test_a_supervisor_approves_a_correction_and_the_adjustment_shows(open_page, service):
     seat(service, "Doc", "T")
     key_in(service, "QTJ7K")
     page = open_console(open_page, service, "Dan", view="turns")
@@ -123,7 +124,7 @@ def test_a_supervisor_steps_up_to_correct_a_card_and_the_adjustment_shows(open_p
     expect(page.get_by_label("Corrections")).to_contain_text("10 became 9. Keyed wrongly.")
     correction = next(event for event in service.events if event["type"] == "correction")
     assert (correction["position"], correction["operator"]) == (2, 3)
-    turn_to(page, "Deal")
+    open_tab(page, "Deal")
     expect(page.locator(".share .sum")).to_have_text(["Adjust: pay 10.00"])
     do(service, do="correct", change="replace", position=2, card="T", reason="miskeyed")
     expect(page.locator(".share .sum")).to_have_text(["Adjust: take 10.00", "Adjust: pay 10.00"])
@@ -144,7 +145,7 @@ def test_a_correction_begun_before_the_deal_changed_is_refused(open_page, servic
 
 
 def test_a_past_deal_is_judged_by_the_rules_it_was_dealt_under(open_page, tmp_path):
-    hire(tmp_path, "Dan")
+    add_operators(tmp_path, "Dan")
     with running(tmp_path, **{"rules.preset": "frontier"}) as service:
         key_in(service, "QTJ7K")
         do(service, do="end_deal")
@@ -155,7 +156,7 @@ def test_a_past_deal_is_judged_by_the_rules_it_was_dealt_under(open_page, tmp_pa
         touch_layout(page, *AT["between 10 and J"])
         expect(page.locator(".verdict .sum")).to_have_text(["Loses half", "Loses half"])
 
-        turn_to(page, "Past")
+        open_tab(page, "Past")
         page.get_by_role("button", name="Deal 1").click()
         page.locator('[data-step="1"]').click()
         touch_layout(page, *AT["between 10 and J"])
@@ -172,11 +173,12 @@ def test_a_past_deal_is_judged_by_the_rules_it_was_dealt_under(open_page, tmp_pa
 def test_pausing_closing_and_reopening(open_page, service, monkeypatch):
     seat(service, "Doc", "T", "5")
     key_in(service, "QTJ")
-    page = open_console(open_page, service, "Dan", view="table")
+    page = open_console(open_page, service, "Dan", view="table", fake_clock=True)
     phase = page.locator(".phase")
     touch(page, "Pause")
     expect(phase).to_have_text("Paused")
     touch(page, "Resume")
+    expect(phase).not_to_have_text("Paused")
     touch(page, "Close the table")
     touch(page.get_by_role("dialog"), "Close the table")
     expect(phase).to_have_text("Closed")
@@ -185,6 +187,7 @@ def test_pausing_closing_and_reopening(open_page, service, monkeypatch):
     wait_for(lambda: list(service.settings.data.glob("backup/*.*")))
 
     monkeypatch.setattr(Log, "space_warning", lambda log: "The disk is nearly full.")
+    check_session_now(page)
     expect(page.locator("footer")).to_contain_text("The disk is nearly full.")
     expect(page.locator('[data-part="Maintenance"]')).to_have_attribute("data-well", "false")
     touch(page, "Reopen the table")
@@ -202,7 +205,7 @@ def test_names_stay_text_and_no_view_overflows(open_page, service):
     for size in (PHONE, TELEVISION):
         page.set_viewport_size(size)
         for view in ("Deal", "Bets", "Turns", "Table"):
-            turn_to(page, view)
+            open_tab(page, view)
             expect(page.locator("nav [aria-current]")).to_have_text(view)
             expect(page.locator("main bdi").first).to_have_text(player)
             expect(page.locator("body script, body img")).to_have_count(0)

@@ -6,14 +6,22 @@ from playwright.sync_api import expect
 from faro_hw.table.inputs import Presence
 from tests.browser import PHONE
 from tests.support import FOSTER, free_port, wait_for
-from tests.web.console.rig import hire, key_in, open_console, running, sign_in, touch
+from tests.web.console.rig import (
+    add_operators,
+    check_session_now,
+    key_in,
+    open_console,
+    running,
+    sign_in,
+    touch,
+)
 
 COMMANDS = "**/console/api/commands"
 
 
 @pytest.fixture
 def service(tmp_path):
-    hire(tmp_path, "Bea", "Dan")
+    add_operators(tmp_path, "Bea", "Dan")
     with running(tmp_path) as service:
         yield service
 
@@ -121,14 +129,15 @@ def test_a_key_sent_again_does_not_carry_the_next_past_another_consoles(open_pag
 
 
 def test_keys_typed_while_the_service_restarts_wait_for_the_sign_in(open_page, tmp_path):
-    hire(tmp_path, "Dan")
+    add_operators(tmp_path, "Dan")
     port = free_port()
     with running(tmp_path, port=port) as service:
         key_in(service, "Q")
-        page = open_console(open_page, service, "Dan")
+        page = open_console(open_page, service, "Dan", fake_clock=True)
     expect(page.get_by_text("No connection to the table")).to_be_visible()
     page.keyboard.type("tj")
     with running(tmp_path, port=port) as service:
+        check_session_now(page)
         sign_in(page, "Dan")
         expect_counted(page, "QTJ")
         assert service.table.state.deal.cards == tuple("QTJ")
@@ -136,9 +145,10 @@ def test_keys_typed_while_the_service_restarts_wait_for_the_sign_in(open_page, t
 
 def test_the_first_operator_is_asked_for_and_a_wrong_pin_is_refused(open_page, tmp_path):
     with running(tmp_path) as service:
-        page = open_page(f"{service.web_url}/console")
+        page = open_page(f"{service.web_url}/console", fake_clock=True)
         expect(page.locator("code")).to_contain_text("faro-hw operator add")
-        hire(tmp_path, "Dan")
+        add_operators(tmp_path, "Dan")
+        check_session_now(page)
         sign_in(page, "Dan", "0000")
         expect(page.get_by_role("alert")).to_have_text("That name and PIN do not match.")
         sign_in(page, "Dan")

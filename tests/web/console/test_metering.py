@@ -6,10 +6,10 @@ from typer.testing import CliRunner
 
 from faro_common.errors import InputError
 from faro_hw.cli.main import app
-from faro_hw.table.camera.controls import Metered
+from faro_hw.table.camera.controls import SavedControls
 from tests.support import wait_for
 from tests.vision.capture.webcam import CARD, SOURCE, Webcam, paper_level
-from tests.web.console.rig import hire, open_console, running, touch
+from tests.web.console.rig import add_operators, open_console, running, touch
 from vision.settings import CameraControls, CameraSettings
 
 CAMERA = {"camera.source": SOURCE, "camera.corners": CARD, "camera.stall_s": 30}
@@ -44,15 +44,17 @@ def test_a_stream_cannot_be_metered(tmp_path):
 
 
 def test_a_metering_is_for_its_own_camera_and_yields_to_the_settings(tmp_path):
-    Metered(tmp_path, CameraSettings(source="0")).keep(CameraControls(shutter_us=900, usb_focus=7))
-    same = Metered(tmp_path, CameraSettings(source="0", usb_focus=0)).applied()
+    SavedControls(tmp_path, CameraSettings(source="0")).save(
+        CameraControls(shutter_us=900, usb_focus=7)
+    )
+    same = SavedControls(tmp_path, CameraSettings(source="0", usb_focus=0)).applied()
     assert (same.shutter_us, same.usb_focus) == (900, 0)
-    assert Metered(tmp_path, CameraSettings(source="rpicam")).applied().shutter_us is None
+    assert SavedControls(tmp_path, CameraSettings(source="rpicam")).applied().shutter_us is None
 
 
 def test_the_console_meters_and_goes_back_to_automatic(open_page, tmp_path, monkeypatch):
     Webcam(monkeypatch)
-    hire(tmp_path, "Dan")
+    add_operators(tmp_path, "Dan")
     with running(tmp_path, **CAMERA) as service:
         page = open_console(open_page, service, "Dan", view="setup")
         panel = page.get_by_role("region", name="Exposure and focus")

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from faro_hw.service.app import Devices
 from faro_hw.table.camera.packs import Packs
-from tests.web.console.rig import answer, client, do, hire, open_console, running, touch
+from tests.web.console.rig import add_operators, answer, client, do, open_console, running, touch
 from vision.capture.cameras import Frame
 from vision.enrollment.deck import Deck
 from vision.names import SORTED_PACK
@@ -22,7 +22,7 @@ FPS = 30
 STILL_FRAMES = 9
 
 
-class Studio:
+class ScriptedCamera:
     """A camera that gives exactly the frames that a test plays, and drops none."""
 
     live, dropped = True, 0
@@ -62,16 +62,16 @@ def faces():
 
 
 @pytest.fixture
-def studio(faces):
-    return Studio(faces)
+def camera(faces):
+    return ScriptedCamera(faces)
 
 
 @pytest.fixture
-def service(tmp_path, studio):
-    hire(tmp_path, "Dan")
-    devices = Devices(open_camera=lambda source, settings: studio)
+def service(tmp_path, camera):
+    add_operators(tmp_path, "Dan")
+    devices = Devices(open_camera=lambda source, settings: camera)
     with running(tmp_path, devices, **{"camera.source": "0"}) as service:
-        studio.play()
+        camera.play()
         yield service
 
 
@@ -88,39 +88,35 @@ def start_enrolling(page, kind, name):
     expect(page.get_by_text("0 of 52 shown")).to_be_visible()
 
 
-def test_a_sorted_pack_is_enrolled_and_then_reads_with_no_deal_made(open_page, service, studio):
+@pytest.mark.slow
+def test_a_sorted_pack_is_enrolled_and_then_reads_with_no_deal_made(open_page, service, camera):
     name = "<b>Red</b> ../backs"
     page = enter_setup(open_page, service)
     start_enrolling(page, "sorted", name)
     guide = page.locator(".reading")
-    studio.load(SORTED_PACK)
-    studio.pull(12)
+    camera.load(SORTED_PACK)
+    camera.pull(12)
     expect(guide).to_contain_text("to show the ace of hearts")
-    studio.pull(39)
+    camera.pull(39)
     touch(page, "Save and use it")
     expect(page.locator('.pack [aria-pressed="true"] bdi')).to_have_text(name)
 
-    studio.load(["9D", "KH"])
-    studio.pull()
+    camera.load(["9D", "KH"])
+    camera.pull()
     expect(guide).to_contain_text("King of hearts")
     assert (service.table.state.deal.number, service.events) == (0, [])
     chosen_name, deck_file = Packs(service.settings.data).chosen()
     assert chosen_name == service.table.state.setup.deck_name == name
     assert Deck.load(deck_file).missing == ()
 
-    touch(page, "The built-in reader")
-    touch(page, "Remove")
-    touch(page, "Remove it")
-    expect(page.locator(".pack")).to_have_count(1)
-    assert service.table.state.setup.deck is None
-    assert not deck_file.exists()
 
-
-def test_a_face_in_doubt_in_a_shuffled_pack_is_named_with_its_suit(open_page, service, studio):
+def test_a_shuffled_pack_is_saved_once_its_doubtful_face_is_named_and_can_be_removed(
+    open_page, service, camera
+):
     page = enter_setup(open_page, service)
     start_enrolling(page, "shuffled", "Short pack")
-    studio.load(["9D", "back", "KH"])
-    studio.pull(3)
+    camera.load(["9D", "back", "KH"])
+    camera.pull(3)
     expect(page.get_by_alt_text("Face 2")).to_have_js_property("naturalWidth", 234)
     touch(page, "Name the card")
     page.keyboard.type("4")
@@ -130,11 +126,20 @@ def test_a_face_in_doubt_in_a_shuffled_pack_is_named_with_its_suit(open_page, se
     expect(page.get_by_alt_text("Face 2")).to_have_count(0)
     touch(page, "Save and use it")
     expect(page.get_by_role("dialog").locator(".card-label")).to_have_count(49)
-    assert Deck.load(Packs(service.settings.data).chosen()[1]).cards == ("KH", "9D", "4C")
+    deck_file = Packs(service.settings.data).chosen()[1]
+    assert Deck.load(deck_file).cards == ("KH", "9D", "4C")
+
+    touch(page, "Understood")
+    touch(page, "The built-in reader")
+    touch(page, "Remove")
+    touch(page, "Remove it")
+    expect(page.locator(".pack")).to_have_count(1)
+    assert service.table.state.setup.deck is None
+    assert not deck_file.exists()
 
 
-def test_the_found_window_is_drawn_and_a_dragged_corner_is_kept(open_page, service, studio):
-    studio.load(["9D"])
+def test_the_found_window_is_drawn_and_a_dragged_corner_is_kept(open_page, service, camera):
+    camera.load(["9D"])
     page = enter_setup(open_page, service)
     expect(page.locator(".camera img")).to_have_js_property("naturalWidth", 480)
     picture, handles = page.locator(".camera").bounding_box(), page.locator(".corner")
@@ -146,7 +151,7 @@ def test_the_found_window_is_drawn_and_a_dragged_corner_is_kept(open_page, servi
 
     before = drawn()
     in_picture = (before - (picture["x"], picture["y"])) / scale
-    assert np.abs(in_picture - studio.scene.window_corners).max() < 6
+    assert np.abs(in_picture - camera.scene.window_corners).max() < 6
 
     page.mouse.move(*before[0])
     page.mouse.down()
@@ -163,7 +168,7 @@ def test_the_found_window_is_drawn_and_a_dragged_corner_is_kept(open_page, servi
     expect(page.locator(".advice")).to_contain_text("No pack or box is found")
 
 
-def test_changes_are_refused_outside_set_up_and_when_they_make_no_sense(service, studio):
+def test_changes_are_refused_outside_set_up_and_when_they_make_no_sense(service, camera):
     with client(service, "Dan") as dan:
 
         def refusal(**change):
@@ -181,20 +186,20 @@ def test_changes_are_refused_outside_set_up_and_when_they_make_no_sense(service,
 
         assert refusal(do="enroll", name="Red") == ""
         assert "Red is being enrolled" in refusal(do="enroll", name="Blue")
-        studio.load(["AS", "2S"])
-        studio.pull()
+        camera.load(["AS", "2S"])
+        camera.pull()
         assert "2 faces showed, not 52" in refusal(do="finish")
         assert refusal(do="take_back") == ""
         assert dan.get("setup").json()["enrolling"]["wanted"] == "2S"
 
         do(service, do="set_mode", mode="open")
-        studio.play()
+        camera.play()
         status = dan.get("setup").json()
     assert (status["enrolling"], status["packs"]) == (None, [])
 
 
 def test_a_table_without_a_camera_says_so(open_page, tmp_path):
-    hire(tmp_path, "Dan")
+    add_operators(tmp_path, "Dan")
     with running(tmp_path) as service:
         page = open_console(open_page, service, "Dan", view="setup")
         expect(page.locator("main")).to_contain_text("This table has no camera")

@@ -2,13 +2,13 @@
 
 import json
 
+import pytest
 from playwright.sync_api import expect
 
 from faro_common.cards import PACK
 from faro_hw.service.app import Service
 from faro_hw.service.settings import load_settings
 from tests.brokers import Listener, Mosquitto
-from tests.browser import chromium, open_page  # noqa: F401
 from tests.support import faro_hw
 from tests.web.display.rig import DEAL, FOSTERS_TAB, following, serving, tab_of
 from vision.synthetic.films import write_video
@@ -37,7 +37,8 @@ def dealing(cards):
     yield from scene.rest(15)
 
 
-def test_a_whole_deal_goes_from_video_to_display(program, tmp_path, open_page):  # noqa: F811
+@pytest.mark.slow
+def test_a_whole_deal_goes_from_video_to_display(program, tmp_path, open_page):
     video, data = tmp_path / "deal.avi", tmp_path / "data"
     write_video(video, dealing(DEAL))
     with (

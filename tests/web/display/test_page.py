@@ -16,7 +16,7 @@ from faro_hw.game.rules import HouseRules
 from faro_hw.records.format.values import Alert
 from faro_hw.records.state import Correction
 from tests.brokers import Listener, Mosquitto
-from tests.browser import PHONE, TABLET, TELEVISION, chromium, open_page  # noqa: F401
+from tests.browser import PHONE, TABLET, TELEVISION
 from tests.support import FOSTER
 from tests.web.display.rig import (
     DEAL,
@@ -31,13 +31,14 @@ from tests.web.display.rig import (
     tab_of,
 )
 
+SILENCE_MS = 5000
 DUPLICATE = Alert(seq=8, code="duplicate_card", message="That card is already out.", holds=True)
 NO_CAMERA = Alert(seq=9, code="camera_lost", message="The camera has stopped.", holds=False)
 MISREAD = Correction(seq=7, position=4, before="8H", after="7H", reason="misread")
 
 
 @pytest.fixture
-def house(program, tmp_path):
+def rig(program, tmp_path):
     with (
         Mosquitto(program("mosquitto"), tmp_path) as broker,
         Listener(broker.url, None) as client,
@@ -48,18 +49,18 @@ def house(program, tmp_path):
 
 
 @pytest.fixture
-def page(house, open_page):  # noqa: F811
+def page(rig, open_page):
     """A television that has joined after turn 4."""
-    announce(house.client, state_after(DEAL[:9]))
-    page = open_page(house.server.url, TELEVISION)
+    announce(rig.client, state_after(DEAL[:9]))
+    page = open_page(rig.server.url, TELEVISION)
     expect(page.locator(".plaque")).to_have_text("Betting open")
     return page
 
 
-def show(house, page, cards, **changes):
+def show(rig, page, cards, **changes):
     """Publish a state and wait until the page has drawn it."""
     seq = int(page.locator("main").get_attribute("data-seq")) + 1
-    announce(house.client, state_after(cards, seq=seq, **changes))
+    announce(rig.client, state_after(cards, seq=seq, **changes))
     expect(page.locator("main")).to_have_attribute("data-seq", str(seq))
     return seq
 
@@ -98,35 +99,35 @@ def test_a_display_that_joins_mid_deal_is_right_at_once(page):
     assert "Call 4 to 1, cat-hop 2 to 1" in page.locator(".rules").text_content()
 
 
-def test_a_loser_closes_betting_and_moves_its_bead_but_settles_nothing_yet(house, page):
+def test_a_loser_closes_betting_and_moves_its_bead_but_settles_nothing_yet(rig, page):
     bead = page.locator('[data-rank="4"] .bead').nth(1)
     before = bead.bounding_box()
-    show(house, page, DEAL[:10])
+    show(rig, page, DEAL[:10])
     assert bead.bounding_box()["y"] > before["y"] + before["height"]
     assert large_cards(page) == [DEAL[9], None]
     assert page.locator(".plaque").text_content() == "Betting closed"
     assert tags(page) == {}
 
 
-def test_the_last_turn_and_the_end_of_a_deal_kept_by_rank(house, page):
-    show(house, page, FOSTER[:49], rules=HouseRules(cat_hop_odds=Decimal("2.5"), show_odds=False))
+def test_the_last_turn_and_the_end_of_a_deal_kept_by_rank(rig, page):
+    show(rig, page, FOSTER[:49], rules=HouseRules(cat_hop_odds=Decimal("2.5"), show_odds=False))
     assert page.locator(".call").text_content() == "Cat-hop Last three: 5 5 8 Pays 2.5 to 1"
     assert (tags(page)["8"], tags(page)["K"]) == ("Case", "Dead")
     assert page.locator(".chance:visible").count() == 0
 
-    seq = show(house, page, FOSTER)
+    seq = show(rig, page, FOSTER)
     assert tags(page)["5"] == "Half"
     assert tab_of(page) == FOSTERS_TAB
     assert page.locator(".ending").text_content() == "Deal 12 complete Hock 8"
-    house.client.publish("faro/v1/main/checkpoint", checkpoint_at(seq), retain=True)
+    rig.client.publish("faro/v1/main/checkpoint", checkpoint_at(seq), retain=True)
     expect(page.locator(".ending")).to_contain_text(f"at record 2741 {FINGERPRINT}")
 
-    show(house, page, DEAL[:51], outcome="short")
+    show(rig, page, DEAL[:51], outcome="short")
     assert page.locator(".ending").text_content() == "Deal 12 ended short Not seen: 8"
 
 
-def test_a_hold_a_notice_and_each_kind_of_correction_are_said_in_words(house, page):
-    show(house, page, DEAL[:9], alerts=(DUPLICATE, NO_CAMERA))
+def test_a_hold_a_notice_and_each_kind_of_correction_are_said_in_words(rig, page):
+    show(rig, page, DEAL[:9], alerts=(DUPLICATE, NO_CAMERA))
     assert page.locator(".plaque").text_content() == "Deal held"
     assert page.locator(".hold:visible .cause").all_inner_texts() == [DUPLICATE.message]
     assert NO_CAMERA.message in page.locator(".warning").inner_text()
@@ -136,73 +137,74 @@ def test_a_hold_a_notice_and_each_kind_of_correction_are_said_in_words(house, pa
         ({"before": None, "position": 52, "reason": "hock_lifted"}, "Hock: 7 put in (hock lifted)"),
         ({"after": None, "position": 1, "reason": "undo"}, "Soda: 8 taken out (undo)"),
     ]:
-        show(house, page, DEAL[:9], corrections=(MISREAD.model_copy(update=changes),))
+        show(rig, page, DEAL[:9], corrections=(replace(MISREAD, **changes),))
         assert page.locator(".correction").text_content() == f"Corrected {words}"
     assert page.locator(".hold").is_hidden()
 
 
-def test_markup_stays_text(house, page):
+def test_markup_stays_text(rig, page):
     markup = "<script>document.title = 'ran'</script><img src=x>"
     alert = DUPLICATE.model_copy(update={"message": markup})
-    show(house, page, DEAL[:9], alerts=(alert,), rules=replace(HouseRules(), name=markup))
+    show(rig, page, DEAL[:9], alerts=(alert,), rules=replace(HouseRules(), name=markup))
     assert page.locator(".hold .cause").inner_text() == markup
     assert markup in page.locator(".rules").inner_text()
     assert page.locator("body script, body img").count() == 0
-    page.goto(house.server.url + "/pit")
+    page.goto(rig.server.url + "/pit")
     expect(page.locator(".troubles")).to_contain_text(markup)
     assert page.locator("body script, body img").count() == 0
 
 
-def test_a_malformed_state_is_never_taken_for_live(house, page):
+def test_a_malformed_state_is_never_taken_for_live(rig, page):
     undrawable = json.loads(state_after(DEAL[:11]))
     undrawable["last_turn"]["bets"] = {}
     for payload in ("{", json.dumps(undrawable)):
-        house.client.publish("faro/v1/main/state", payload)
+        rig.client.publish("faro/v1/main/state", payload)
         expect_not_live(page, "made no sense")
-        announce(house.client, state_after(DEAL[:13]))
+        announce(rig.client, state_after(DEAL[:13]))
         expect_live_again(page, DEAL[11:13])
 
 
-def test_a_table_that_dies_is_not_live(house, page):
-    with Listener(house.broker.url, None, will=("faro/v1/main/status", "offline")) as table:
+def test_a_table_that_dies_is_not_live(rig, page):
+    with Listener(rig.broker.url, None, will=("faro/v1/main/status", "offline")) as table:
         table.client.socket().shutdown(socket.SHUT_RDWR)
         expect_not_live(page, "The table is offline")
 
 
-def test_a_broker_restart_is_shown_and_survived(house, page):
-    house.broker.stop()
+def test_a_broker_restart_is_shown_and_survived(rig, page):
+    rig.broker.stop()
     expect_not_live(page, "lost the broker")
-    house.broker.start()
+    rig.broker.start()
     expect_not_live(page, "Waiting for the table")
-    with Listener(house.broker.url, None) as table:
+    with Listener(rig.broker.url, None) as table:
         announce(table, state_after(DEAL[:15]))
     expect_live_again(page, DEAL[13:15])
 
 
-def test_a_server_restart_is_shown_and_survived(house, page):
-    house.server.stop()
+def test_a_server_restart_is_shown_and_survived(rig, page):
+    rig.server.stop()
     expect_not_live(page, "lost the display server")
-    announce(house.client, state_after(DEAL[:15]))
-    with serving(house.display.routes, urlsplit(house.server.url).netloc):
+    announce(rig.client, state_after(DEAL[:15]))
+    with serving(rig.display.routes, urlsplit(rig.server.url).netloc):
         expect_live_again(page, DEAL[13:15])
 
 
-def test_a_stream_that_goes_silent_is_not_live(house, open_page):  # noqa: F811
-    announce(house.client, state_after(DEAL[:9]))
-    with display_command("--broker", house.broker.url) as (process, url):
-        page = open_page(url)
+def test_a_stream_that_goes_silent_is_not_live(rig, open_page):
+    announce(rig.client, state_after(DEAL[:9]))
+    with display_command("--broker", rig.broker.url) as (process, url):
+        page = open_page(url, fake_clock=True)
         expect_live_again(page, DEAL[7:9])
         process.send_signal(signal.SIGSTOP)
+        page.clock.fast_forward(SILENCE_MS)
         expect_not_live(page, "lost the display server")
-        announce(house.client, state_after(DEAL[:15]))
+        announce(rig.client, state_after(DEAL[:15]))
         process.send_signal(signal.SIGCONT)
         expect(page.locator("main")).to_have_attribute("data-seq", "15")
         expect_live_again(page, DEAL[13:15])
 
 
-def test_several_tables_make_a_pit_with_trouble_first(house, page):
-    announce(house.client, state_after(DEAL[:3], alerts=(NO_CAMERA,)), "north")
-    announce(house.client, state_after(DEAL[:5], alerts=(DUPLICATE,)), "Salón 2")
+def test_several_tables_make_a_pit_with_trouble_first(rig, page):
+    announce(rig.client, state_after(DEAL[:3], alerts=(NO_CAMERA,)), "north")
+    announce(rig.client, state_after(DEAL[:5], alerts=(DUPLICATE,)), "Salón 2")
     expect(page.locator(".tile h2")).to_have_text(["Salón 2", "north", "main"])
     expect(page.locator(".troubles li")).to_contain_text([DUPLICATE.message, NO_CAMERA.message])
     assert page.locator(".rail .plaque").text_content() == "2 of 3 to check"
@@ -210,14 +212,14 @@ def test_several_tables_make_a_pit_with_trouble_first(house, page):
     expect(page.locator(".board .table-name")).to_have_text("Salón 2")
     assert large_cards(page) == DEAL[3:5]
 
-    page.goto(house.server.url + "/pit")
+    page.goto(rig.server.url + "/pit")
     expect(page.locator(".tile")).to_have_count(3)
-    house.broker.stop()
+    rig.broker.stop()
     expect(page.locator(".plaque")).to_have_text(["Not live"] * 4)
 
 
-def test_the_fullest_state_fits_every_screen(house, page):
-    show(house, page, DEAL[:49], alerts=(DUPLICATE, NO_CAMERA), corrections=(MISREAD, MISREAD))
+def test_the_fullest_state_fits_every_screen(rig, page):
+    show(rig, page, DEAL[:49], alerts=(DUPLICATE, NO_CAMERA), corrections=(MISREAD, MISREAD))
     spill = "node => [node.scrollWidth - node.clientWidth, node.scrollHeight - node.clientHeight]"
     for size in (TELEVISION, TABLET, PHONE):
         page.set_viewport_size(size)

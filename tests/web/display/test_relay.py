@@ -6,10 +6,11 @@ from itertools import islice
 import httpx
 import pytest
 
-from faro_hw.web.display.relay import MOST_TABLES
-from faro_hw.web.display.tables import HeardTable
+from faro_hw.web.display.relay import MOST_TABLES, Display
+from faro_hw.web.display.tables import RemoteTable
 from tests.brokers import Listener, Mosquitto
 from tests.support import faro_hw
+from tests.web.console.rig import running
 from tests.web.display.rig import (
     DEAL,
     FINGERPRINT,
@@ -30,16 +31,16 @@ def changed(**fields):
 
 
 def live_table(state=MID_DEAL):
-    table = HeardTable("main")
-    table.hear("state", state.encode())
-    table.hear("status", b"online")
+    table = RemoteTable("main")
+    table.receive("state", state.encode())
+    table.receive("status", b"online")
     return table
 
 
-def tables_once(heard, condition):
+def tables_once(received, condition):
     """Follow a stream until its tables, by name, meet the condition."""
     values = {}
-    for message in islice(heard, 200):
+    for message in islice(received, 200):
         values |= message
         tables = {view["name"]: view for key, view in values.items() if view and key != "broker"}
         if condition(tables):
@@ -72,12 +73,12 @@ def broker(program, tmp_path):
 )
 def test_a_malformed_state_is_not_live_and_is_reported_once(payload, caplog):
     table = live_table()
-    table.hear("state", payload)
-    table.hear("state", payload)
+    table.receive("state", payload)
+    table.receive("state", payload)
     assert table.view()["link"] == "garbled"
     assert table.view()["state"] == json.loads(MID_DEAL)
     assert caplog.text.count("The state of table main cannot be shown") == 1
-    table.hear("state", MID_DEAL.encode())
+    table.receive("state", MID_DEAL.encode())
     assert table.view()["link"] == "live"
 
 
@@ -93,18 +94,18 @@ def test_a_number_that_json_lacks_never_reaches_a_browser():
 @pytest.mark.parametrize("status", [b"offline", b"ONLINE?", b""])
 def test_only_online_is_live(status):
     table = live_table()
-    table.hear("status", status)
+    table.receive("status", status)
     assert table.view()["link"] != "live"
 
 
 @pytest.mark.parametrize("first", ["state", "status"])
-def test_after_a_lost_broker_both_state_and_status_must_be_heard_again(first):
+def test_after_a_lost_broker_both_state_and_status_must_be_received_again(first):
     payloads = {"state": MID_DEAL.encode(), "status": b"online"}
     table = live_table()
-    table.doubt()
-    table.hear(first, payloads.pop(first))
+    table.invalidate()
+    table.receive(first, payloads.pop(first))
     assert table.view()["link"] == "unheard"
-    table.hear(*payloads.popitem())
+    table.receive(*payloads.popitem())
     assert table.view()["link"] == "live"
 
 
@@ -120,7 +121,7 @@ def test_after_a_lost_broker_both_state_and_status_must_be_heard_again(first):
 )
 def test_a_fingerprint_is_shown_only_if_it_covers_the_ended_deal(cards, checkpoint, shown):
     table = live_table(state_after(DEAL[:cards]))
-    table.hear("checkpoint", checkpoint.encode())
+    table.receive("checkpoint", checkpoint.encode())
     assert (FINGERPRINT in json.dumps(table.view())) == shown
 
 
@@ -129,11 +130,11 @@ def test_tables_past_the_limit_are_left_out_until_a_cleared_one_makes_room(broke
         Listener(broker.url, None) as client,
         following(broker.url) as display,
         serving(display.routes) as server,
-        messages(server.url + "/stream") as heard,
+        messages(server.url + "/stream") as received,
     ):
         for number in range(MOST_TABLES):
             client.publish(f"faro/v1/t{number}/status", "offline", retain=True)
-        tables_once(heard, lambda tables: len(tables) == MOST_TABLES)
+        tables_once(received, lambda tables: len(tables) == MOST_TABLES)
         client.publish("faro/v1/surplus/status", "online")
         client.publish("faro/v1/t0/status", "", retain=True)
         client.publish("faro/v1/late/status", "online")
@@ -144,17 +145,27 @@ def test_tables_past_the_limit_are_left_out_until_a_cleared_one_makes_room(broke
     assert "Table surplus is not shown" in caplog.text
 
 
-def test_streams_end_with_the_subscriber_and_work_again_once_it_is_restarted(broker):
+def test_streams_end_with_the_subscriber_and_work_again_once_it_is_restarted(broker, monkeypatch):
+    monkeypatch.setattr("faro_hw.web.streams.HEARTBEAT_S", 0.5)
     with following(broker.url, "main") as display, serving(display.routes) as server:
-        with messages(server.url + "/stream") as heard:
-            next(heard)
+        with messages(server.url + "/stream") as received:
+            next(received)
             display.stop()
-            assert len(list(islice(heard, 10))) < 10
+            assert len(list(islice(received, 10))) < 10
         with Listener(broker.url, None) as client:
             announce(client, MID_DEAL)
         display.start()
-        with messages(server.url + "/stream") as heard:
-            assert tables_once(heard, lambda tables: tables["main"]["link"] == "live")
+        with messages(server.url + "/stream") as received:
+            assert tables_once(received, lambda tables: tables["main"]["link"] == "live")
+
+
+def test_the_service_restarts_a_display_whose_subscriber_has_died(tmp_path):
+    with running(tmp_path) as service:
+        display = next(one.part for one in service._supervised if isinstance(one.part, Display))
+        display.stop()
+        service.supervise()
+        with messages(service.web_url + "/stream") as received:
+            assert tables_once(received, lambda tables: tables["main"]["link"] == "live")
 
 
 def test_the_command_serves_one_table_until_it_is_told_to_stop(broker):
@@ -163,9 +174,9 @@ def test_the_command_serves_one_table_until_it_is_told_to_stop(broker):
         announce(client, MID_DEAL, "north")
     with (
         display_command("--broker", broker.url, "--table", "north") as (_, url),
-        messages(url + "/stream") as heard,
+        messages(url + "/stream") as received,
     ):
-        tables = tables_once(heard, lambda tables: tables["north"]["link"] == "live")
+        tables = tables_once(received, lambda tables: tables["north"]["link"] == "live")
         elsewhere = httpx.get(url + "/table/south")
     assert list(tables) == ["north"]
     assert tables["north"]["state"]["cards"] == DEAL[:9]

@@ -11,12 +11,12 @@ const BARS = [
   ["odd", "Odd", 2, 1],
   ["even", "Even", 2, 15],
 ];
-const FARE_WORDS = { won: "Wins", lost: "Loses", half: "Half", push: "Push" };
+const OUTCOME_WORDS = { won: "Wins", lost: "Loses", half: "Half", push: "Push" };
 const CASE_WORDS = { 3: "Case", 4: "Dead" };
 
 // Returns:
 //   element            as wide as its container
-//   show(state, fares) marks cases and dead ranks from a public state, and lights `fares`,
+//   show(state, outcomes) marks cases and dead ranks from a public state, and lights `outcomes`,
 //                      which has the shape of a turn's `bets`, or is null
 //   put(node, x, y)    centres a node, such as a stack of checks, on a point of the grid
 //   pointAt(event)     the point of the grid, {x, y}, under a click or touch
@@ -37,16 +37,16 @@ export function createLayout() {
     spots.set(name, { spot, tag });
   }
 
-  function mark(name, fare, standing) {
+  function mark(name, outcome, status) {
     const { spot, tag } = spots.get(name);
-    set(spot, { "data-fare": fare, "data-standing": standing?.toLowerCase() });
-    fill(tag, FARE_WORDS[fare] ?? standing);
+    set(spot, { "data-outcome": outcome, "data-status": status?.toLowerCase() });
+    fill(tag, OUTCOME_WORDS[outcome] ?? status);
   }
 
-  function show(state, fares) {
+  function show(state, outcomes) {
     for (const rank of RANKS)
-      mark(rank, fares?.ranks?.[rank]?.plain, CASE_WORDS[state.cases[rank]]);
-    for (const [name] of BARS) mark(name, fares?.[name]?.plain);
+      mark(rank, outcomes?.ranks?.[rank]?.plain, CASE_WORDS[state.cases[rank]]);
+    for (const [name] of BARS) mark(name, outcomes?.[name]?.plain);
     for (const name of ["odd", "even"]) spots.get(name).spot.hidden = !state.rules.odd_even;
   }
 

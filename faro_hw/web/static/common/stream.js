@@ -5,7 +5,7 @@ const SILENCE_MS = 5000;
 const RETRY_MS = 1000;
 
 // Calls show(values, live) on every change. `values` is a Map of the newest value under each key.
-// While `live` is false they are the last that were heard. Returns a function that stops.
+// While `live` is false they are the last that were received. Returns a function that stops.
 export function follow(url, show) {
   let values = new Map();
   let source;
@@ -16,24 +16,24 @@ export function follow(url, show) {
     timer = setTimeout(action, delayMs);
   }
 
-  function hangUp() {
+  function disconnect() {
     clearTimeout(timer);
     source?.close();
   }
 
-  function lose() {
-    hangUp();
+  function onLost() {
+    disconnect();
     if (!document.hidden) after(RETRY_MS, connect);
     show(values, false);
   }
 
   function connect() {
-    hangUp();
+    disconnect();
     let first = true;
     source = new EventSource(url);
-    source.onerror = lose;
+    source.onerror = onLost;
     source.onmessage = (message) => {
-      after(SILENCE_MS, lose);
+      after(SILENCE_MS, onLost);
       const changes = Object.entries(JSON.parse(message.data));
       if (!first && changes.length === 0) return;
       if (first) values = new Map();
@@ -44,16 +44,16 @@ export function follow(url, show) {
       }
       show(values, true);
     };
-    after(SILENCE_MS, lose);
+    after(SILENCE_MS, onLost);
   }
 
   // A sleeping phone stops its timers, and would wake showing old cards as live. Hidden tabs
   // would also use up the six connections that a browser allows to one server.
-  const followVisibility = () => (document.hidden ? lose() : connect());
+  const followVisibility = () => (document.hidden ? onLost() : connect());
   document.addEventListener("visibilitychange", followVisibility);
   connect();
   return () => {
     document.removeEventListener("visibilitychange", followVisibility);
-    hangUp();
+    disconnect();
   };
 }

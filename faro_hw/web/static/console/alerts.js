@@ -1,23 +1,23 @@
-// Open alerts, with their remedies. Those that hold the deal stand above every view. The rest go
+// Open alerts, with their remedies. Those that hold the deal are shown above every view. The rest go
 // at the foot of the page, where their coming and going moves no key under a finger.
 
 import { cardLabel } from "../common/card.js";
 import { el, fill, whenChanged } from "../common/dom.js";
-import { begin, voidDeal } from "./acting.js";
-import { ask, askCard, askCards } from "./dialogs.js";
-import { button, evidence, hint, row } from "./widgets.js";
+import { begin, voidDeal } from "./api/actions.js";
+import { ask, askCard, askCards } from "./widgets/dialogs.js";
+import { button, evidence, hint, row } from "./widgets/controls.js";
 import { ALERTS, capital, placeInDeal, REMEDIES, SODA_QUESTION, SODA_REMEDIES } from "./words.js";
 
 export function createAlerts(operator) {
   const holding = el("div", { class: "holds" });
-  const passing = el("div", { class: "warnings" });
+  const warnings = el("div", { class: "warnings" });
 
   const show = whenChanged((alerts, dealing, since) => {
     fill(
       holding,
       alerts.filter((alert) => alert.holds).map((alert) => drawHold(alert, dealing, since)),
     );
-    fill(passing, alerts.filter((alert) => !alert.holds).map(drawWarning));
+    fill(warnings, alerts.filter((alert) => !alert.holds).map(drawWarning));
   });
 
   function drawHold(alert, dealing, since) {
@@ -87,7 +87,7 @@ export function createAlerts(operator) {
 
   return {
     holding,
-    passing,
+    warnings,
     show: ({ table }) => show(table.alerts, table.dealing, table.cards_waiting),
   };
 }

@@ -1,19 +1,18 @@
 // What surrounds every view: the heading, the tabs, the alerts and the stream that feeds them.
 
+import { turnOf } from "../common/deal.js";
 import { el, fill, set } from "../common/dom.js";
 import { follow } from "../common/stream.js";
 import { createAlerts } from "./alerts.js";
-import { address, post } from "./api.js";
-import { createBets } from "./bets.js";
-import { see } from "./commands.js";
-import { createDealing } from "./dealing.js";
-import { createPastDeals, createTurns } from "./history.js";
-import { createHouse } from "./house.js";
-import { createSetup } from "./setup.js";
-import { button, tell } from "./widgets.js";
+import { address, post } from "./api/requests.js";
+import { createBets } from "./views/bets.js";
+import { noteRevision } from "./api/command_queue.js";
+import { createDealing } from "./views/dealing.js";
+import { createPastDeals, createTurns } from "./views/history.js";
+import { createTableView } from "./views/table.js";
+import { createSetup } from "./views/setup.js";
+import { button, toast } from "./widgets/controls.js";
 import { PHASES } from "./words.js";
-
-const TURNS = 25;
 
 // A view has an element, and may have show(values), enter() and leave().
 const VIEWS = {
@@ -22,32 +21,32 @@ const VIEWS = {
   turns: ["Turns", createTurns],
   past: ["Past", createPastDeals],
   setup: ["Set-up", createSetup],
-  table: ["Table", createHouse],
+  table: ["Table", createTableView],
 };
 
 export function openFrame(tableName, operator, onSessionChange) {
   const alerts = createAlerts(operator);
   const views = new Map();
   const tabs = Object.entries(VIEWS).map(([name, [label]]) => el("a", { href: `#${name}` }, label));
-  const standing = el("div", { class: "standing" });
+  const status = el("div", { class: "status" });
   const stage = el("div", { class: "stage" });
   const lost = el(
     "div",
     { class: "warning lost", role: "alert", hidden: true },
     "No connection to the table. What you see may be out of date.",
   );
-  const upkeep = el("div", { class: "warning", role: "status", hidden: true });
+  const maintenance = el("div", { class: "warning", role: "status", hidden: true });
   let values = null;
   let warning = null;
   let view = null;
 
   function draw() {
-    fill(standing, drawStanding(tableName, values.shown));
+    fill(status, drawStatus(tableName, values.shown));
     alerts.show(values);
     view.show?.({ ...values, warning });
   }
 
-  function turnTo() {
+  function showView() {
     if (!values) return;
     const name = Object.hasOwn(VIEWS, location.hash.slice(1)) ? location.hash.slice(1) : "deal";
     if (!views.has(name)) views.set(name, VIEWS[name][1](operator, values.placements));
@@ -59,41 +58,41 @@ export function openFrame(tableName, operator, onSessionChange) {
     draw();
   }
 
-  const stop = follow(address("stream"), (heard, live) => {
+  const stop = follow(address("stream"), (received, live) => {
     lost.hidden = live;
     stage.classList.toggle("stale", !live);
-    if (!heard.size) return;
+    if (!received.size) return;
     const wasHeld = values?.shown.phase === "held";
-    values = Object.fromEntries(heard);
-    see(values.table.revision);
+    values = Object.fromEntries(received);
+    noteRevision(values.table.revision);
     if (view) draw();
-    else turnTo();
+    else showView();
     if (!wasHeld && values.shown.phase === "held") scrollTo(0, 0);
   });
 
   function warn(words = null) {
     if (words === warning) return;
     warning = words;
-    set(fill(upkeep, warning), { hidden: !warning });
+    set(fill(maintenance, warning), { hidden: !warning });
     if (view) draw();
   }
 
   function close() {
     stop();
     view?.leave?.();
-    removeEventListener("hashchange", turnTo);
+    removeEventListener("hashchange", showView);
   }
 
-  addEventListener("hashchange", turnTo);
-  const signOut = () => post("sign-out").then(onSessionChange, (refusal) => tell(refusal.message));
+  addEventListener("hashchange", showView);
+  const signOut = () => post("sign-out").then(onSessionChange, (refusal) => toast(refusal.message));
   const who = el(
     "div",
     { class: "who" },
     el("bdi", {}, operator.name),
     button("Sign out", signOut),
   );
-  const top = el("header", { class: "top" }, standing, who, el("nav", {}, tabs));
-  const foot = el("footer", {}, alerts.passing, upkeep, lost);
+  const top = el("header", { class: "top" }, status, who, el("nav", {}, tabs));
+  const foot = el("footer", {}, alerts.warnings, maintenance, lost);
   return {
     element: [top, el("main", { class: "room" }, alerts.holding, stage), foot],
     warn,
@@ -101,8 +100,7 @@ export function openFrame(tableName, operator, onSessionChange) {
   };
 }
 
-function drawStanding(tableName, { phase, deal, cards, betting_open: bettingOpen }) {
-  const turn = Math.min(Math.floor(cards.length / 2), TURNS);
+function drawStatus(tableName, { phase, deal, cards, betting_open: bettingOpen }) {
   const between = ["idle", "ready"].includes(phase) || deal === 0;
   const betting = phase === "dealing" && (bettingOpen ? "Bets open" : "No more bets");
   return [
@@ -111,6 +109,6 @@ function drawStanding(tableName, { phase, deal, cards, betting_open: bettingOpen
       { class: "phase", "data-phase": phase, "data-betting": bettingOpen },
       betting || PHASES[phase],
     ),
-    el("span", {}, between ? `Table ${tableName}` : `Deal ${deal}, turn ${turn}`),
+    el("span", {}, between ? `Table ${tableName}` : `Deal ${deal}, turn ${turnOf(cards)}`),
   ];
 }

@@ -1,11 +1,11 @@
 // Shows the sign-in or the console, whichever the session calls for.
 
 import { fill, whenChanged } from "../common/dom.js";
-import { get } from "./api.js";
-import { actAs } from "./commands.js";
+import { get } from "./api/requests.js";
+import { actAs } from "./api/command_queue.js";
 import { openFrame } from "./frame.js";
 import { drawSignIn } from "./signin.js";
-import { ignoreDoubleTouches } from "./widgets.js";
+import { ignoreDoubleTouches } from "./widgets/controls.js";
 
 const SESSION_CHECK_MS = 3000;
 

@@ -1,8 +1,8 @@
 // The only view that needs no sign-in. It names nobody.
 
 import { el, fill } from "../common/dom.js";
-import { post } from "./api.js";
-import { field, form, hint, panel, pinInput, submitButton, textInput } from "./widgets.js";
+import { post } from "./api/requests.js";
+import { field, form, hint, panel, pinInput, submitButton, textInput } from "./widgets/controls.js";
 
 export function drawSignIn({ table, has_operators: hasOperators, problem }, onSignedIn) {
   if (problem) return el("main", { class: "sign-in" }, el("p", { class: "problem" }, problem));

@@ -1,5 +1,7 @@
 // The table's codes, in the dealer's words.
 
+import { PACK_SIZE } from "../common/deal.js";
+
 export const PHASES = {
   idle: "No deal",
   ready: "Pack ready",
@@ -74,8 +76,6 @@ export const RESULTS = {
   open: "Stays",
   refused: "Not taken",
 };
-
-export const PACK_SIZE = 52;
 
 export function placeInDeal(position) {
   if (position === 1) return "the soda";

@@ -5,7 +5,7 @@ import { el, fill, set, whenChanged } from "../common/dom.js";
 import { createLayout } from "../common/layout.js";
 import { createKeep } from "./keep.js";
 import { createRibbons } from "./ribbons.js";
-import { LOST_LINKS, progress, showing, standing } from "./words.js";
+import { LOST_LINKS, progress, showing, status } from "./words.js";
 
 export function createBoard() {
   const name = el("span", { class: "table-name" });
@@ -46,13 +46,13 @@ export function createBoard() {
     showRules(state.rules.name, state.rule_lines);
   }
 
-  function drawStanding(table) {
-    const [kind, words] = standing(table);
+  function drawStatus(table) {
+    const [kind, words] = status(table);
     const [cause, advice] = LOST_LINKS[table.link] ?? [];
     document.title = `Faro ${table.name}: ${words}`;
-    set(element, { "data-standing": kind, "data-link": table.link, "data-seq": table.state?.seq });
+    set(element, { "data-status": kind, "data-link": table.link, "data-seq": table.state?.seq });
     fill(name, table.name);
-    if (plaque.textContent !== words) fill(set(plaque, { "data-standing": kind }), words);
+    if (plaque.textContent !== words) fill(set(plaque, { "data-status": kind }), words);
     game.hidden = counters.hidden = !table.state;
     const warning = table.state ? " Do not bet on what this screen shows." : "";
     curtain.show(cause && "Not live", [cause], advice + warning);
@@ -61,11 +61,11 @@ export function createBoard() {
   function show(table) {
     try {
       if (table.state) drawGame(table);
-      drawStanding(table);
+      drawStatus(table);
     } catch (error) {
       // Half of a new state over half of an old one must not pass for live.
       console.error(error);
-      drawStanding({ name: table.name, link: "garbled", state: null });
+      drawStatus({ name: table.name, link: "garbled", state: null });
     }
   }
 
@@ -75,8 +75,8 @@ export function createBoard() {
 // A large card under its title. It is dealt in afresh only when it changes.
 function createStand(role) {
   const element = el("figure", { class: `stand ${role}` });
-  const show = whenChanged((title, card, fare) => {
-    set(element, { "data-fare": card ? fare : null });
+  const show = whenChanged((title, card, outcome) => {
+    set(element, { "data-outcome": card ? outcome : null });
     fill(element, el("figcaption", {}, title), drawCard(card ?? null));
   });
   return { element, show };

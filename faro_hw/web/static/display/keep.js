@@ -5,7 +5,7 @@ import { el, fill, set } from "../common/dom.js";
 
 const BEADS = 4;
 const BEAD_MARKS = { soda: "•", lost: "0", won: "1", doublet: "X", hock: "–" };
-const STANDINGS = { 3: "case", 4: "dead" };
+const STATUSES = { 3: "case", 4: "dead" };
 
 export function createKeep() {
   const wires = RANKS.map(createWire);
@@ -55,8 +55,8 @@ function createWire(rank) {
       fill(set(bead, { "data-out": out[place] }), BEAD_MARKS[out[place]]);
     });
     set(rod, { "aria-label": `${spoken(rank)}: ${out.length} of ${BEADS} out` });
-    set(element, { "data-standing": STANDINGS[out.length] });
-    fill(word, STANDINGS[out.length]);
+    set(element, { "data-status": STATUSES[out.length] });
+    fill(word, STATUSES[out.length]);
     fill(tab, marks[rank]);
     const chance = out.length < BEADS && chances?.ranks[rank];
     fill(win, chance && percent(chance.win, 1));

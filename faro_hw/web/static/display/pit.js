@@ -2,9 +2,9 @@
 
 import { drawCard, RANKS, rankText } from "../common/card.js";
 import { el, fill, set, whenChanged } from "../common/dom.js";
-import { LOST_LINKS, progress, showing, standing } from "./words.js";
+import { LOST_LINKS, progress, showing, status } from "./words.js";
 
-const UNTROUBLED = 3;
+const ALL_WELL = 3;
 
 export function createPit() {
   const plaque = el("p", { class: "plaque", role: "status" });
@@ -21,7 +21,7 @@ export function createPit() {
   function show(tables, lost) {
     const [kind, words] = lost ? ["lost", "Not live"] : summary(tables);
     document.title = `Faro pit: ${words}`;
-    fill(set(plaque, { "data-standing": kind }), words);
+    fill(set(plaque, { "data-status": kind }), words);
     tiles = new Map(tables.map(({ name }) => [name, tiles.get(name) ?? createTile(name)]));
     for (const table of tables) tiles.get(table.name).show(table);
     const wanted = [...tables].sort(byUrgency).map(({ name }) => tiles.get(name).element);
@@ -40,7 +40,7 @@ function isFilledWith({ children }, wanted) {
 function urgency({ link, state }) {
   if (link !== "live") return 1;
   if (state.phase === "held") return 0;
-  return state.alerts.length > 0 ? 2 : UNTROUBLED;
+  return state.alerts.length > 0 ? 2 : ALL_WELL;
 }
 
 function byUrgency(one, other) {
@@ -50,7 +50,7 @@ function byUrgency(one, other) {
 }
 
 function summary(tables) {
-  const troubled = tables.filter((table) => urgency(table) !== UNTROUBLED).length;
+  const troubled = tables.filter((table) => urgency(table) !== ALL_WELL).length;
   if (tables.length === 0) return ["closed", "No tables"];
   return troubled ? ["held", `${troubled} of ${tables.length} to check`] : ["open", "All is well"];
 }
@@ -59,19 +59,19 @@ function createTile(name) {
   const href = `/table/${encodeURIComponent(name)}`;
   const element = el("a", { class: "tile", href, "data-table": name });
   const show = whenChanged((table) => {
-    const [kind, words] = standing(table);
-    const plaque = el("p", { class: "plaque", "data-standing": kind }, words);
+    const [kind, words] = status(table);
+    const plaque = el("p", { class: "plaque", "data-status": kind }, words);
     fill(
-      set(element, { "data-standing": kind }),
+      set(element, { "data-status": kind }),
       el("header", {}, el("h2", {}, name), plaque),
-      table.state && glance(table.state),
+      table.state && overview(table.state),
       el("ul", { class: "troubles" }, troubles(table)),
     );
   });
   return { element, show };
 }
 
-function glance(state) {
+function overview(state) {
   const { loser, winner, soda } = showing(state);
   const figure = (title, card) =>
     el("figure", {}, drawCard(card ?? null, { small: true }), el("figcaption", {}, title));
@@ -79,7 +79,7 @@ function glance(state) {
     el("span", { "data-out": state.cases[rank] }, rankText(rank), el("b", {}, state.cases[rank]));
   return el(
     "div",
-    { class: "glance" },
+    { class: "overview" },
     figure("Loser", loser),
     figure(soda ? "Soda" : "Winner", soda ?? winner),
     el(

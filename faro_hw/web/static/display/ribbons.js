@@ -1,8 +1,9 @@
-// The lines of news between the layout and the case keep.
+// The message lines between the layout and the case keep.
 
 import { cardLabel, rankText } from "../common/card.js";
+import { counted, PACK_SIZE } from "../common/deal.js";
 import { el, fill, whenChanged } from "../common/dom.js";
-import { OUTCOMES, PACK_SIZE, showing } from "./words.js";
+import { OUTCOMES, showing } from "./words.js";
 
 const MOST_MISSING_SHOWN = 6;
 const CALLS = { call: "Call the turn", cat_hop: "Cat-hop", colour: "Call by colour" };
@@ -45,7 +46,6 @@ function ribbon(kind, title, ...parts) {
 }
 
 const labels = (cards) => cards.map((card) => [" ", cardLabel(card)]);
-const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 function newsOf(state) {
   const { soda, loser, turn } = showing(state);
@@ -84,11 +84,11 @@ function ending({ deal, outcome, cards, missing }, checkpoint) {
     `Deal ${deal} ${OUTCOMES[outcome]}`,
     cards.length === PACK_SIZE && ["Hock ", cardLabel(cards.at(-1))],
     unseen,
-    checkpoint && seal(checkpoint),
+    checkpoint && drawCheckpoint(checkpoint),
   );
 }
 
-function seal({ fingerprint, record }) {
+function drawCheckpoint({ fingerprint, record }) {
   const code = el("code", { class: "fingerprint" }, fingerprint);
   return [el("small", {}, `Log fingerprint at record ${record} `), code];
 }

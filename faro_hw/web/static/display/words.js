@@ -1,7 +1,6 @@
 // What the board and the pit say about a table.
 
-export const TURNS = 25;
-export const PACK_SIZE = 52;
+import { PACK_SIZE, turnOf, TURNS } from "../common/deal.js";
 
 // Why a table is not live, and what to check.
 export const LOST_LINKS = {
@@ -31,14 +30,14 @@ export function progress(state) {
   if (state.outcome) return [`Deal ${state.deal}`, OUTCOMES[state.outcome]];
   if (state.phase === "ready") return [`Deal ${state.deal + 1}`, "ready"];
   if (state.cards.length === 0 && state.phase !== "dealing") return ["No deal"];
-  const turn = Math.min(Math.floor(state.cards.length / 2), TURNS);
+  const turn = turnOf(state.cards);
   if (turn > 0) return [`Deal ${state.deal}`, `Turn ${turn} of ${TURNS}`];
   // Paused or held, a soda may belong to the latest deal or to the next.
   return state.phase === "dealing" ? [`Deal ${state.deal}`, "Soda"] : ["Soda"];
 }
 
-// The one word that matters most, as [kind, words].
-export function standing({ link, state }) {
+// The headline status, as [kind, words].
+export function status({ link, state }) {
   if (link !== "live") return ["lost", "Not live"];
   if (state.phase === "held") return ["held", "Deal held"];
   const stopped = { paused: "Paused", setup: "Setting up", closed: "Table closed" }[state.phase];

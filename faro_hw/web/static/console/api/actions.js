@@ -1,11 +1,11 @@
-// Giving a command, and saying so if it is refused.
+// Sending a command, and showing why if it is refused.
 
-import { cardLabel } from "../common/card.js";
-import { el, fill } from "../common/dom.js";
-import { footingSeen, send } from "./commands.js";
-import { ask } from "./dialogs.js";
-import { button, field, form, hint, pinInput, submitButton, tell, textInput } from "./widgets.js";
-import { REASONS } from "./words.js";
+import { cardLabel } from "../../common/card.js";
+import { el, fill } from "../../common/dom.js";
+import { revisionSeen, send } from "./command_queue.js";
+import { ask } from "../widgets/dialogs.js";
+import { button, field, form, hint, pinInput, submitButton, toast, textInput } from "../widgets/controls.js";
+import { REASONS } from "../words.js";
 
 // Resolves to whether it was done.
 export async function act(action, options) {
@@ -14,7 +14,7 @@ export async function act(action, options) {
   } catch (refusal) {
     const cards = refusal.dropped.filter((lost) => lost.do === "key").map((lost) => lost.card);
     if (cards.length) stopForLostKeys(refusal.message, cards);
-    else tell(refusal.message);
+    else toast(refusal.message);
     return false;
   }
 }
@@ -27,9 +27,9 @@ function stopForLostKeys(why, cards) {
 }
 
 // For an action that takes several steps to give. Call it at the first, so that the action is
-// refused if the deal changes meanwhile. Without the role, a supervisor is asked to step up.
+// refused if the deal changes meanwhile. Without the role, a supervisor is asked to approve.
 export function begin(operator) {
-  const revision = footingSeen();
+  const revision = revisionSeen();
 
   async function supervised(title, action, reasons = []) {
     if (reasons.length) {

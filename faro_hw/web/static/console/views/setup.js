@@ -1,14 +1,14 @@
 // Set-up: the live picture and advice on it, practice reads, metering, and the named packs.
 
-import { drawCard, spoken } from "../common/card.js";
-import { el, fill, whenChanged } from "../common/dom.js";
-import { setMode } from "./acting.js";
-import { get, post } from "./api.js";
+import { drawCard, spoken } from "../../common/card.js";
+import { el, fill, whenChanged } from "../../common/dom.js";
+import { setMode } from "../api/actions.js";
+import { get, post } from "../api/requests.js";
 import { createCamera } from "./camera.js";
-import { askText, confirmed } from "./dialogs.js";
+import { askText, confirmed } from "../widgets/dialogs.js";
 import { drawEnrolling } from "./enrolling.js";
-import { button, choice, hint, panel, row, tell } from "./widgets.js";
-import { capital } from "./words.js";
+import { button, choice, hint, panel, row, toast } from "../widgets/controls.js";
+import { capital } from "../words.js";
 
 const BETWEEN_PICTURES_MS = 300;
 const METERING_MS = 120000;
@@ -38,9 +38,9 @@ export function createSetup() {
   let metering = false;
 
   // Resolves to the table's answer, or to undefined after a refusal.
-  async function change(body, patienceMs) {
-    const answer = await post("setup/changes", body, patienceMs).catch((refusal) =>
-      tell(refusal.message),
+  async function change(body, timeoutMs) {
+    const answer = await post("setup/changes", body, timeoutMs).catch((refusal) =>
+      toast(refusal.message),
     );
     await update();
     return answer;
@@ -50,7 +50,7 @@ export function createSetup() {
     const request = get("setup");
     newestRequest = request;
     // The foot of the page says so when the table does not answer.
-    const answer = await request.catch((refusal) => refusal.status && tell(refusal.message));
+    const answer = await request.catch((refusal) => refusal.status && toast(refusal.message));
     if (request !== newestRequest || !answer) return;
     status = answer;
     draw();
@@ -162,17 +162,17 @@ export function createSetup() {
     if (!table || !status) return;
     showFitted(Boolean(status.camera));
     if (!status.camera) return;
-    const { camera: sight, enrolling } = status;
+    const { camera: cameraStatus, enrolling } = status;
     const settingUp = table.mode === "setup";
     const changeable = settingUp && !enrolling;
-    camera.show(sight, changeable);
+    camera.show(cameraStatus, changeable);
     findAgain.hidden = !changeable;
-    const said = sight.advice.length ? sight.advice : ["Aim, focus and light are good."];
+    const said = cameraStatus.advice.length ? cameraStatus.advice : ["Aim, focus and light are good."];
     fill(
       sentences,
-      said.map((words) => el("li", { class: sight.advice.length > 0 && "problem" }, words)),
+      said.map((words) => el("li", { class: cameraStatus.advice.length > 0 && "problem" }, words)),
     );
-    fill(dropped, `Frames dropped since the start: ${sight.dropped}`);
+    fill(dropped, `Frames dropped since the start: ${cameraStatus.dropped}`);
     showEntry(settingUp, table.dealing, Boolean(enrolling));
     showWork(enrolling, changeable && { window: table.window });
     exposure.hidden = Boolean(enrolling) || !status.metering;

@@ -13,7 +13,7 @@ from faro_hw.game.deal import turns
 from faro_hw.records.state import TableState
 
 
-class Dues:
+class PayoutSteps:
     def __init__(self, state: TableState) -> None:
         """After a restart, only the latest turn and what followed it can still be unpaid."""
         self._last, self._turns = state, len(turns(state.deal.cards))
@@ -26,7 +26,7 @@ class Dues:
         """Where each step begins in the book's ledger."""
         self._unpaid = self._was_correction = False
 
-    def follow(self, state: TableState) -> list[list[dict[str, Any]]]:
+    def update(self, state: TableState) -> list[list[dict[str, Any]]]:
         """The steps since the latest turn began, newest first. Give it every state."""
         last, ledger, turn = self._last, state.book.ledger, len(turns(state.deal.cards))
         known = len(last.book.ledger)

@@ -1,21 +1,22 @@
-// One deal, turn by turn: the pictures, how any bet fared and by which rule, and the corrections.
+// One deal, turn by turn: the pictures, any bet's outcome and its rule, and the corrections.
 
-import { cardLabel } from "../common/card.js";
-import { el, fill, whenChanged } from "../common/dom.js";
-import { begin } from "./acting.js";
-import { get } from "./api.js";
-import { askCard, askText } from "./dialogs.js";
-import { drawPayouts } from "./payouts.js";
-import { createPlacing } from "./placing.js";
-import { button, choice, evidence, hint, panel, row } from "./widgets.js";
-import { betWords, capital, PACK_SIZE, placeInDeal, REASONS, RESULTS } from "./words.js";
+import { cardLabel } from "../../common/card.js";
+import { PACK_SIZE } from "../../common/deal.js";
+import { el, fill, whenChanged } from "../../common/dom.js";
+import { begin } from "../api/actions.js";
+import { get } from "../api/requests.js";
+import { askCard, askText } from "../widgets/dialogs.js";
+import { drawPayouts } from "../widgets/payouts.js";
+import { createLayoutPicker } from "../widgets/layout_picker.js";
+import { button, choice, evidence, hint, panel, row } from "../widgets/controls.js";
+import { betWords, capital, placeInDeal, REASONS, RESULTS } from "../words.js";
 
 // The soda is step 0 and the hock step 26, with the turns between.
 const HOCK_STEP = 26;
 const stepOf = (position) => Math.floor(position / 2);
 const stepName = (step) => ({ 0: "Soda", [HOCK_STEP]: "Hock" })[step] ?? `Turn ${step}`;
 
-// Returns the element and show(deal, book, correctable), with a deal as in console_view.deal_view.
+// Returns the element and show(deal, book, correctable), with a deal as in views.py's deal_view.
 export function createReview(operator, placements) {
   let latest;
   let chosenStep = null;
@@ -24,17 +25,17 @@ export function createReview(operator, placements) {
   const steps = el("div", { class: "steps" });
   const [pictures, booked, corrections] = [el("div"), el("div"), el("div")];
   const verdicts = el("div", { class: "verdicts", role: "status" });
-  const placing = createPlacing(placements, (place) => askAbout(place.on, place));
+  const picker = createLayoutPicker(placements, (place) => askAbout(place.on, place));
   const dispute = panel(
     "How a bet fared",
-    placing.element,
+    picker.element,
     verdicts,
     row(button("Type a bet", askAboutTyped)),
   );
 
   function askAbout(on, place = null) {
     asked = on;
-    placing.mark(place);
+    picker.mark(place);
     show(...latest);
   }
 
@@ -117,7 +118,7 @@ export function createReview(operator, placements) {
       fill(verdicts, el("p", { class: "problem" }, answer.message));
       return;
     }
-    placing.show(answer, answer.fares);
+    picker.show(answer, answer.outcomes);
     fill(
       verdicts,
       on ? answer.verdicts.map(drawVerdict) : hint("Touch the place where the bet lay."),
@@ -185,7 +186,7 @@ const CORRECTIONS = {
 };
 
 function drawVerdict(verdict) {
-  const result = el("b", { class: "sum", "data-fare": verdict.result }, RESULTS[verdict.result]);
+  const result = el("b", { class: "sum", "data-outcome": verdict.result }, RESULTS[verdict.result]);
   return el(
     "div",
     { class: "verdict" },

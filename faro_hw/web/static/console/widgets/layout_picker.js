@@ -1,9 +1,9 @@
-// The layout as something to touch. Its places lie close together, so the one under the finger is
+// Choosing a place by touching the layout. Its places lie close together, so the one under the finger is
 // named while it is down, and chosen when it lifts.
 
-import { el, fill, set } from "../common/dom.js";
-import { createLayout } from "../common/layout.js";
-import { capital } from "./words.js";
+import { el, fill, set } from "../../common/dom.js";
+import { createLayout } from "../../common/layout.js";
+import { capital } from "../words.js";
 
 // In units of the grid. Farther than this from every place, a touch means nothing.
 const REACH = 3;
@@ -13,7 +13,7 @@ const BODIES = { flat: [1.2, 1.5], high: [11.5, 0.9], odd: [1.6, 0.8], even: [1.
 
 // `placements` are those of faro_hw.game.layout. Returns what createLayout does, and
 // mark(placement), which leaves a ring on a place.
-export function createPlacing(placements, onPlace) {
+export function createLayoutPicker(placements, onPlace) {
   const layout = createLayout();
   const ring = layout.put(el("div", { class: "ring", hidden: true }), 0, 0);
   const caption = el("p", { class: "place-name" });
@@ -61,11 +61,11 @@ export function createPlacing(placements, onPlace) {
     onpointerleave: () => point(marked),
   });
 
-  function show(state, fares) {
+  function show(state, outcomes) {
     offered = placements.filter(
       ({ kind }) => state.rules.odd_even || !["odd", "even"].includes(kind),
     );
-    layout.show(state, fares);
+    layout.show(state, outcomes);
   }
 
   function mark(place) {

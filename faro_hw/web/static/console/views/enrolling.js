@@ -1,10 +1,10 @@
 // The guide through enrolling a pack.
 
-import { cardLabel, drawCard, spoken } from "../common/card.js";
-import { el } from "../common/dom.js";
-import { address } from "./api.js";
-import { ask, askCard, confirmed } from "./dialogs.js";
-import { button, hint, panel, row } from "./widgets.js";
+import { cardLabel, drawCard, spoken } from "../../common/card.js";
+import { el } from "../../common/dom.js";
+import { address } from "../api/requests.js";
+import { ask, askCard, confirmed } from "../widgets/dialogs.js";
+import { button, hint, panel, row } from "../widgets/controls.js";
 
 // `change(body)` asks the table, and resolves to its answer.
 export function drawEnrolling(progress, change) {

@@ -1,9 +1,9 @@
 // Questions that stop everything else until they are answered.
 
-import { cardLabel } from "../common/card.js";
-import { el, fill } from "../common/dom.js";
+import { cardLabel } from "../../common/card.js";
+import { el, fill } from "../../common/dom.js";
 import { createKeypad } from "./keypad.js";
-import { button, field, form, hint, row, submitButton, textInput } from "./widgets.js";
+import { button, field, form, hint, row, submitButton, textInput } from "./controls.js";
 
 // `build(answer)` gives the contents. Resolves to what was passed to `answer`, or to undefined.
 export function ask(title, build, leave = "Cancel") {

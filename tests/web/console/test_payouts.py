@@ -4,7 +4,7 @@ import pytest
 
 from faro_hw.game.book import requests as asks
 from faro_hw.records.format import commands
-from faro_hw.web.console.dues import Dues
+from faro_hw.web.console.payouts import PayoutSteps
 from tests.audit.evening import ask
 from tests.table.bench import UNKNOWN, Bench
 
@@ -13,13 +13,13 @@ class Watched(Bench):
     """`due` holds each step's turns, with the bank's gain on each."""
 
     def restart(self):
-        self._dues = None
+        self._payout_steps = None
         super().restart()
 
     def give(self, given):
-        self._dues = self._dues or Dues(self.state)
+        self._payout_steps = self._payout_steps or PayoutSteps(self.state)
         super().give(given)
-        steps = self._dues.follow(self.state)
+        steps = self._payout_steps.update(self.state)
         self.due = [[(turn["turn"], turn["bank"]) for turn in step] for step in steps]
 
     def bet(self, *ranks):

@@ -1,11 +1,11 @@
-// The evening: breaks, closing and reopening, the bank's result, and the health of the parts.
+// The Table tab: pausing, closing and reopening, the bank's result, and the health of the parts.
 
-import { el, fill, whenChanged } from "../common/dom.js";
-import { begin, setMode } from "./acting.js";
-import { confirmed } from "./dialogs.js";
+import { el, fill, whenChanged } from "../../common/dom.js";
+import { begin, setMode } from "../api/actions.js";
+import { confirmed } from "../widgets/dialogs.js";
 import { holdings } from "./players.js";
-import { button, hint, panel, row, table as drawTable } from "./widgets.js";
-import { signed } from "./words.js";
+import { button, hint, panel, row, table as drawTable } from "../widgets/controls.js";
+import { signed } from "../words.js";
 
 const MODES = {
   open: "The table is open.",
@@ -14,8 +14,8 @@ const MODES = {
   closed: "The table is closed. A pack left in the box starts nothing.",
 };
 
-export function createHouse(operator) {
-  const [evening, bank, health, rules] = [el("div"), el("div"), el("div"), el("div")];
+export function createTableView(operator) {
+  const [modePanel, bank, health, rules] = [el("div"), el("div"), el("div"), el("div")];
 
   async function close(dealing) {
     const begun = begin(operator);
@@ -25,7 +25,7 @@ export function createHouse(operator) {
     }
   }
 
-  const showEvening = whenChanged((mode, dealing) => {
+  const showMode = whenChanged((mode, dealing) => {
     const reopen = button(
       mode === "paused" ? "Resume" : "Reopen the table",
       () => setMode("open"),
@@ -35,7 +35,7 @@ export function createHouse(operator) {
       mode === "open" ? dealing && button("Pause", () => setMode("paused")) : reopen,
       mode !== "closed" && button("Close the table", () => close(dealing)),
     );
-    fill(evening, panel("The table", el("p", {}, MODES[mode]), controls));
+    fill(modePanel, panel("The table", el("p", {}, MODES[mode]), controls));
   });
 
   const showBank = whenChanged(({ bank: result, outstanding, owed, cash, players }) => {
@@ -81,18 +81,18 @@ export function createHouse(operator) {
   );
 
   function show({ table, book, shown, warning }) {
-    showEvening(table.mode, table.dealing);
+    showMode(table.mode, table.dealing);
     showBank(book);
     showHealth([
       ...table.parts,
-      { name: "Upkeep", well: !warning, words: warning ?? "Nothing to see to" },
+      { name: "Maintenance", well: !warning, words: warning ?? "Nothing to see to" },
     ]);
     showRules(shown.rule_lines);
   }
 
   const stack = (...panels) => el("div", { class: "stack" }, panels);
   return {
-    element: el("div", { class: "columns" }, stack(evening, bank), stack(health, rules)),
+    element: el("div", { class: "columns" }, stack(modePanel, bank), stack(health, rules)),
     show,
   };
 }

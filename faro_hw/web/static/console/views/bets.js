@@ -1,13 +1,13 @@
 // The bet book: choose a player and a stake, then touch the layout.
 
-import { el, fill, whenChanged } from "../common/dom.js";
-import { useBook } from "./acting.js";
-import { askText } from "./dialogs.js";
-import { latestPayouts } from "./payouts.js";
-import { createPlacing } from "./placing.js";
+import { el, fill, whenChanged } from "../../common/dom.js";
+import { useBook } from "../api/actions.js";
+import { askText } from "../widgets/dialogs.js";
+import { latestPayouts } from "../widgets/payouts.js";
+import { createLayoutPicker } from "../widgets/layout_picker.js";
 import { askAmount, createPlayers } from "./players.js";
-import { button, choice, hint, panel, row, tell } from "./widgets.js";
-import { betWords } from "./words.js";
+import { button, choice, hint, panel, row, toast } from "../widgets/controls.js";
+import { betWords } from "../words.js";
 
 // Bets on one place are fanned out by this much of the grid.
 const FAN = 0.45;
@@ -15,26 +15,26 @@ const FAN = 0.45;
 const TO_THE_PIP = 0.9;
 
 export function createBets(operator, placements) {
-  const hand = { stake: null, copper: false, moving: null };
+  const selection = { stake: null, copper: false, moving: null };
   let latest;
   const players = createPlayers(() => show(latest));
-  const placing = createPlacing(placements, (place) => putOn(place.on));
+  const picker = createLayoutPicker(placements, (place) => putOn(place.on));
   const [stakes, calls] = [el("div", { class: "row stakes" }), row()];
   const prompt = el("p", { class: "next", role: "status" });
   const [openBets, payouts] = [el("div", { class: "open-bets" }), el("div")];
   let checks = [];
 
   function change(changes) {
-    Object.assign(hand, changes);
+    Object.assign(selection, changes);
     show(latest);
   }
 
   function putOn(on) {
-    const { stake, copper, moving } = hand;
+    const { stake, copper, moving } = selection;
     const player = players.chosen();
     if (moving) useBook({ kind: "move", bet: moving, on });
     else if (player) useBook({ kind: "place", player, on, stake, copper });
-    else tell("Seat a player first.");
+    else toast("Seat a player first.");
     change({ copper: false, moving: null });
   }
 
@@ -81,7 +81,7 @@ export function createBets(operator, placements) {
       };
       const check = el("div", { class: "stake", ...marks }, bet.stake.replace(/\.00$/, ""));
       const y = place.kind === "flat" ? place.y + TO_THE_PIP : place.y;
-      return placing.put(check, place.x + FAN * beneath, y);
+      return picker.put(check, place.x + FAN * beneath, y);
     });
     fill(
       openBets,
@@ -110,22 +110,22 @@ export function createBets(operator, placements) {
   function show(view) {
     latest = view;
     const { shown, book, due, table } = view;
-    if (!book.open_bets.some(({ bet }) => bet === hand.moving)) hand.moving = null;
-    hand.stake ??= table.checks[0];
+    if (!book.open_bets.some(({ bet }) => bet === selection.moving)) selection.moving = null;
+    selection.stake ??= table.checks[0];
     players.show(book);
-    placing.show(shown, shown.cards.length % 2 ? shown.last_turn?.bets : null);
-    showStakes(table.checks, hand);
+    picker.show(shown, shown.cards.length % 2 ? shown.last_turn?.bets : null);
+    showStakes(table.checks, selection);
     showCalls(table.calls);
-    showBets(book.open_bets, hand.moving, players.chosen());
+    showBets(book.open_bets, selection.moving, players.chosen());
     showPayouts(book, due, shown.turn);
-    fill(prompt, whatNow(shown, hand, players.chosen()));
+    fill(prompt, whatNow(shown, selection, players.chosen()));
   }
 
   const felt = el(
     "div",
     { class: "stack" },
     prompt,
-    placing.element,
+    picker.element,
     calls,
     stakes,
     players.element,

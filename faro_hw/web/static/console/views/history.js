@@ -1,10 +1,11 @@
 // The turns of this deal, and past deals from the log.
 
-import { el, fill } from "../common/dom.js";
-import { address, get } from "./api.js";
+import { counted } from "../../common/deal.js";
+import { el, fill } from "../../common/dom.js";
+import { address, get } from "../api/requests.js";
 import { createReview } from "./review.js";
-import { button, hint, panel, row, tell } from "./widgets.js";
-import { OUTCOMES } from "./words.js";
+import { button, hint, panel, row, toast } from "../widgets/controls.js";
+import { OUTCOMES } from "../words.js";
 
 export function createTurns(operator, placements) {
   const review = createReview(operator, placements);
@@ -14,7 +15,7 @@ export function createTurns(operator, placements) {
 export function createPastDeals(operator, placements) {
   const review = createReview(operator, placements);
   const element = el("div", { class: "stack" });
-  const fetched = (path, query) => get(path, query).catch((refusal) => tell(refusal.message));
+  const fetched = (path, query) => get(path, query).catch((refusal) => toast(refusal.message));
 
   async function list(before) {
     const page = await fetched("deals", before && { before });
@@ -33,9 +34,9 @@ export function createPastDeals(operator, placements) {
     function drawSummary({ number, started, outcome, cards, corrections, alerts }) {
       const facts = [
         outcomeWords(outcome),
-        counted(cards, "card"),
-        counted(alerts, "alert"),
-        counted(corrections, "correction"),
+        countedIfAny(cards, "card"),
+        countedIfAny(alerts, "alert"),
+        countedIfAny(corrections, "correction"),
       ];
       const when = new Date(started).toLocaleString([], {
         dateStyle: "medium",
@@ -77,4 +78,4 @@ export function createPastDeals(operator, placements) {
 }
 
 const outcomeWords = (outcome) => OUTCOMES[outcome] ?? "Still open";
-const counted = (count, noun) => count > 0 && `${count} ${noun}${count === 1 ? "" : "s"}`;
+const countedIfAny = (count, noun) => count > 0 && counted(count, noun);

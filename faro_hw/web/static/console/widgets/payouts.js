@@ -1,8 +1,8 @@
-// What to take and pay, from faro_hw.game.book_payouts.
+// What to take and pay, from faro_hw.game.book.payouts.
 
-import { el } from "../common/dom.js";
-import { hint, panel } from "./widgets.js";
-import { betWords, isNothing, RESULTS, signed, unsigned } from "./words.js";
+import { el } from "../../common/dom.js";
+import { hint, panel } from "./controls.js";
+import { betWords, isNothing, RESULTS, signed, unsigned } from "../words.js";
 
 // The newest step, and below it those that it follows. Nothing at a table that keeps no book.
 export function latestPayouts(book, [now, ...earlier], turn) {
@@ -30,16 +30,16 @@ export function drawPayouts({ turn, suspect, players, bank }, { reasons } = {}) 
 }
 
 function drawShare({ player, take, pay, net, bets }, reasons) {
-  const sum = (words, amount, fare) =>
+  const sum = (words, amount, outcome) =>
     !isNothing(amount) &&
-    el("b", { class: "sum", "data-fare": fare }, `${words} ${unsigned(amount)}`);
+    el("b", { class: "sum", "data-outcome": outcome }, `${words} ${unsigned(amount)}`);
   const kind = bets.every((bet) => bet.was) ? "Adjust" : "In all";
   const sums = bets.some((bet) => bet.was)
     ? sum(`${kind}: ${Number(net) > 0 ? "pay" : "take"}`, net, "half")
     : [sum("Take", take, "lost"), sum("Pay", pay, "won")];
   const line = (bet) => {
-    const fate = RESULTS[bet.result].toLowerCase();
-    const words = `${bet.stake} on ${betWords(bet)}: ${bet.was ? `now ${fate}` : fate}.`;
+    const outcome = RESULTS[bet.result].toLowerCase();
+    const words = `${bet.stake} on ${betWords(bet)}: ${bet.was ? `now ${outcome}` : outcome}.`;
     return el("li", {}, words, reasons && ` ${bet.reason}`);
   };
   const who = el("div", { class: "row" }, el("bdi", {}, player), sums);

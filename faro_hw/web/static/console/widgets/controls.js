@@ -1,7 +1,7 @@
 // The few controls that every view is made of.
 
-import { el, fill } from "../common/dom.js";
-import { address } from "./api.js";
+import { el, fill } from "../../common/dom.js";
+import { address } from "../api/requests.js";
 
 const NOTICE_MS = 6000;
 const DOUBLE_TOUCH_MS = 350;
@@ -65,8 +65,8 @@ const notice = el("div", { class: "notice", role: "status" });
 document.body.append(notice);
 let noticeTimer;
 
-// A passing word, which moves nothing on the page.
-export function tell(words) {
+// A toast, which moves nothing on the page.
+export function toast(words) {
   fill(notice, words);
   clearTimeout(noticeTimer);
   noticeTimer = setTimeout(() => fill(notice), NOTICE_MS);
@@ -75,7 +75,7 @@ export function tell(words) {
 // A second touch on one spot is a bounce, even if the first has put another button there.
 export function ignoreDoubleTouches() {
   let first;
-  function judge(event) {
+  function filterClick(event) {
     const byKeyboard = event.detail === 0;
     if (byKeyboard || !event.target.closest("button, .layout")) return;
     const near = first && Math.hypot(event.x - first.x, event.y - first.y) < DOUBLE_TOUCH_PX;
@@ -87,7 +87,7 @@ export function ignoreDoubleTouches() {
     event.preventDefault();
     event.stopPropagation();
     if (event.target.closest(".key"))
-      tell("A double touch counts once. For a doublet, touch again.");
+      toast("A double touch counts once. For a doublet, touch again.");
   }
-  document.addEventListener("click", judge, { capture: true });
+  document.addEventListener("click", filterClick, { capture: true });
 }

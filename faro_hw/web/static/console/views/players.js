@@ -1,10 +1,10 @@
 // Who is at the table, and their checks.
 
-import { el, fill, whenChanged } from "../common/dom.js";
-import { useBook } from "./acting.js";
-import { askText, confirmed } from "./dialogs.js";
-import { button, choice, panel, row } from "./widgets.js";
-import { isNothing } from "./words.js";
+import { el, fill, whenChanged } from "../../common/dom.js";
+import { useBook } from "../api/actions.js";
+import { askText, confirmed } from "../widgets/dialogs.js";
+import { button, choice, panel, row } from "../widgets/controls.js";
+import { isNothing } from "../words.js";
 
 // "1,000" could be one or a thousand, so only one or two digits may follow a comma or point.
 const AMOUNT = {
@@ -27,7 +27,7 @@ export const holdings = ({ balance, owes }) => (isNothing(owes) ? balance : `owe
 export function createPlayers(onChoose) {
   let wanted = null;
   let players = [];
-  const [seats, desk] = [el("div", { class: "choices seats" }), row()];
+  const [seats, actions] = [el("div", { class: "choices seats" }), row()];
   const chosen = () =>
     players.find(({ player }) => player.toLowerCase() === wanted?.toLowerCase()) ?? players[0];
 
@@ -51,7 +51,7 @@ export function createPlayers(onChoose) {
       seats,
       all.map((one) => choice(label(one), one === current, () => choose(one.player))),
     );
-    fill(desk, current && deskFor(current), button("Seat a player", seat));
+    fill(actions, current && playerActions(current), button("Seat a player", seat));
   });
 
   function show(book) {
@@ -59,10 +59,10 @@ export function createPlayers(onChoose) {
     draw(players, chosen());
   }
 
-  return { element: panel("Players", seats, desk), show, chosen: () => chosen()?.player };
+  return { element: panel("Players", seats, actions), show, chosen: () => chosen()?.player };
 }
 
-function deskFor({ player, present, balance, staked }) {
+function playerActions({ player, present, balance, staked }) {
   async function pay(kind, title, yes, offered) {
     const amount = await askAmount(title, yes, offered);
     if (amount) await useBook({ kind, player, amount });

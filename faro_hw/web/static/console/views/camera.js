@@ -1,8 +1,8 @@
 // The live picture, with the window drawn on it and a handle on each corner.
 
-import { el, set, svg } from "../common/dom.js";
-import { address } from "./api.js";
-import { button } from "./widgets.js";
+import { el, set, svg } from "../../common/dom.js";
+import { address } from "../api/requests.js";
+import { button } from "../widgets/controls.js";
 
 // Where the handles start while no window has been found, as shares of the picture.
 const SUGGESTED = [
@@ -24,7 +24,7 @@ export function createCamera(onMoved) {
   let size;
   let corners;
   let pointer;
-  let inHand = false;
+  let dragging = false;
   let saving = 0;
 
   function createHandle(index) {
@@ -32,7 +32,7 @@ export function createCamera(onMoved) {
       class: "corner",
       "aria-label": `Corner ${index + 1} of the window`,
       onpointerdown(event) {
-        [inHand, pointer] = [true, event];
+        [dragging, pointer] = [true, event];
         event.target.setPointerCapture(event.pointerId);
       },
       onpointermove(event) {
@@ -46,7 +46,7 @@ export function createCamera(onMoved) {
       onkeydown(event) {
         if (!(event.key in ARROWS)) return;
         event.preventDefault();
-        inHand = true;
+        dragging = true;
         move(index, ...ARROWS[event.key]);
       },
       onkeyup: (event) => event.key in ARROWS && save(),
@@ -61,7 +61,7 @@ export function createCamera(onMoved) {
   }
 
   async function save() {
-    inHand = false;
+    dragging = false;
     saving += 1;
     await onMoved(corners);
     saving -= 1;
@@ -78,7 +78,7 @@ export function createCamera(onMoved) {
 
   function show(status, movable) {
     set(element, { hidden: !status.size, "data-unfound": !status.corners });
-    if (!status.size || inHand || saving) return;
+    if (!status.size || dragging || saving) return;
     size = status.size;
     corners =
       status.corners ?? SUGGESTED.map((shares) => shares.map((share, axis) => share * size[axis]));

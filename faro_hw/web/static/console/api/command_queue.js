@@ -4,7 +4,7 @@
 // the operator saw, and on their own commands since, so the table refuses it if anyone else has
 // changed the deal. Whatever waits behind a refused command is dropped with it.
 
-import { post, Refusal } from "./api.js";
+import { post, Refusal } from "./requests.js";
 
 const RETRY_MS = 1000;
 
@@ -13,8 +13,8 @@ let seen = null;
 let badge = null;
 let onChange = () => {};
 
-// `revision` is {seq, basis}. The basis changes only with what matters to a command.
-export function see(revision) {
+// `revision` is {seq, digest}. The digest changes only with what matters to a command.
+export function noteRevision(revision) {
   if (!seen || revision.seq >= seen.seq) seen = revision;
 }
 
@@ -24,7 +24,7 @@ export function actAs(operatorBadge) {
   seen = null;
 }
 
-export const footingSeen = () => seen;
+export const revisionSeen = () => seen;
 
 // Calls back with the actions that the table has not yet confirmed.
 export function watchWaiting(callback) {
@@ -47,7 +47,7 @@ async function sendWaiting() {
     try {
       const after = await deliver(command);
       waiting.shift();
-      see(after);
+      noteRevision(after);
       if (waiting.length) waiting[0].revision = after;
       command.resolve(true);
     } catch (refusal) {
@@ -71,7 +71,7 @@ async function deliver({ id, action, approval, revision, badge: givenBy }) {
       // An event that leaves the deal as it was, such as a lost broker, is no reason to lose a key.
       if (
         refusal.status === 409 &&
-        refusal.details.basis === revision.basis &&
+        refusal.details.digest === revision.digest &&
         refusal.details.seq !== revision.seq
       ) {
         revision = refusal.details;

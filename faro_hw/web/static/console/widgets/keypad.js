@@ -1,9 +1,9 @@
 // Thirteen rank keys and an optional suit, by touch or from a keyboard.
 // The keys are built once, since a key that is replaced under a finger loses the touch.
 
-import { drawSuit, RANKS, rankText, spoken } from "../common/card.js";
-import { el, fill, set } from "../common/dom.js";
-import { button } from "./widgets.js";
+import { drawSuit, RANKS, rankText, spoken } from "../../common/card.js";
+import { el, fill, set } from "../../common/dom.js";
+import { button } from "./controls.js";
 
 const SUITS = [..."SHDC"];
 const CARDS_OF_A_RANK = 4;

@@ -1,13 +1,14 @@
 // The dealer's main view: the turn, the keys, and what to take and pay.
 
-import { cardLabel, drawCard } from "../common/card.js";
-import { el, fill, whenChanged } from "../common/dom.js";
-import { act, setMode, voidDeal } from "./acting.js";
-import { watchWaiting } from "./commands.js";
-import { createKeypad } from "./keypad.js";
-import { latestPayouts } from "./payouts.js";
-import { button, row } from "./widgets.js";
-import { OUTCOMES, PACK_SIZE, placeInDeal } from "./words.js";
+import { cardLabel, drawCard } from "../../common/card.js";
+import { PACK_SIZE, turnOf } from "../../common/deal.js";
+import { el, fill, whenChanged } from "../../common/dom.js";
+import { act, setMode, voidDeal } from "../api/actions.js";
+import { watchWaiting } from "../api/command_queue.js";
+import { createKeypad } from "../widgets/keypad.js";
+import { latestPayouts } from "../widgets/payouts.js";
+import { button, row } from "../widgets/controls.js";
+import { OUTCOMES, placeInDeal } from "../words.js";
 
 const RECENT_CARDS = 13;
 const REOPEN = { paused: "Resume", setup: "Leave set-up", closed: "Reopen the table" };
@@ -63,10 +64,7 @@ export function createDealing(operator) {
     showControls(table.mode, dealing);
     showPayouts(book, due, shown.turn);
     fill(next, whatNext(table, shown));
-    keypad.element.classList.toggle(
-      "resting",
-      table.by_camera || table.mode !== "open",
-    );
+    keypad.element.classList.toggle("dimmed", table.by_camera || table.mode !== "open");
   }
 
   const turn = el("div", { class: "turn" }, faces, next);
@@ -83,7 +81,7 @@ function drawFaces(cards) {
   const face = (role, card = null) =>
     el("figure", { "data-role": role.toLowerCase() }, drawCard(card), el("figcaption", {}, role));
   if (cards.length <= 1) return face("Soda", cards[0]);
-  const loser = 2 * Math.floor(Math.min(cards.length, PACK_SIZE - 1) / 2) - 1;
+  const loser = 2 * turnOf(cards) - 1;
   const hock = cards.length === PACK_SIZE && face("Hock", cards.at(-1));
   return [face("Loser", cards[loser]), face("Winner", cards[loser + 1]), hock];
 }

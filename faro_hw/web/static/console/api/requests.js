@@ -1,6 +1,6 @@
 // Requests to the table.
 
-const PATIENCE_MS = 20000;
+const TIMEOUT_MS = 20000;
 
 // `status` is 0 if no answer came, in which case the table may or may not have acted.
 export class Refusal extends Error {
@@ -15,16 +15,16 @@ export const address = (path, query) =>
 
 export const get = (path, query) => request(address(path, query), {});
 
-export function post(path, body = {}, patienceMs = PATIENCE_MS) {
+export function post(path, body = {}, timeoutMs = TIMEOUT_MS) {
   const headers = { "Content-Type": "application/json" };
-  return request(address(path), { method: "POST", headers, body: JSON.stringify(body) }, patienceMs);
+  return request(address(path), { method: "POST", headers, body: JSON.stringify(body) }, timeoutMs);
 }
 
-async function request(url, options, patienceMs = PATIENCE_MS) {
+async function request(url, options, timeoutMs = TIMEOUT_MS) {
   let response;
   let text;
   try {
-    response = await fetch(url, { ...options, signal: AbortSignal.timeout(patienceMs) });
+    response = await fetch(url, { ...options, signal: AbortSignal.timeout(timeoutMs) });
     text = await response.text();
   } catch {
     throw new Refusal(0, {

@@ -1,0 +1,9 @@
+// The shape of a deal, and counting in words.
+
+export const PACK_SIZE = 52;
+export const TURNS = 25;
+
+// The turn in play once these cards are out. It is 0 until the first loser shows.
+export const turnOf = (cards) => Math.min(Math.floor(cards.length / 2), TURNS);
+
+export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
