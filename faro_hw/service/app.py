@@ -217,9 +217,6 @@ class Service:
     def _start_publisher(self) -> None:
         settings = self.settings
 
-        def on_presence(present: bool) -> None:
-            self.table.post(inputs.Presence("broker", present))
-
         def build() -> Publisher:
             cursor_file = settings.data / _CURSOR_FILE
             part = Publisher(
@@ -228,7 +225,7 @@ class Service:
                 settings.table,
                 self._reader,
                 cursor_file,
-                on_presence,
+                lambda present: self.table.post(inputs.Presence("broker", present)),
             )
             part.show(self.table.public)
             return part

@@ -4,8 +4,8 @@
 import { cardLabel } from "../common/card.js";
 import { el, fill, whenChanged } from "../common/dom.js";
 import { begin, voidDeal } from "./api/actions.js";
-import { ask, askCard, askCards } from "./widgets/dialogs.js";
-import { button, evidence, hint, row } from "./widgets/controls.js";
+import { button, evidence, row } from "./widgets/controls.js";
+import { askCard, askCards, askChoice } from "./widgets/dialogs.js";
 import { ALERTS, capital, placeInDeal, REMEDIES, SODA_QUESTION, SODA_REMEDIES } from "./words.js";
 
 export function createAlerts(operator) {
@@ -95,14 +95,7 @@ export function createAlerts(operator) {
 function askEarlier(candidates) {
   if (candidates.length === 1) return candidates[0];
   const label = ({ card, position }) => [cardLabel(card), ` ${capital(placeInDeal(position))}`];
-  return ask("Which one was wrong?", (answer) => [
-    hint("Check them against the piles."),
-    el(
-      "div",
-      { class: "choices" },
-      candidates.map((one) => button(label(one), () => answer(one))),
-    ),
-  ]);
+  return askChoice("Which one was wrong?", "Check them against the piles.", candidates, label);
 }
 
 const earlierFigure = ({ picture, position }) => figure(picture, capital(placeInDeal(position)));

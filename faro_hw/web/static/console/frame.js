@@ -4,13 +4,13 @@ import { turnOf } from "../common/deal.js";
 import { el, fill, set } from "../common/dom.js";
 import { follow } from "../common/stream.js";
 import { createAlerts } from "./alerts.js";
+import { noteRevision } from "./api/command_queue.js";
 import { address, post } from "./api/requests.js";
 import { createBets } from "./views/bets.js";
-import { noteRevision } from "./api/command_queue.js";
 import { createDealing } from "./views/dealing.js";
 import { createPastDeals, createTurns } from "./views/history.js";
-import { createTableView } from "./views/table.js";
 import { createSetup } from "./views/setup.js";
+import { createTableView } from "./views/table.js";
 import { button, toast } from "./widgets/controls.js";
 import { PHASES } from "./words.js";
 

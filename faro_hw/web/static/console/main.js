@@ -1,8 +1,8 @@
 // Shows the sign-in or the console, whichever the session calls for.
 
 import { fill, whenChanged } from "../common/dom.js";
-import { get } from "./api/requests.js";
 import { actAs } from "./api/command_queue.js";
+import { get } from "./api/requests.js";
 import { openFrame } from "./frame.js";
 import { drawSignIn } from "./signin.js";
 import { ignoreDoubleTouches } from "./widgets/controls.js";

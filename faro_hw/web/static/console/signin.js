@@ -2,10 +2,10 @@
 
 import { el, fill } from "../common/dom.js";
 import { post } from "./api/requests.js";
-import { field, form, hint, panel, pinInput, submitButton, textInput } from "./widgets/controls.js";
+import { field, form, hint, panel, pinInput, problemText, submitButton, textInput } from "./widgets/controls.js";
 
 export function drawSignIn({ table, has_operators: hasOperators, problem }, onSignedIn) {
-  if (problem) return el("main", { class: "sign-in" }, el("p", { class: "problem" }, problem));
+  if (problem) return el("main", { class: "sign-in" }, problemText(problem));
   const heading = el("header", {}, el("h1", {}, "Faro"), hint(`Dealer's console, table ${table}`));
   return el(
     "main",

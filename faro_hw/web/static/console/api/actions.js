@@ -1,11 +1,10 @@
 // Sending a command, and showing why if it is refused.
 
-import { cardLabel } from "../../common/card.js";
 import { el, fill } from "../../common/dom.js";
-import { revisionSeen, send } from "./command_queue.js";
-import { ask } from "../widgets/dialogs.js";
-import { button, field, form, hint, pinInput, submitButton, toast, textInput } from "../widgets/controls.js";
+import { field, form, hint, pinInput, submitButton, textInput, toast } from "../widgets/controls.js";
+import { ask, askChoice, reportCards } from "../widgets/dialogs.js";
 import { REASONS } from "../words.js";
+import { revisionSeen, send } from "./command_queue.js";
 
 // Resolves to whether it was done.
 export async function act(action, options) {
@@ -21,9 +20,8 @@ export async function act(action, options) {
 
 // A dealer who types without looking must not go on from the wrong place.
 function stopForLostKeys(why, cards) {
-  const lost = el("div", { class: "strip" }, cards.map(cardLabel));
   const advice = hint("Check the cards counted against the piles before you go on.");
-  ask("Not counted", () => [lost, el("p", {}, why), advice], "Understood");
+  reportCards("Not counted", cards, el("p", {}, why), advice);
 }
 
 // For an action that takes several steps to give. Call it at the first, so that the action is
@@ -33,7 +31,8 @@ export function begin(operator) {
 
   async function supervised(title, action, reasons = []) {
     if (reasons.length) {
-      const reason = await askReason(title, reasons);
+      const words = "Touch the reason. It is logged with the supervisor's name.";
+      const reason = await askChoice(title, words, reasons, (code) => REASONS[code]);
       if (!reason) return;
       action = { ...action, reason };
     }
@@ -42,17 +41,6 @@ export function begin(operator) {
   }
 
   return { act: (action) => act(action, { revision }), supervised };
-}
-
-function askReason(title, reasons) {
-  return ask(title, (answer) => [
-    hint("Touch the reason. It is logged with the supervisor's name."),
-    el(
-      "div",
-      { class: "choices" },
-      reasons.map((reason) => button(REASONS[reason], () => answer(reason))),
-    ),
-  ]);
 }
 
 function askApproval(title, sendApproved) {

@@ -2,12 +2,12 @@
 
 import { el, fill, whenChanged } from "../../common/dom.js";
 import { useBook } from "../api/actions.js";
-import { askText } from "../widgets/dialogs.js";
-import { latestPayouts } from "../widgets/payouts.js";
+import { button, choice, hint, panel, row, stack, toast } from "../widgets/controls.js";
+import { askBet } from "../widgets/dialogs.js";
 import { createLayoutPicker } from "../widgets/layout_picker.js";
-import { askAmount, createPlayers } from "./players.js";
-import { button, choice, hint, panel, row, toast } from "../widgets/controls.js";
+import { latestPayouts } from "../widgets/payouts.js";
 import { betWords } from "../words.js";
+import { askAmount, createPlayers } from "./players.js";
 
 // Bets on one place are fanned out by this much of the grid.
 const FAN = 0.45;
@@ -39,9 +39,7 @@ export function createBets(operator, placements) {
   }
 
   async function putOnTyped() {
-    const on = await askText("Another bet", "Ranks, such as 3 9 K, or heeled 6 -8", "Place it", {
-      maxlength: 120,
-    });
+    const on = await askBet("Ranks, such as 3 9 K, or heeled 6 -8", "Place it");
     if (on) putOn(on);
   }
 
@@ -121,16 +119,8 @@ export function createBets(operator, placements) {
     fill(prompt, whatNow(shown, selection, players.chosen()));
   }
 
-  const felt = el(
-    "div",
-    { class: "stack" },
-    prompt,
-    picker.element,
-    calls,
-    stakes,
-    players.element,
-  );
-  const lists = el("div", { class: "stack" }, payouts, panel("On the layout", openBets));
+  const felt = stack(prompt, picker.element, calls, stakes, players.element);
+  const lists = stack(payouts, panel("On the layout", openBets));
   return { element: el("div", { class: "columns wide-first" }, felt, lists), show };
 }
 

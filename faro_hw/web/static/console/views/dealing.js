@@ -5,9 +5,9 @@ import { PACK_SIZE, turnOf } from "../../common/deal.js";
 import { el, fill, whenChanged } from "../../common/dom.js";
 import { act, setMode, voidDeal } from "../api/actions.js";
 import { watchWaiting } from "../api/command_queue.js";
+import { button, row } from "../widgets/controls.js";
 import { createKeypad } from "../widgets/keypad.js";
 import { latestPayouts } from "../widgets/payouts.js";
-import { button, row } from "../widgets/controls.js";
 import { OUTCOMES, placeInDeal } from "../words.js";
 
 const RECENT_CARDS = 13;

@@ -1,10 +1,10 @@
 // The guide through enrolling a pack.
 
-import { cardLabel, drawCard, spoken } from "../../common/card.js";
+import { drawCard, spoken } from "../../common/card.js";
 import { el } from "../../common/dom.js";
 import { address } from "../api/requests.js";
-import { ask, askCard, confirmed } from "../widgets/dialogs.js";
-import { button, hint, panel, row } from "../widgets/controls.js";
+import { button, hint, panel, problemText, row, stack } from "../widgets/controls.js";
+import { askCard, confirmed, reportCards } from "../widgets/dialogs.js";
 
 // `change(body)` asks the table, and resolves to its answer.
 export function drawEnrolling(progress, change) {
@@ -16,11 +16,7 @@ export function drawEnrolling(progress, change) {
     const words = hint(
       "The camera will ask the dealer about these. To mend that, enroll the pack again.",
     );
-    ask(
-      "Saved without some cards",
-      () => [el("div", { class: "strip" }, missing.map(cardLabel)), words],
-      "Understood",
-    );
+    reportCards("Saved without some cards", missing, words);
   }
 
   async function cancel() {
@@ -31,12 +27,7 @@ export function drawEnrolling(progress, change) {
   }
 
   const guide = problem
-    ? el(
-        "p",
-        { class: "problem" },
-        problem,
-        " Take back cards as far as the fault, or start again.",
-      )
+    ? problemText(problem, " Take back cards as far as the fault, or start again.")
     : [wanted && drawCard(wanted), el("p", {}, instruction(progress))];
   const whole = finished && !wanted && !problem && doubts.length === 0;
   return panel(
@@ -75,9 +66,7 @@ function drawDoubt([place, ...others], change) {
     const card = await askCard("Which suit and rank is it?", picture());
     if (card) await answer(card);
   }
-  const choices = el(
-    "div",
-    { class: "stack" },
+  const choices = stack(
     hint(others.length ? `This and ${others.length} more are in doubt.` : "This face is in doubt."),
     button("Name the card", name),
     button("It is no card", () => answer(null)),

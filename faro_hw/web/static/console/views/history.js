@@ -3,9 +3,9 @@
 import { counted } from "../../common/deal.js";
 import { el, fill } from "../../common/dom.js";
 import { address, get } from "../api/requests.js";
-import { createReview } from "./review.js";
-import { button, hint, panel, row, toast } from "../widgets/controls.js";
+import { button, hint, panel, row, stack, toast } from "../widgets/controls.js";
 import { OUTCOMES } from "../words.js";
+import { createReview } from "./review.js";
 
 export function createTurns(operator, placements) {
   const review = createReview(operator, placements);
@@ -14,7 +14,7 @@ export function createTurns(operator, placements) {
 
 export function createPastDeals(operator, placements) {
   const review = createReview(operator, placements);
-  const element = el("div", { class: "stack" });
+  const element = stack();
   const fetched = (path, query) => get(path, query).catch((refusal) => toast(refusal.message));
 
   async function list(before) {

@@ -2,8 +2,8 @@
 
 import { el, fill, whenChanged } from "../../common/dom.js";
 import { useBook } from "../api/actions.js";
-import { askText, confirmed } from "../widgets/dialogs.js";
 import { button, choice, panel, row } from "../widgets/controls.js";
+import { askText, confirmed } from "../widgets/dialogs.js";
 import { isNothing } from "../words.js";
 
 // "1,000" could be one or a thousand, so only one or two digits may follow a comma or point.

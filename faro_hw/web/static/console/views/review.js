@@ -5,10 +5,10 @@ import { PACK_SIZE } from "../../common/deal.js";
 import { el, fill, whenChanged } from "../../common/dom.js";
 import { begin } from "../api/actions.js";
 import { get } from "../api/requests.js";
-import { askCard, askText } from "../widgets/dialogs.js";
-import { drawPayouts } from "../widgets/payouts.js";
+import { button, choice, columns, evidence, hint, panel, problemText, row, stack } from "../widgets/controls.js";
+import { askBet, askCard } from "../widgets/dialogs.js";
 import { createLayoutPicker } from "../widgets/layout_picker.js";
-import { button, choice, evidence, hint, panel, row } from "../widgets/controls.js";
+import { drawPayouts } from "../widgets/payouts.js";
 import { betWords, capital, placeInDeal, REASONS, RESULTS } from "../words.js";
 
 // The soda is step 0 and the hock step 26, with the turns between.
@@ -40,9 +40,7 @@ export function createReview(operator, placements) {
   }
 
   async function askAboutTyped() {
-    const on = await askText("Another bet", "Such as 3 9 K, 6 -8 or call 5 5 8", "Ask", {
-      maxlength: 120,
-    });
+    const on = await askBet("Such as 3 9 K, 6 -8 or call 5 5 8", "Ask");
     if (on) askAbout(on);
   }
 
@@ -115,7 +113,7 @@ export function createReview(operator, placements) {
     const answer = await request.catch((refusal) => refusal);
     if (request !== newestRequest) return;
     if (answer instanceof Error) {
-      fill(verdicts, el("p", { class: "problem" }, answer.message));
+      fill(verdicts, problemText(answer.message));
       return;
     }
     picker.show(answer, answer.outcomes);
@@ -161,11 +159,8 @@ export function createReview(operator, placements) {
     showCorrections(deal.corrections);
   }
 
-  const left = el("div", { class: "stack" }, panel("Touch a turn", steps), pictures, corrections);
-  return {
-    element: el("div", { class: "columns" }, left, el("div", { class: "stack" }, dispute, booked)),
-    show,
-  };
+  const left = stack(panel("Touch a turn", steps), pictures, corrections);
+  return { element: columns(left, stack(dispute, booked)), show };
 }
 
 const CORRECTIONS = {

@@ -4,11 +4,11 @@ import { drawCard, spoken } from "../../common/card.js";
 import { el, fill, whenChanged } from "../../common/dom.js";
 import { setMode } from "../api/actions.js";
 import { get, post } from "../api/requests.js";
-import { createCamera } from "./camera.js";
+import { button, choice, hint, panel, row, stack, toast } from "../widgets/controls.js";
 import { askText, confirmed } from "../widgets/dialogs.js";
-import { drawEnrolling } from "./enrolling.js";
-import { button, choice, hint, panel, row, toast } from "../widgets/controls.js";
 import { capital } from "../words.js";
+import { createCamera } from "./camera.js";
+import { drawEnrolling } from "./enrolling.js";
 
 const BETWEEN_PICTURES_MS = 300;
 const METERING_MS = 120000;
@@ -16,20 +16,11 @@ const NO_CARD = { unknown: "A face that it cannot read.", empty: "The box is emp
 
 export function createSetup() {
   const camera = createCamera((corners) => change({ do: "set_corners", corners }));
-  const [advice, entry, work, exposure, packs] = [
-    el("div", { class: "stack" }),
-    el("div"),
-    el("div"),
-    el("div"),
-    el("div"),
-  ];
-  const left = el("div", { class: "stack" }, panel("Camera", camera.element, advice));
-  const columns = el(
-    "div",
-    { class: "columns wide-first" },
-    left,
-    el("div", { class: "stack" }, entry, work, exposure, packs),
-  );
+  const advice = stack();
+  const [entry, work, exposure, packs] = [el("div"), el("div"), el("div"), el("div")];
+  const left = stack(panel("Camera", camera.element, advice));
+  const right = stack(entry, work, exposure, packs);
+  const columns = el("div", { class: "columns wide-first" }, left, right);
   const element = el("div");
   let table;
   let status;

@@ -2,10 +2,10 @@
 
 import { el, fill, whenChanged } from "../../common/dom.js";
 import { begin, setMode } from "../api/actions.js";
+import { button, columns, hint, panel, row, stack, table as drawTable } from "../widgets/controls.js";
 import { confirmed } from "../widgets/dialogs.js";
-import { holdings } from "./players.js";
-import { button, hint, panel, row, table as drawTable } from "../widgets/controls.js";
 import { signed } from "../words.js";
+import { holdings } from "./players.js";
 
 const MODES = {
   open: "The table is open.",
@@ -90,9 +90,5 @@ export function createTableView(operator) {
     showRules(shown.rule_lines);
   }
 
-  const stack = (...panels) => el("div", { class: "stack" }, panels);
-  return {
-    element: el("div", { class: "columns" }, stack(modePanel, bank), stack(health, rules)),
-    show,
-  };
+  return { element: columns(stack(modePanel, bank), stack(health, rules)), show };
 }

@@ -15,6 +15,9 @@ export const choice = (label, chosen, onclick, attributes = {}) =>
   button(label, onclick, { "aria-pressed": String(chosen), ...attributes });
 
 export const row = (...children) => el("div", { class: "row" }, children);
+export const stack = (...children) => el("div", { class: "stack" }, children);
+export const columns = (...children) => el("div", { class: "columns" }, children);
+export const problemText = (...words) => el("p", { class: "problem" }, words);
 export const hint = (...words) => el("p", { class: "hint" }, words);
 export const field = (label, input) =>
   el("label", { class: "field" }, el("span", {}, label), input);

@@ -2,8 +2,8 @@
 
 import { cardLabel } from "../../common/card.js";
 import { el, fill } from "../../common/dom.js";
-import { createKeypad } from "./keypad.js";
 import { button, field, form, hint, row, submitButton, textInput } from "./controls.js";
+import { createKeypad } from "./keypad.js";
 
 // `build(answer)` gives the contents. Resolves to what was passed to `answer`, or to undefined.
 export function ask(title, build, leave = "Cancel") {
@@ -29,6 +29,18 @@ export function ask(title, build, leave = "Cancel") {
 
 export const confirmed = (title, words, yes) =>
   ask(title, (answer) => [hint(words), button(yes, () => answer(true), { class: "primary" })]);
+
+// Resolves to the option that was touched.
+export const askChoice = (title, words, options, label) =>
+  ask(title, (answer) => {
+    const buttons = options.map((option) => button(label(option), () => answer(option)));
+    return [hint(words), el("div", { class: "choices" }, buttons)];
+  });
+
+export const reportCards = (title, cards, ...words) =>
+  ask(title, () => [el("div", { class: "strip" }, cards.map(cardLabel)), words], "Understood");
+
+export const askBet = (examples, yes) => askText("Another bet", examples, yes, { maxlength: 120 });
 
 export function askText(title, label, yes, attributes) {
   const input = textInput(attributes);

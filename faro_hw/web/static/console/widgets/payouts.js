@@ -1,8 +1,8 @@
 // What to take and pay, from faro_hw.game.book.payouts.
 
 import { el } from "../../common/dom.js";
-import { hint, panel } from "./controls.js";
 import { betWords, isNothing, RESULTS, signed, unsigned } from "../words.js";
+import { hint, panel } from "./controls.js";
 
 // The newest step, and below it those that it follows. Nothing at a table that keeps no book.
 export function latestPayouts(book, [now, ...earlier], turn) {
