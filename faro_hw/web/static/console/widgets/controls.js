@@ -1,7 +1,7 @@
 // The few controls that every view is made of.
 
-import { el, fill } from "../common/dom.js";
-import { address } from "./api.js";
+import { el, fill } from "../../common/dom.js";
+import { address } from "../api/requests.js";
 
 const NOTICE_MS = 6000;
 const DOUBLE_TOUCH_MS = 350;
@@ -15,6 +15,9 @@ export const choice = (label, chosen, onclick, attributes = {}) =>
   button(label, onclick, { "aria-pressed": String(chosen), ...attributes });
 
 export const row = (...children) => el("div", { class: "row" }, children);
+export const stack = (...children) => el("div", { class: "stack" }, children);
+export const columns = (...children) => el("div", { class: "columns" }, children);
+export const problemText = (...words) => el("p", { class: "problem" }, words);
 export const hint = (...words) => el("p", { class: "hint" }, words);
 export const field = (label, input) =>
   el("label", { class: "field" }, el("span", {}, label), input);
@@ -65,8 +68,8 @@ const notice = el("div", { class: "notice", role: "status" });
 document.body.append(notice);
 let noticeTimer;
 
-// A passing word, which moves nothing on the page.
-export function tell(words) {
+// A toast, which moves nothing on the page.
+export function toast(words) {
   fill(notice, words);
   clearTimeout(noticeTimer);
   noticeTimer = setTimeout(() => fill(notice), NOTICE_MS);
@@ -75,7 +78,7 @@ export function tell(words) {
 // A second touch on one spot is a bounce, even if the first has put another button there.
 export function ignoreDoubleTouches() {
   let first;
-  function judge(event) {
+  function filterClick(event) {
     const byKeyboard = event.detail === 0;
     if (byKeyboard || !event.target.closest("button, .layout")) return;
     const near = first && Math.hypot(event.x - first.x, event.y - first.y) < DOUBLE_TOUCH_PX;
@@ -87,7 +90,7 @@ export function ignoreDoubleTouches() {
     event.preventDefault();
     event.stopPropagation();
     if (event.target.closest(".key"))
-      tell("A double touch counts once. For a doublet, touch again.");
+      toast("A double touch counts once. For a doublet, touch again.");
   }
-  document.addEventListener("click", judge, { capture: true });
+  document.addEventListener("click", filterClick, { capture: true });
 }
