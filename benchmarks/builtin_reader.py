@@ -18,8 +18,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from faro_common.cards import RANKS
 from vision.capture.picture_files import load_picture
-from vision.names import RANKS
 from vision.pictures import shrink
 from vision.recognition.network.reader import BuiltinReader
 from vision.recognition.network.views import Picture

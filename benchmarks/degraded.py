@@ -15,8 +15,8 @@ import cv2
 import numpy as np
 
 from benchmarks.films import faces_of
+from faro_common.cards import PACK
 from vision.enrollment.deck import Deck
-from vision.names import SORTED_PACK
 from vision.pictures import FACE_SIZE, Image, straighten
 from vision.recognition.reader import EnrolledReader
 from vision.recognition.templates.ink import paper_colour
@@ -53,7 +53,7 @@ def trials(
 ) -> Iterator[tuple[str, Image]]:
     faces, rng = faces_of(pack), np.random.default_rng([seed, PACKS.index(pack)])
     for trial in range(count):
-        card = SORTED_PACK[trial % len(SORTED_PACK)]
+        card = PACK[trial % len(PACK)]
         face = displaced(faces[card], rng) if displace else faces[card]
         yield card, degrade(in_window(face, rng, PLAY), rng, conditions)
 

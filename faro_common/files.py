@@ -10,9 +10,11 @@ from faro_common.errors import InputError
 
 
 @contextmanager
-def atomic_write(path: Path) -> Iterator[Path]:
+def atomic_write(path: Path, *, make_folder: bool = False) -> Iterator[Path]:
     """Gives the path of a draft, which takes the place of `path` if the block succeeds."""
     try:
+        if make_folder:
+            path.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=path.parent, prefix=".draft-") as folder:
             draft = Path(folder, "draft")
             yield draft

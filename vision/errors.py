@@ -1,7 +1,9 @@
 """Errors whose messages are written for the user."""
 
+from faro_common.errors import InputError
 
-class VisionError(Exception):
+
+class VisionError(InputError):
     """A camera, picture or deck cannot be used. The message names the cause and the next step."""
 
 

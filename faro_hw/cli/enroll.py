@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from faro_common.cards import card_named, order_named
 from faro_common.errors import InputError
 from faro_hw.cli import table_options as options
 from vision.errors import VisionError
-from vision.names import card_named, order_named
 
 if TYPE_CHECKING:
     from vision.enrollment.deck import Deck

@@ -1,15 +1,13 @@
 """Reading a CSV file of bets, as people type it and spreadsheets save it."""
 
-import csv
-import io
 import re
 import unicodedata
-from collections.abc import Iterator
 from decimal import Decimal
 from difflib import get_close_matches
 from pathlib import Path
 
 from faro_common.errors import InputError
+from faro_common.text_table import TextTable
 from faro_hw.game.bets import parse_bet
 from faro_hw.game.deal import TURNS
 from faro_hw.game.money import CENT, MAX_AMOUNT, is_amount
@@ -22,12 +20,12 @@ MAX_ROWS_ABOVE_HEADER = 50
 
 _FILLED_COLUMNS = ("player", "turn", "on", "stake")
 _COLUMNS = (*_FILLED_COLUMNS, "copper")
-_KNOWN_COLUMNS = (*_COLUMNS, "until")
-_SEPARATORS = ",;\t|"
+_OPTIONAL_COLUMNS = ("until",)
+_KNOWN_COLUMNS = (*_COLUMNS, *_OPTIONAL_COLUMNS)
 _COPPER = dict.fromkeys(("yes", "y", "true", "1", "x"), True) | dict.fromkeys(
     ("no", "n", "false", "0", ""), False
 )
-# U+20A0 to U+20C0 are the euro and its kin. The cent sign is left out, since 50¢ is not 50.
+# U+20A0 to U+20C0 are currency signs such as €. The cent sign is left out, since 50¢ is not 50.
 _CURRENCY = r"(?:[A-Z]{0,2}[$£¥\u20a0-\u20c0]|[A-Z]{3}|(?i:eur|usd|gbp|kr|fr|zł|kč)\.?)"
 _STAKE = re.compile(rf"{_CURRENCY}? ?(?P<number>[0-9.,][0-9.,'’ ]*?)(?:[.,][-–])? ?{_CURRENCY}?")
 _SCIENTIFIC_NUMBER = re.compile(r"[0-9](?:[.,][0-9]+)?[Ee][+-]?[0-9]{1,3}")
@@ -40,84 +38,46 @@ _GROUPED_NUMBER = re.compile(
 
 def read_bets(path: Path) -> list[Wager]:
     """The bets in the file's order. An error names the row as a spreadsheet numbers it."""
-    text = _text(path)
-    separator, header_row, header = _find_header(text, path)
+    table = TextTable(
+        path,
+        _COLUMNS,
+        optional=_OPTIONAL_COLUMNS,
+        max_bytes=MAX_FILE_BYTES,
+        header_within_rows=MAX_ROWS_ABOVE_HEADER + 1,
+        column_name=_column_name,
+    )
+    _check_header(table.header, table.header_place)
     wagers = []
-    for number, as_saved in _rows(text, separator, path):
-        cells = [" ".join(cell.split()) for cell in as_saved]
-        if number < header_row or not any(cells):
-            continue
+    for place, as_saved in table.rows():
         try:
-            _check_quotes(as_saved, separator)
-            if _names(cells) != header:
-                _check_width(cells, header, separator)
-                wagers.append(_wager(dict(zip(header, cells, strict=False))))
+            _check_quotes(as_saved, table.separator)
+            if not table.is_header(as_saved):
+                cells = [" ".join(cell.split()) for cell in as_saved]
+                _check_width(cells, table.header, table.separator)
+                wagers.append(_wager(dict(zip(table.header, cells, strict=False))))
             if len(wagers) > MAX_BETS:
                 raise InputError(f"a file holds at most {MAX_BETS} bets. Split it into parts.")
         except InputError as error:
-            raise InputError(f"{path}, row {number}: {error}") from error
+            raise InputError(f"{place}: {error}") from error
     return wagers
 
 
-def _text(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            content = file.read(MAX_FILE_BYTES + 1)
-        if len(content) > MAX_FILE_BYTES:
-            raise InputError(f"{path} is over {MAX_FILE_BYTES // 10**6} MB. Split it into parts.")
-        return content.decode("utf-8-sig")
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8'.") from error
+def _column_name(cell: str) -> str:
+    """Without its case, or a note such as the "($)" of "Stake ($)"."""
+    return cell.partition("(")[0].strip().rstrip(" :?*").lower()
 
 
-def _rows(text: str, separator: str, path: Path) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-    try:
-        yield from enumerate(reader, start=1)
-    except csv.Error as error:
-        raise InputError(
-            f"{path}, line {reader.line_num}: {error}. A quotation mark may be left open."
-        ) from error
-
-
-def _names(cells: list[str]) -> list[str]:
-    """Column names without their case, or a note such as the "($)" of "Stake ($)"."""
-    return [cell.partition("(")[0].strip().rstrip(" :?*").lower() for cell in cells]
-
-
-def _find_header(text: str, path: Path) -> tuple[str, int, list[str]]:
-    """The separator, number and names of the row that has most of the columns."""
-    candidates = (
-        (separator, number, _names(cells))
-        for separator in _SEPARATORS
-        for _, (number, cells) in zip(
-            range(MAX_ROWS_ABOVE_HEADER + 1), _rows(text, separator, path), strict=False
-        )
-    )
-    best = max(candidates, key=lambda row: len(set(row[2]) & set(_COLUMNS)), default=(",", 1, []))
-    _, number, names = best
-    lacking = [column for column in _COLUMNS if column not in names]
-    if len(lacking) == len(_COLUMNS):
-        raise InputError(f"{path} has no header. Begin it with the row {','.join(_COLUMNS)}.")
-    place = f"{path}, row {number}"
-    if lacking:
-        raise InputError(
-            f"{place}: the header has no column {' or '.join(lacking)}. "
-            f"It needs {', '.join(_COLUMNS)}, and may have until."
-        )
+def _check_header(names: list[str], place: str) -> None:
     for column in _KNOWN_COLUMNS:
         if names.count(column) > 1:
             raise InputError(f"{place}: two columns are called {column}. Rename or remove one.")
     # Other columns are ignored, but ignoring this one would let bets stand too long.
     if "until" not in names and (near := get_close_matches("until", names, n=1, cutoff=0.65)):
         raise InputError(f"{place}: is the column {near[0]!r} meant to be until? Rename it.")
-    return best
 
 
 def _check_quotes(cells: list[str], separator: str) -> None:
-    """An open quotation mark in a note would swallow the bets below it without a word."""
+    """An open quotation mark in a note would silently take in the bets below it."""
     later_lines = (line for cell in cells for line in cell.splitlines()[1:])
     if any(line.count(separator) >= len(_FILLED_COLUMNS) - 1 for line in later_lines):
         raise InputError("a quotation mark is left open, and takes in the rows below. Close it.")

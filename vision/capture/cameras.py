@@ -14,6 +14,7 @@ from typing import Protocol
 
 import numpy as np
 
+from faro_common.threads import Worker
 from vision.capture.feeds import Feed, open_stream
 from vision.capture.orientation import orient
 from vision.capture.rpicam import RpicamFeed
@@ -114,10 +115,12 @@ class VideoFile:
             self._decoded.close()
 
 
-class LiveCamera:
+class LiveCamera(Worker):
     live = True
 
     def __init__(self, feed: Feed, stall_s: float) -> None:
+        # A stalled driver may hold the thread for longer. It releases the device when it can.
+        super().__init__("camera", stop_within_s=1.0)
         self.dropped = 0
         self._feed = feed
         self._stall_s = stall_s
@@ -126,9 +129,7 @@ class LiveCamera:
         """Its time is when its picture first came, which for a repeat is before `_captured_s`."""
         self._captured_s = 0.0
         self._failure: str | None = None
-        self._closed = False
-        self._thread = threading.Thread(target=self._drain, name="camera", daemon=True)
-        self._thread.start()
+        self.start()
         with self._changed:
             self._changed.wait_for(self._has_news, _FIRST_FRAME_S)
             started, failure = self._newest is not None, self._failure
@@ -142,7 +143,7 @@ class LiveCamera:
             with self._changed:
                 self._changed.wait_for(self._has_news, self._stall_s)
                 frame, self._newest, captured_s = self._newest, None, self._captured_s
-            if self._closed:
+            if self.stopping.is_set():
                 return
             if frame is None:
                 stalled = f"{self._feed.name} has given no picture for {self._stall_s:g} s."
@@ -154,17 +155,17 @@ class LiveCamera:
                 yield frame
 
     def close(self) -> None:
+        self.stop()
+
+    def _interrupt(self) -> None:
         with self._changed:
-            self._closed = True
             self._changed.notify_all()
         self._feed.interrupt()
-        # A stalled driver may hold the thread for longer. It releases the device when it can.
-        self._thread.join(timeout=1.0)
 
     def _has_news(self) -> bool:
-        return self._newest is not None or self._failure is not None or self._closed
+        return self._newest is not None or self._failure is not None or self.stopping.is_set()
 
-    def _drain(self) -> None:
+    def _run(self) -> None:
         try:
             self._pass_on_frames()
         except CameraLost as lost:
@@ -177,7 +178,7 @@ class LiveCamera:
     def _pass_on_frames(self) -> None:
         fresh: Frame | None = None
         index = 0
-        while not self._closed:
+        while not self.stopping.is_set():
             image = self._feed.read()
             now_s = on_grid(time.monotonic())
             if fresh is None or not _same(image, fresh.image):

@@ -6,7 +6,6 @@ always gives the same bytes, so that a log can name it by hash.
 
 import io
 import json
-import os
 import zipfile
 import zlib
 from collections.abc import Mapping
@@ -17,8 +16,9 @@ from typing import Literal, Self
 import numpy as np
 import PIL.Image
 
+from faro_common.cards import PACK
+from faro_common.files import atomic_write
 from vision.errors import VisionError
-from vision.names import SORTED_PACK
 from vision.pictures import Image, to_jpeg
 
 FORMAT = "faro-hw deck"
@@ -47,11 +47,11 @@ class Deck:
 
     @property
     def cards(self) -> tuple[str, ...]:
-        return tuple(card for card in SORTED_PACK if card in self.jpegs)
+        return tuple(card for card in PACK if card in self.jpegs)
 
     @property
     def missing(self) -> tuple[str, ...]:
-        return tuple(card for card in SORTED_PACK if card not in self.jpegs)
+        return tuple(card for card in PACK if card not in self.jpegs)
 
     def picture(self, card: str) -> Image:
         with PIL.Image.open(io.BytesIO(self.jpegs[card]), formats=["JPEG"]) as picture:
@@ -84,6 +84,8 @@ class Deck:
                 deck = cls._from_archive(archive, name)
             for card in deck.cards:
                 deck.picture(card)
+        except VisionError:
+            raise
         except _DAMAGE as error:
             cause = "a picture cannot be decoded" if isinstance(error, OSError) else error
             raise VisionError(
@@ -105,7 +107,7 @@ class Deck:
             )
         if version != VERSION or view not in ("face", "corner"):
             raise ValueError(f"{_MANIFEST} gives an unknown version or view")
-        if not isinstance(cards, list) or not cards or not set(cards) <= set(SORTED_PACK):
+        if not isinstance(cards, list) or not cards or not set(cards) <= set(PACK):
             raise ValueError(f"{_MANIFEST} does not list cards")
         return cls({card: _member(archive, f"{card}.jpg") for card in set(cards)}, view)
 
@@ -120,23 +122,8 @@ class Deck:
         return content.getvalue()
 
     def save(self, path: Path) -> None:
-        """Replaces the file in one step, so that a power cut leaves the old deck or the new."""
-        path = Path(path)
-        draft = path.parent / f".{path.name}.{os.getpid()}.part"
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            try:
-                with draft.open("wb") as file:
-                    file.write(self.to_bytes())
-                    file.flush()
-                    os.fsync(file.fileno())
-                draft.replace(path)
-            finally:
-                draft.unlink(missing_ok=True)
-        except OSError as error:
-            raise VisionError(
-                f"The deck cannot be written to {path}: {error.strerror}. Choose another place."
-            ) from None
+        with atomic_write(Path(path), make_folder=True) as draft:
+            draft.write_bytes(self.to_bytes())
 
 
 def _member(archive: zipfile.ZipFile, name: str) -> bytes:

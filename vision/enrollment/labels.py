@@ -1,18 +1,17 @@
 """Which card each picture in a folder shows: by its labels.csv, or else by its file's name."""
 
-import csv
-import io
 import re
 import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
+from faro_common.cards import card_named
+from faro_common.text_table import TextTable
 from vision.errors import VisionError
-from vision.names import card_named
 
 MOST_PICTURES = 20_000
 _MOST_BYTES = 2_000_000
-_SEPARATORS = ",;\t|"
+_COLUMNS = ("file", "card")
 _PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png", ".heic", ".heif", ".bmp", ".webp", ".tif", ".tiff")
 _NOT_A_CARD = ("none", "joker", "back", "empty")
 _COPY_NUMBER = re.compile(r"[\s_-]+\(?\d+\)?$")
@@ -56,8 +55,12 @@ def _named_by_card(files: list[Path]) -> list[Labelled]:
 def _listed_in(listing: Path, files: list[Path]) -> list[Labelled]:
     by_name = {_folded(path.name): path for path in files}
     labelled: dict[Path, Labelled] = {}
-    for number, name, label in _rows(listing):
-        place = f"{listing}, row {number}"
+    table = TextTable(listing, _COLUMNS, max_bytes=_MOST_BYTES)
+    for place, cells in table.rows():
+        if table.is_header(cells):
+            continue
+        padded = cells + [""] * len(table.header)
+        name, label = (padded[table.header.index(column)].strip() for column in _COLUMNS)
         path = listing.parent / name.replace("\\", "/")
         if "\0" in name or len(name) > 250 or not path.is_file():
             if _folded(name) not in by_name:
@@ -77,37 +80,3 @@ def _listed_in(listing: Path, files: list[Path]) -> list[Labelled]:
 def _folded(name: str) -> str:
     """A Mac spells the accents in a file's name in its own way."""
     return unicodedata.normalize("NFKC", name).casefold()
-
-
-def _rows(listing: Path) -> list[tuple[int, str, str]]:
-    """The number, file and card of each filled row under the header."""
-    text = _text(listing)
-    for separator in _SEPARATORS:
-        reader = csv.reader(
-            io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True
-        )
-        try:
-            rows = [[cell.strip() for cell in row] for row in reader]
-        except csv.Error as error:
-            raise VisionError(f"{listing}, line {reader.line_num}: {error}.") from None
-        names = [[cell.lower() for cell in row] for row in rows]
-        header = next((row for row in names if "file" in row and "card" in row), None)
-        if header:
-            file, card, start = header.index("file"), header.index("card"), names.index(header)
-            return [
-                (index + 1, (row + [""] * file)[file], (row + [""] * card)[card])
-                for index, row in enumerate(rows)
-                if index > start and any(row) and names[index] != header
-            ]
-    raise VisionError(f"{listing} has no header. Begin it with the row file,card.")
-
-
-def _text(listing: Path) -> str:
-    try:
-        if listing.stat().st_size > _MOST_BYTES:
-            raise VisionError(f"{listing} is over {_MOST_BYTES // 10**6} MB. Split the folder.")
-        return listing.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise VisionError(f"{listing} cannot be read: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise VisionError(f"{listing} is not UTF-8 text. Save it as 'CSV UTF-8'.") from None

@@ -7,6 +7,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+from faro_common.cards import is_court
 from vision.pictures import Image, face_in_evidence
 from vision.recognition.templates.gallery import Gallery
 from vision.recognition.templates.ink import Ink, is_dark_stock
@@ -78,10 +79,10 @@ def first_misplaced(faces: Sequence[Face], order: Sequence[str]) -> tuple[int, s
 
 def _other_colour(card: str, placed: dict[str, Face]) -> str | None:
     # A black pack may print its suits in any colours, or all in one.
-    if card[0] in "JQK" or placed[card].dark_stock:
+    if is_court(card) or placed[card].dark_stock:
         return None
     redness = placed[card].template.redness
-    reddest = max(face.template.redness for c, face in placed.items() if c[0] not in "JQK")
+    reddest = max(face.template.redness for c, face in placed.items() if not is_court(c))
     if card[1] in "SC":
         return "a red card" if redness > 0.3 and redness > 0.6 * reddest else None
     return "a black card" if reddest > 0.3 and redness < 0.15 * reddest else None
@@ -89,7 +90,7 @@ def _other_colour(card: str, placed: dict[str, Face]) -> str | None:
 
 def _other_rank(card: str, placed: dict[str, Face]) -> str | None:
     """Cards of one rank have their pips in the same places, in any pack and with no index."""
-    if card[0] in "AJQK":
+    if card[0] == "A" or is_court(card):
         return None
     similarity: dict[str, list[float]] = {}
     for other, face in placed.items():

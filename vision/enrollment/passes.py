@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from faro_common.cards import PACK
 from vision.capture.cameras import Frame
 from vision.enrollment.deck import Deck
 from vision.enrollment.pass_checks import Face, first_misplaced, repeat_of
 from vision.errors import VisionError
-from vision.names import SORTED_PACK
 from vision.pictures import face_in_evidence
 from vision.pipeline import Pipeline
 from vision.recognition.network.reader import BuiltinReader
@@ -37,7 +37,7 @@ class Enroller:
     def __init__(
         self,
         settings: CameraSettings,
-        order: Sequence[str] | None = SORTED_PACK,
+        order: Sequence[str] | None = PACK,
         checker: Reader | None = None,
     ) -> None:
         quick = settings.model_copy(update={"unknown_s": min(settings.unknown_s, _STILL_S)})
@@ -57,7 +57,7 @@ class Enroller:
 
     @property
     def total(self) -> int:
-        return len(self._order or SORTED_PACK)
+        return len(self._order or PACK)
 
     @property
     def done(self) -> int:

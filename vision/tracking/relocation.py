@@ -2,6 +2,7 @@
 
 import math
 
+from faro_common.cards import is_court
 from vision.locating.inspector import Inspection, State, crop_of
 from vision.locating.region import distance_between, facing_as
 from vision.locating.search import Locator
@@ -91,7 +92,7 @@ def _window_in(
         return None
     # A court's frame passes for a window too.
     may_be_a_frame = outer.card is not None or place.is_dealing(place.tracker.time_s)
-    return None if inner.card[0] in "JQK" and may_be_a_frame else window.quad
+    return None if is_court(inner.card) and may_be_a_frame else window.quad
 
 
 def _other_corners(

@@ -1,6 +1,5 @@
 """Other people's cards that a shipped model may learn from. No other folder is opened."""
 
-import csv
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -10,6 +9,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
+from vision.enrollment.labels import read_labels
 from vision.errors import VisionError
 from vision.recognition.network.views import Picture
 from vision.synthetic.packs.style import ENGLISH, GERMAN
@@ -57,11 +57,11 @@ def _labelled(folder: Path) -> Iterator[tuple[str, Picture]]:
             f"{labels} does not exist. Give the folder that holds {', '.join(FOLDERS)}, "
             "or leave out --cards to train on drawn cards alone."
         )
-    for row in csv.DictReader(labels.read_text(encoding="utf-8-sig").splitlines()):
-        picture = cv2.imread(str(folder / row["file"]))
+    for each in read_labels(folder):
+        picture = cv2.imread(str(each.path))
         if picture is None:
-            raise VisionError(f"{labels} names {row['file']}, which is missing or is no picture.")
-        yield row["card"], picture
+            raise VisionError(f"{labels} names {each.path.name}, which is no picture.")
+        yield each.card or "none", picture
 
 
 def _add_pack(

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TypeVar
 
+from faro_common.cards import PACK
 from faro_common.errors import InputError
 from faro_hw.table.camera.controls import Metered
 from faro_hw.table.camera.feed import CameraFeed
@@ -20,7 +21,6 @@ from vision.capture.metering import can_meter, meter
 from vision.enrollment.deck import Deck
 from vision.enrollment.passes import Doubt, Enroller
 from vision.errors import VisionError
-from vision.names import SORTED_PACK
 from vision.pictures import shrink, to_jpeg
 from vision.recognition.loading import table_reader_of
 from vision.settings import CameraControls, CameraSettings, Corners, encloses_window
@@ -142,7 +142,7 @@ class CameraSetup:
             self._require_no_enrolment()
             name = self.packs.free_name(name)
             corners = self._feed.between_frames(lambda pipeline: pipeline.corners)
-            enroller = Enroller(CameraSettings(corners=corners), None if shuffled else SORTED_PACK)
+            enroller = Enroller(CameraSettings(corners=corners), None if shuffled else PACK)
             self._enrolment = _Enrolment(name, enroller)
 
     def progress(self) -> Progress | None:
@@ -154,7 +154,7 @@ class CameraSetup:
 
     def name_doubt(self, place: int, card: str | None) -> None:
         """Say what a face of a shuffled pack is, or with None that it is no card."""
-        if card is not None and card not in SORTED_PACK:
+        if card is not None and card not in PACK:
             raise InputError("An enrolled card needs its suit. Touch the suit, then the rank.")
 
         def answer(enrolment: _Enrolment) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from faro_common.errors import InputError
 from vision.enrollment.deck import Deck
 from vision.errors import VisionError
 from vision.pictures import to_jpeg
@@ -87,5 +88,5 @@ def test_a_huge_file_is_refused_unread(tmp_path):
 
 def test_a_place_that_cannot_be_written_is_named(tmp_path):
     (tmp_path / "file").touch()
-    with pytest.raises(VisionError, match=r"cannot be written to .*my\.deck"):
+    with pytest.raises(InputError, match=r"my\.deck: cannot be written"):
         Deck.load(VERSION_1).save(tmp_path / "file" / "my.deck")

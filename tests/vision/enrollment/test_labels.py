@@ -1,8 +1,7 @@
 import pytest
 
+from faro_common.errors import InputError
 from vision.enrollment.labels import read_labels
-from vision.errors import VisionError
-from vision.names import SORTED_PACK, card_named, order_named
 
 
 def labels(folder, text=None, files=("a.jpg", "b.jpg")):
@@ -19,6 +18,7 @@ def labels(folder, text=None, files=("a.jpg", "b.jpg")):
         "file,card\na.jpg,TH\nb.jpg,none",
         "\ufeffFile;Card\r\na.jpg;10h\r\n;\r\nb.jpg;None\r\n",
         'My pack\n\ncard\tnote\tfile\n10♥\t"x, y"\tA.JPG\njoker\t\tb.jpg\n',
+        "notes\n" * 60 + "card (guess)|file|card\n9H|a.jpg|TH\n9H|b.jpg|none",
         'file , card\n "a.jpg", ten of hearts \nfile,card\n.\\b.jpg,back\na.jpg,th\n',
     ],
 )
@@ -30,6 +30,7 @@ def test_labels_read_the_same_however_they_were_saved(tmp_path, text):
     ("text", "cause"),
     [
         ("a.jpg,TH", "no header"),
+        ("file,name\na.jpg,TH", "row 1: the header has no column card"),
         ("file,card", "names no picture"),
         ("file,card\nc.jpg,TH", "row 2: there is no picture 'c.jpg'"),
         ("file,card\n\na.jpg,1H", "row 3: '1H' is not a card"),
@@ -38,10 +39,10 @@ def test_labels_read_the_same_however_they_were_saved(tmp_path, text):
         ("file,card\na.jpg,TH".encode("utf-16"), "not UTF-8"),
         ("x" * 2_000_001, "over 2 MB"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_faulty_labels_are_refused_with_their_place(tmp_path, text, cause):
-    with pytest.raises(VisionError, match=cause):
+    with pytest.raises(InputError, match=cause):
         labels(tmp_path, text)
 
 
@@ -52,17 +53,3 @@ def test_an_accent_finds_its_file_however_it_is_spelt(tmp_path):
 def test_without_labels_the_files_names_are_used(tmp_path):
     named = {"th.JPG": "TH", "2_of_clubs.png": "2C", "KD (2).jpg": "KD", "joker.jpg": None}
     assert labels(tmp_path, files=[*named, "._th.JPG", "AS.txt", "holiday.jpg"]) == named
-
-
-def test_cards_are_named_as_people_type_them():
-    assert {card_named(text) for text in ("TH", "10h", "10♥️", "H10", "Ten of Hearts")} == {"TH"}
-    assert {card_named(text) for text in ("", "T", "11H", "THS")} == {None}
-
-
-def test_an_order_is_four_suits_or_each_card_once():
-    assert order_named("s h d c") == SORTED_PACK
-    assert order_named("CDHS")[12:14] == ("KC", "AD")
-    assert order_named("ks, 10h") == ("KS", "TH")
-    for order, cause in (("KS ks", "there twice"), ("SHD", "not a card")):
-        with pytest.raises(VisionError, match=cause):
-            order_named(order)

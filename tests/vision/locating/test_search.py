@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
+from faro_common.cards import PACK
 from tests.vision.filming import scene_of
 from vision.locating.detector import SQUARE, decode_shape, encode_shape
 from vision.locating.search import Locator
-from vision.names import SORTED_PACK
 from vision.synthetic.stage import Stage
 
 
@@ -22,7 +22,7 @@ def test_a_shape_survives_its_code_whichever_end_is_first(seed):
 def test_the_top_card_is_found_at_nearly_every_table():
     locator, errors = Locator(), []
     for seed in range(40):
-        cards = [SORTED_PACK[seed]] * 30
+        cards = [PACK[seed]] * 30
         scene = scene_of(cards, Stage.random(seed), seed)
         list(scene.load(cards, 0))
         true = scene.window_corners

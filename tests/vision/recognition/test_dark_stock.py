@@ -6,14 +6,15 @@ import cv2
 import numpy as np
 import pytest
 
+from faro_common.cards import PACK
 from vision.enrollment.deck import Deck
 from vision.enrollment.folders import enroll_folder
 from vision.enrollment.pass_checks import Face, first_misplaced, repeat_of
-from vision.names import SORTED_PACK
 from vision.pictures import FACE_SIZE, evidence_of, portrait
 from vision.recognition.reader import EnrolledReader
 from vision.synthetic.augmentation import HARSH, ORDINARY, degrade
-from vision.synthetic.packs.pack import DEFAULT, draw_card, draw_pack
+from vision.synthetic.packs.pack import draw_card, draw_pack
+from vision.synthetic.packs.style import DEFAULT
 
 WHITE = replace(DEFAULT, size_px=FACE_SIZE)
 GOLD = (235, 170, 60)
@@ -54,7 +55,7 @@ def test_white_cards_and_an_empty_black_box_are_not_of_a_black_pack(reader):
 
 
 def test_a_black_card_that_was_not_enrolled_is_not_taken_for_its_neighbour(pack):
-    absent = SORTED_PACK[::3]
+    absent = PACK[::3]
     reader = EnrolledReader(Deck.of({c: face for c, face in pack.items() if c not in absent}))
     assert {reader.read(pack[card]).card for card in absent} == {None}
 
@@ -80,16 +81,16 @@ def test_a_folder_is_enrolled_with_the_right_stock(tmp_path, style, photograph):
 
 def test_a_pass_of_an_all_gold_pack_is_checked_by_its_pips():
     faces = [passed(face) for face in draw_pack(replace(BLACK, black=GOLD)).values()]
-    assert first_misplaced(faces, SORTED_PACK) is None
+    assert first_misplaced(faces, PACK) is None
     assert (repeat_of(faces[20], faces[:20]), repeat_of(faces[4], faces[:20])) == (None, 4)
     faces[3], faces[8] = faces[8], faces[3]
-    assert first_misplaced(faces, SORTED_PACK) == (3, "a card of another rank")
+    assert first_misplaced(faces, PACK) == (3, "a card of another rank")
 
 
 def test_the_photographed_black_pack_is_enrolled_and_read(samples):
     deck, warnings = enroll_folder(samples / "cards" / "deck-black")
     assert (deck.missing, warnings) == ((), [])
     reader, rng = EnrolledReader(deck), np.random.default_rng(0)
-    read = [reader.read(degrade(deck.picture(card)[7:-7, 7:-7], rng)).card for card in SORTED_PACK]
-    assert all(name in (card, None) for card, name in zip(SORTED_PACK, read, strict=True))
+    read = [reader.read(degrade(deck.picture(card)[7:-7, 7:-7], rng)).card for card in PACK]
+    assert all(name in (card, None) for card, name in zip(PACK, read, strict=True))
     assert read.count(None) <= 2

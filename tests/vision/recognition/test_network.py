@@ -7,22 +7,24 @@ import cv2
 import numpy as np
 import pytest
 
+from faro_common.cards import PACK
 from vision.capture.picture_files import load_picture
 from vision.errors import VisionError
 from vision.recognition.network.reader import SHIPPED_MODEL, BuiltinReader
 from vision.stills import read_picture
 from vision.synthetic.augmentation import HARSH, degrade, with_finger
 from vision.synthetic.occluders import with_corner_cut, with_hand, with_lips
-from vision.synthetic.packs.pack import (
-    CARDS,
+from vision.synthetic.packs.pack import Borrowed, draw_card, draw_pack, letter_index
+from vision.synthetic.packs.style import (
+    DANISH,
     DEFAULT,
-    Borrowed,
+    DUTCH,
+    FRENCH,
+    GERMAN,
+    RUSSIAN,
+    SWEDISH,
     Style,
-    draw_card,
-    draw_pack,
-    letter_index,
 )
-from vision.synthetic.packs.style import DANISH, DUTCH, FRENCH, GERMAN, RUSSIAN, SWEDISH
 from vision.synthetic.rng import Rng
 
 PLAIN = replace(DEFAULT, size_px=(200, 280))
@@ -122,7 +124,7 @@ def test_bad_pictures_of_many_packs_are_mostly_read_and_never_misread(reader):
     rng = np.random.default_rng(0)
     faces = [
         (card, degrade(draw_card(card, Style.random(seed)), rng, HARSH))
-        for seed, card in enumerate(CARDS * 3)
+        for seed, card in enumerate(PACK * 3)
     ]
     assert len(read_all(reader, faces)) < 0.15 * len(faces)
 
@@ -144,12 +146,12 @@ def test_an_unknown_index_is_refused_whatever_it_resembles(reader, text):
 
 def test_courts_that_are_numbered_as_in_finland_are_refused(reader):
     pack = draw_pack(replace(PLAIN, letters=("1", "11", "12", "13")))
-    assert read_all(reader, pack.items()) == [card for card in CARDS if card[0] in "JQK"]
+    assert read_all(reader, pack.items()) == [card for card in PACK if card[0] in "JQK"]
 
 
 @pytest.mark.parametrize("style", [PLAIN, CONTINENTAL], ids=["two indices", "four indices"])
 def test_a_mirrored_card_is_refused_unless_its_sign_is_symmetric(reader, style):
-    mirrored = (draw_card(card, style)[:, ::-1] for card in CARDS if card[0] not in "A8Q")
+    mirrored = (draw_card(card, style)[:, ::-1] for card in PACK if card[0] not in "A8Q")
     assert named(reader, mirrored) == []
 
 

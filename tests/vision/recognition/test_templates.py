@@ -2,16 +2,16 @@ import cv2
 import numpy as np
 import pytest
 
+from faro_common.cards import PACK
 from vision.enrollment.deck import Deck
-from vision.names import SORTED_PACK
 from vision.recognition.reader import EnrolledReader
 from vision.synthetic.augmentation import HARSH, ORDINARY, degrade
 
 
 def test_every_card_reads_either_way_up_under_a_lip(reader, faces):
     for way in (1, -1):
-        read = [reader.read(faces[card][9:-9, 9:-9][::way, ::way].copy()) for card in SORTED_PACK]
-        assert tuple(reading.card for reading in read) == SORTED_PACK
+        read = [reader.read(faces[card][9:-9, 9:-9][::way, ::way].copy()) for card in PACK]
+        assert tuple(reading.card for reading in read) == PACK
 
 
 @pytest.mark.parametrize(("conditions", "least_right"), [(ORDINARY, 103), (HARSH, 70)])
@@ -19,7 +19,7 @@ def test_a_degraded_face_is_read_or_refused_but_never_misread(
     reader, faces, conditions, least_right
 ):
     rng = np.random.default_rng(0)
-    pairs = [(c, reader.read(degrade(faces[c], rng, conditions)).card) for c in SORTED_PACK * 2]
+    pairs = [(c, reader.read(degrade(faces[c], rng, conditions)).card) for c in PACK * 2]
     assert [(card, read) for card, read in pairs if read not in (card, None)] == []
     assert sum(card == read for card, read in pairs) >= least_right
 
@@ -31,15 +31,15 @@ def test_a_pip_too_many_is_not_passed_over_as_a_finger(reader, faces):
 
 
 def test_a_card_that_was_not_enrolled_is_not_taken_for_its_neighbour(faces):
-    absent = SORTED_PACK[::3]
-    reader = EnrolledReader(Deck.of({c: faces[c] for c in SORTED_PACK if c not in absent}))
+    absent = PACK[::3]
+    reader = EnrolledReader(Deck.of({c: faces[c] for c in PACK if c not in absent}))
     assert {reader.read(faces[card]).card for card in (*absent, "joker", "blank")} == {None}
 
 
 @pytest.fixture
 def bare(faces):
     """The pack with no indices."""
-    bare = {card: faces[card].copy() for card in SORTED_PACK}
+    bare = {card: faces[card].copy() for card in PACK}
     for face in bare.values():
         face[:80, :36] = face[-80:, -36:] = faces["blank"][0, 0]
     return bare

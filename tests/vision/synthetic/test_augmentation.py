@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from vision.synthetic.augmentation import HARSH, ORDINARY, Conditions, degrade, with_finger
-from vision.synthetic.packs.pack import Style, draw_card
+from vision.synthetic.packs.pack import draw_card
+from vision.synthetic.packs.style import Style
 
 FACE = draw_card("8S", Style(size_px=(150, 210)))
 PERFECT = Conditions(

@@ -4,10 +4,12 @@ import cv2
 import numpy as np
 import pytest
 
+from faro_common.cards import PACK
 from vision.errors import VisionError
 from vision.recognition.network.reader import THRESHOLD, BuiltinReader
 from vision.recognition.network.views import FACE_PX, NO_SIGN, SIGNS, UNKNOWN_SIGN
-from vision.synthetic.packs.pack import CARDS, Style, draw_card
+from vision.synthetic.packs.pack import draw_card
+from vision.synthetic.packs.style import Style
 from vision.synthetic.rng import Rng
 from vision.training.artwork import FOLDERS, Artwork, load_artwork
 from vision.training.reader.checking import Tally, check
@@ -75,7 +77,7 @@ def test_only_freely_licensed_folders_are_learnt_from(samples, tmp_path):
     for folder in FOLDERS:
         (tmp_path / folder).symlink_to(samples / "cards" / folder)
     artwork = load_artwork(tmp_path)
-    assert sorted(face.card for face in artwork.faces) == sorted(CARDS * len(FOLDERS))
+    assert sorted(face.card for face in artwork.faces) == sorted(PACK * len(FOLDERS))
     assert not np.array_equal(pictures(first(46, artwork=artwork)), pictures(first(46)))
 
 
@@ -84,7 +86,7 @@ def test_a_missing_picture_is_named(tmp_path):
     folder.mkdir()
     cv2.imwrite(str(folder / "ace.png"), draw_card("AS"))
     (folder / "labels.csv").write_text("file,card\nace.png,AS\ngone.png,2S\n")
-    with pytest.raises(VisionError, match=r"names gone\.png, which is missing"):
+    with pytest.raises(VisionError, match=r"there is no picture 'gone\.png'"):
         load_artwork(tmp_path)
 
 

@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from faro_common.cards import PACK
 from faro_hw.service.app import Devices
 from faro_hw.table.camera.packs import Packs
 from tests.web.console.rig import answer, client, do, hire, open_console, running, touch
 from vision.capture.cameras import Frame
 from vision.enrollment.deck import Deck
-from vision.names import SORTED_PACK
 from vision.synthetic.packs.pack import draw_card, draw_pack
 from vision.synthetic.scene import Scene
 from vision.synthetic.stage import Stage
@@ -93,7 +93,7 @@ def test_a_sorted_pack_is_enrolled_and_then_reads_with_no_deal_made(open_page, s
     page = enter_setup(open_page, service)
     start_enrolling(page, "sorted", name)
     guide = page.locator(".reading")
-    studio.load(SORTED_PACK)
+    studio.load(PACK)
     studio.pull(12)
     expect(guide).to_contain_text("to show the ace of hearts")
     studio.pull(39)

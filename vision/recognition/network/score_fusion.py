@@ -6,7 +6,7 @@ names it and none names another, this is one whole face, and a letter is clearly
 
 import numpy as np
 
-from vision.names import RANKS, SORTED_PACK, SUITS
+from faro_common.cards import PACK, RANKS, SUITS
 from vision.recognition.network.views import NO_SIGN, SIGNS, UNKNOWN_SIGN, Picture
 
 # V is the French valet and the Dutch vrouw, so only the figure can tell which it is.
@@ -61,7 +61,7 @@ def fuse_scores(corner_scores: Picture, body_scores: Picture) -> tuple[str, floa
         confirmed = ranks[rank] ** 4 * (1 if is_english else _OTHER_LETTERS_WEIGHT)
         confidence *= _known(signs[:, UNKNOWN_SIGN], confirmed)
         confidence *= _legible(RANKS[rank], index_ranks[:, rank].max(), ranks[rank], confirmed)
-    return SORTED_PACK[best], float(confidence)
+    return PACK[best], float(confidence)
 
 
 def _kinds_and_suits(scores: Picture) -> tuple[Picture, Picture]:

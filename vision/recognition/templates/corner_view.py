@@ -11,7 +11,7 @@ from typing import Self
 import cv2
 import numpy as np
 
-from vision.names import RANKS, SUITS
+from faro_common.cards import RANKS, SUITS
 from vision.pictures import Image
 from vision.recognition.templates.indices import Box, find_index, ink_in_view, upright_turns
 from vision.recognition.templates.ink import Ink

@@ -11,7 +11,7 @@ from itertools import chain, islice
 import cv2
 import numpy as np
 
-from vision.names import SORTED_PACK
+from faro_common.cards import PACK, is_court
 from vision.pictures import Image
 from vision.recognition.templates.gallery import Candidate, Gallery
 from vision.recognition.templates.ink import Ink, is_dark_stock
@@ -62,7 +62,7 @@ class WholeFaces:
         self.nearest = {card: self._nearest_to(card) for card in faces}
         """For each card, the residual of the most similar other card, and which card that is."""
         self._columns = {card for card, face in self._templates.items() if _is_one_column(face)}
-        self._missing = [card for card in SORTED_PACK if card not in faces]
+        self._missing = [card for card in PACK if card not in faces]
 
     def read(self, face: Image) -> Reading:
         seen = Template(self._ink_of(face))
@@ -126,7 +126,7 @@ class WholeFaces:
             leads &= min(others, default=1.0) - best.match.overall >= _HALF_A_PIP
         fits = leads and self._fits(seen, best)
         # Glare fades a court's pale colours, and its whole figure has just been matched.
-        is_known = _is_court(best.card) and not self._missing
+        is_known = is_court(best.card) and not self._missing
         if fits and (
             is_known or not differs_in_print(seen, self._templates[best.card], best.match)
         ):
@@ -139,7 +139,7 @@ class WholeFaces:
             match.worst < self._limit_for(attempt.card)
             and match.overall < _MAX_RESIDUAL_OVERALL
             and match.shown > _MIN_SHOWN
-            and (_is_court(attempt.card) or same_colour(seen, self._templates[attempt.card], match))
+            and (is_court(attempt.card) or same_colour(seen, self._templates[attempt.card], match))
             and (attempt.card not in self._columns or self._fits_column(seen, attempt))
         )
 
@@ -157,10 +157,10 @@ class WholeFaces:
         )
 
     def _limit_for(self, card: str) -> float:
-        if not any(_is_court(other) == _is_court(card) for other in self._missing):
-            return _MAX_RESIDUAL_COURT if _is_court(card) else _MAX_RESIDUAL
+        if not any(is_court(other) == is_court(card) for other in self._missing):
+            return _MAX_RESIDUAL_COURT if is_court(card) else _MAX_RESIDUAL
         # A card that was not enrolled may be as like this one as any two of their kind are.
-        kind = [gap for c, (gap, _) in self.nearest.items() if _is_court(c) == _is_court(card)]
+        kind = [gap for c, (gap, _) in self.nearest.items() if is_court(c) == is_court(card)]
         # Two pictures of one card, under two names, say nothing of how alike cards are.
         return min(
             0.55
@@ -174,11 +174,7 @@ class WholeFaces:
             return False
         height, width = seen.fine.seen.shape
         middle = seen.fine.seen[height // 6 : -height // 6, width // 3 : -width // 3]
-        return _is_court(card) or not middle.all()
-
-
-def _is_court(card: str) -> bool:
-    return card[0] in "JQK"
+        return is_court(card) or not middle.all()
 
 
 def _is_one_column(face: Template) -> bool:

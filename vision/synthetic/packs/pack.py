@@ -8,24 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
-from vision.names import RANKS, SORTED_PACK
+from faro_common.cards import PACK, RANKS, is_court
 from vision.synthetic.packs.courts import draw_back_pattern, draw_court, draw_jester
 from vision.synthetic.packs.lettering import has_glyphs, stroked, typeset, with_heavy_uprights
 from vision.synthetic.packs.pips import pip_mask, pip_places
 from vision.synthetic.packs.style import DEFAULT, Rgb, Style
-
-__all__ = [
-    "CARDS",
-    "DEFAULT",
-    "Borrowed",
-    "Lettering",
-    "Style",
-    "draw_card",
-    "draw_pack",
-    "letter_index",
-]
-
-CARDS = SORTED_PACK
 
 
 @dataclass(frozen=True)
@@ -177,9 +164,7 @@ class _Sheet:
             ink, size = rng.choice([self.ink(suit), style.paper]), rng.uniform(0.012, 0.04)
             for side in (-1, 1):
                 self.pip("C", 0.5 + side * x, y, size, ink=ink)
-        for line, words in enumerate(
-            ["FARO TABLE", "PLAYING CARDS", "No. 52"][: rng.randint(0, 3)]
-        ):
+        for line, words in enumerate(["FARO TABLE", "PLAYING PACK", "No. 52"][: rng.randint(0, 3)]):
             y = 0.51 + height / 2 + 0.04 * line
             self.stamp(
                 typeset(words, style.typeface), style.black, 0.5, y, len(words) * 0.032, 0.026
@@ -235,16 +220,16 @@ def draw_card(
         sheet.joker()
     elif card == "back":
         sheet.back()
-    elif card in CARDS:
+    elif card in PACK:
         rank, suit = card[0], card[1]
-        if rank in "JQK":
+        if is_court(card):
             sheet.court(card)
         elif rank == "A":
             sheet.ace(suit)
         else:
             sheet.spots(RANKS.index(rank) + 1, suit)
-        sheet.indices(rank, suit, clear_ground=rank in "JQK")
-        if rank in "JQK" and style.indices_in_frame:
+        sheet.indices(rank, suit, clear_ground=is_court(card))
+        if is_court(card) and style.indices_in_frame:
             sheet.frame()
     else:
         raise ValueError(f'{card!r} cannot be drawn. Give a card such as "TH", "joker" or "back".')
@@ -253,4 +238,4 @@ def draw_card(
 
 def draw_pack(style: Style = DEFAULT) -> dict[str, NDArray[np.uint8]]:
     """The 52 faces, ace to king of spades, hearts, diamonds and clubs."""
-    return {card: draw_card(card, style) for card in CARDS}
+    return {card: draw_card(card, style) for card in PACK}

@@ -5,10 +5,11 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from faro_common.cards import PACK
 from vision.locating.detector import SQUARE
-from vision.names import SORTED_PACK
 from vision.pictures import Image, straighten
-from vision.synthetic.packs.pack import Style, draw_card
+from vision.synthetic.packs.pack import draw_card
+from vision.synthetic.packs.style import Style
 from vision.synthetic.renderer import card_texture
 from vision.synthetic.rng import Rng
 from vision.synthetic.textures import mottle
@@ -79,7 +80,7 @@ def _drawn(rng: Rng, artwork: Artwork) -> list[Image]:
         )
     cards = [
         rng.pick(["joker", "back"]),
-        *(rng.pick(SORTED_PACK) for _ in range(_FACES_A_PACK - 1)),
+        *(rng.pick(PACK) for _ in range(_FACES_A_PACK - 1)),
     ]
     faces: list[Image] = [draw_card(card, style) for card in cards]
     for place, card in enumerate(cards):

@@ -4,8 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from vision.synthetic.packs.pack import Style
-from vision.synthetic.packs.style import ALL_LETTERS
+from vision.synthetic.packs.style import ALL_LETTERS, Style
 from vision.synthetic.rng import Rng
 from vision.training.artwork import DRAWN_PX, Artwork
 from vision.training.reader.faces import Example, borrowed_face, drawn_face

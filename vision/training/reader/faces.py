@@ -8,9 +8,10 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from vision.names import RANKS, SUITS
+from faro_common.cards import COURT_RANKS, RANKS, SUITS
 from vision.recognition.network.views import NO_SIGN, SIGNS, UNKNOWN_SIGN, Picture
-from vision.synthetic.packs.pack import Borrowed, Style, draw_card, letter_index
+from vision.synthetic.packs.pack import Borrowed, draw_card, letter_index
+from vision.synthetic.packs.style import Style
 from vision.synthetic.rng import Rng
 from vision.training.artwork import Artwork
 from vision.training.reader.figures import faceless_figure, headed_figure
@@ -21,7 +22,7 @@ UNJUDGED = -100
 """The label that PyTorch's cross entropy leaves out."""
 
 # Courts are drawn more often: their letters are many, and little else tells their rank.
-_RANK_POOL = RANKS + "JQKJQKA"
+_RANK_POOL = (*RANKS, *COURT_RANKS, *COURT_RANKS, "A")
 _MISPRINT_POOL = (*SIGNS, *"JQKDBE", "Kn", "Kn")
 _UNKNOWN_SHARE = 0.15
 

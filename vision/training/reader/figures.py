@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw
 
-from vision.names import SUITS
+from faro_common.cards import COURT_RANKS, SUITS
 from vision.synthetic.packs.courts import draw_bust
 from vision.synthetic.packs.style import Style
 from vision.synthetic.rng import Rng
@@ -57,7 +57,7 @@ def _patch(figure: Image.Image, oval: Oval, style: Style, artwork: Artwork, rng:
         colour = tuple(rng.integers(20, rng.pick([130, 256, 256]), 3).tolist())
         ImageDraw.Draw(figure).ellipse(box, colour, style.black)
         return
-    art = rng.pick(artwork.panels[rng.pick("JQK") + rng.pick(SUITS)])
+    art = rng.pick(artwork.panels[rng.pick(COURT_RANKS) + rng.pick(SUITS)])
     robe = art[len(art) // 4 : -len(art) // 4, :, rng.permutation(3)]
     mask = Image.new("L", _FIGURE_PX)
     ImageDraw.Draw(mask).ellipse(box, 255)

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from vision.names import SUITS
+from faro_common.cards import SUITS
 from vision.recognition.network.views import (
     BODY_PX,
     CORNER_PX,

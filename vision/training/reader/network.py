@@ -5,7 +5,7 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
-from vision.names import RANKS, SUITS
+from faro_common.cards import RANKS, SUITS
 from vision.recognition.network.views import BODY_PX, CORNER_PX, SIGNS
 from vision.training.layers import convolutions, export
 

@@ -7,11 +7,12 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from vision.names import SUITS
+from faro_common.cards import COURT_RANKS, PACK, SUITS
 from vision.recognition.network.views import FACE_PX, Picture
 from vision.synthetic.augmentation import with_finger
 from vision.synthetic.occluders import with_hand
-from vision.synthetic.packs.pack import CARDS, Borrowed, Style, draw_card
+from vision.synthetic.packs.pack import Borrowed, draw_card
+from vision.synthetic.packs.style import Style
 from vision.synthetic.rng import Rng
 from vision.training.artwork import DRAWN_PX, Artwork
 from vision.training.reader.faces import UNJUDGED, Example, borrowed_panel, scribble
@@ -30,7 +31,7 @@ class NoCards:
     def any(self) -> Example:
         rng = self.rng
         if rng.chance(0.06):
-            bare = draw_card(rng.pick(CARDS), replace(self.style, corners=0))
+            bare = draw_card(rng.pick(PACK), replace(self.style, corners=0))
             return framed(Example(bare, rank=UNJUDGED), rng)
         if self.style.corners == 2 and rng.chance(0.04):
             mirrored = cv2.flip(rng.pick(self.faces), 1)
@@ -48,7 +49,7 @@ class NoCards:
         rng, paper = self.rng, self.style.paper
         if not self.artwork.panels or rng.chance(0.4):
             return draw_card("joker", self.style)
-        art = borrowed_panel(rng.pick("JQK") + rng.pick(SUITS), self.artwork, rng)
+        art = borrowed_panel(rng.pick(COURT_RANKS) + rng.pick(SUITS), self.artwork, rng)
         width, height = art.size
         middle = art.crop((width * 3 // 10, 0, width * 7 // 10, height * 2 // 3))
         figure = Image.new("RGB", art.size, paper)
