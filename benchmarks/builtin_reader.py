@@ -20,16 +20,15 @@ import numpy as np
 
 from faro_common.cards import RANKS
 from vision.capture.picture_files import load_picture
-from vision.pictures import shrink
+from vision.pictures import Image, shrink
 from vision.recognition.network.reader import BuiltinReader
-from vision.recognition.network.views import Picture
 from vision.sightings import Reading
 from vision.stills import faces_with_shares, read_picture
 from vision.synthetic.augmentation import HARSH, ORDINARY, degrade, with_finger
 from vision.synthetic.occluders import with_corner_cut, with_hand, with_lips
 from vision.synthetic.rng import Rng
 
-Labelled = list[tuple[str | None, Picture]]
+Labelled = list[tuple[str | None, Image]]
 
 UPRIGHT_PACKS = ("two-cameras-phone", "two-cameras-pi", "deck-dim", "deck-yellow", "deck-small")
 OTHER_FOLDERS = (
@@ -48,7 +47,7 @@ AISLERIOT_PACKS = (
 )
 
 
-def photographs(folder: Path) -> Iterator[tuple[str | None, Picture]]:
+def photographs(folder: Path) -> Iterator[tuple[str | None, Image]]:
     for row in csv.DictReader((folder / "labels.csv").read_text(encoding="utf-8").splitlines()):
         yield (None if row["card"] == "none" else row["card"]), load_picture(folder / row["file"])
 
@@ -66,7 +65,7 @@ def aisleriot_pack(drawing: Path) -> Labelled:
 def spoiled(faces: Labelled, rng: Rng) -> dict[str, Labelled]:
     """Each face as a box may show it: still to be read, or to be refused."""
 
-    def slid(face: Picture, below: Picture) -> Picture:
+    def slid(face: Image, below: Image) -> Image:
         shift = round(rng.uniform(0.2, 0.8) * face.shape[1])
         return np.hstack([below[:, :shift], face[:, :-shift]])
 

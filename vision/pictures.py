@@ -92,6 +92,11 @@ def to_jpeg(image: Image, quality: int) -> bytes:
     return cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()
 
 
+def from_jpeg(jpeg: bytes) -> Image:
+    """For a JPEG that this program made, and so is known to be whole."""
+    return np.asarray(cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR))
+
+
 def evidence_of(image: Image, quad: Quad) -> bytes:
     """The straightened window with a margin, as the best JPEG that fits the limit."""
     picture = straighten(image, quad, FACE_SIZE, (_MARGIN_PX, _MARGIN_PX))
@@ -103,11 +108,8 @@ def evidence_of(image: Image, quad: Quad) -> bytes:
 
 
 def face_in_evidence(evidence: Image | bytes) -> Image:
-    if isinstance(evidence, bytes):
-        decoded = cv2.imdecode(np.frombuffer(evidence, np.uint8), cv2.IMREAD_COLOR)
-        assert decoded is not None
-        evidence = decoded
-    return evidence[_MARGIN_PX:-_MARGIN_PX, _MARGIN_PX:-_MARGIN_PX]
+    image = from_jpeg(evidence) if isinstance(evidence, bytes) else evidence
+    return image[_MARGIN_PX:-_MARGIN_PX, _MARGIN_PX:-_MARGIN_PX]
 
 
 def contains(quad: Quad, point: Any) -> bool:

@@ -13,6 +13,9 @@ class Reading:
     confidence: float
 
 
+UNREAD = Reading(None, 0.0)
+
+
 @dataclass(frozen=True)
 class MotionStarted:
     """The settled face began to slide, or went out of sight. A Sighting follows in time."""

@@ -22,7 +22,7 @@ from vision.pictures import (
     straighten,
 )
 from vision.recognition.reader import EnrolledReader, Reader
-from vision.sightings import Reading
+from vision.sightings import UNREAD, Reading
 
 _LEAST_SIDE_PX = 16
 _MOST_FACES = 4
@@ -54,8 +54,8 @@ def read_picture(reader: Reader, image: Image) -> Reading:
             break
     named = [reading for reading in readings if reading.card]
     if len({reading.card for reading in named}) > 1:
-        return Reading(None, 0.0)
-    return max(named or readings, key=lambda read: read.confidence, default=Reading(None, 0.0))
+        return UNREAD
+    return max(named or readings, key=lambda read: read.confidence, default=UNREAD)
 
 
 def faces_with_shares(image: Image) -> list[tuple[float, Image]]:
@@ -75,7 +75,7 @@ def _read_card(reader: Reader, image: Image, quad: Quad) -> Reading:
     tries = [quad] if fitted is quad else [fitted, quad]
     if may_be_sideways(quad):
         tries.append(quarter_turned(tries[0]))
-    best = Reading(None, 0.0)
+    best = UNREAD
     for each in tries:
         reading = reader.read(straighten(image, each))
         if reading.card:

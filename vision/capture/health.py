@@ -9,12 +9,15 @@ import numpy as np
 
 from vision.capture.cameras import Frame
 from vision.pictures import Image
+from vision.tracking.thresholds import THRESHOLDS
 
 _THUMBNAIL_PX, _SAMPLE_PX = (40, 30), (160, 120)
 _KEPT_THUMBNAILS = 24
 _DARK_LEVEL = 24
 _MOVED_LEVELS = 25
-_LEAST_STILL_S, _SHORTER_THAN_A_PULL_S = 0.21, 0.09
+_MARGIN_S = 0.01
+_LEAST_STILL_S = round(THRESHOLDS.briefest_face_s + _MARGIN_S, 3)
+_SHORTER_THAN_A_PULL_S = round(THRESHOLDS.quickest_pull_s - _MARGIN_S, 3)
 _LONGEST_COUNTED = 8
 """Repeats in a row. One long freeze does not make a source one that repeats often."""
 _TORN_ROWS = 4

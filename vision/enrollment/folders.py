@@ -14,7 +14,7 @@ from vision.errors import VisionError
 from vision.pictures import FACE_SIZE, Image, shrink
 from vision.recognition.network.reader import BuiltinReader
 from vision.recognition.reader import EnrolledReader
-from vision.recognition.templates.indices import upright_turns
+from vision.recognition.templates.corner_view import upright_turns
 from vision.recognition.templates.ink import is_dark_stock
 from vision.stills import faces_with_shares, shows_whole_card
 

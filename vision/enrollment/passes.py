@@ -111,10 +111,8 @@ class Enroller:
         self._add(sighting.picture)
 
     def _add(self, picture: bytes) -> None:
-        face, self._in_window = (
-            Face(picture, self._checker.read(face_in_evidence(picture)).card),
-            picture,
-        )
+        face = Face(picture, self._checker.read(face_in_evidence(picture)).card)
+        self._in_window = picture
         self._repeats.pop(self.done, None)
         if (earlier := repeat_of(face, self._faces)) is not None:
             self._repeats[self.done] = earlier
@@ -151,8 +149,8 @@ class Enroller:
         named = self._names().values()
         return [
             Doubt(place + 1, face.picture, face.guess)
-            for place, face in enumerate(self._faces)
-            if face not in named and place not in self._answers and place not in self._repeats
+            for place, face in self._unanswered()
+            if face not in named
         ]
 
     def name(self, place: int, card: str | None) -> None:
@@ -161,10 +159,14 @@ class Enroller:
             raise VisionError(f"Another face has been named the {card}. Look at this one again.")
         self._answers[place - 1] = card
 
+    def _unanswered(self) -> list[tuple[int, Face]]:
+        dealt_with = self._answers.keys() | self._repeats.keys()
+        return [(place, face) for place, face in enumerate(self._faces) if place not in dealt_with]
+
     def _names(self) -> dict[str, Face]:
         guessed: dict[str, list[Face]] = {}
-        for place, face in enumerate(self._faces):
-            if face.guess and place not in self._answers and place not in self._repeats:
+        for _, face in self._unanswered():
+            if face.guess:
                 guessed.setdefault(face.guess, []).append(face)
         names = {card: faces[0] for card, faces in guessed.items() if len(faces) == 1}
         return names | {card: self._faces[place] for place, card in self._answers.items() if card}

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from vision.enrollment.deck import Deck
 from vision.errors import VisionError
+from vision.recognition.network.reader import BuiltinReader
 from vision.recognition.reader import EnrolledReader, Reader
 
 
@@ -24,8 +25,4 @@ def table_reader_of(deck: Deck | None) -> Reader:
 
 
 def reader_of(deck: Deck | None) -> Reader:
-    if deck is not None:
-        return EnrolledReader(deck)
-    from vision.recognition.network.reader import BuiltinReader
-
-    return BuiltinReader()
+    return BuiltinReader() if deck is None else EnrolledReader(deck)

@@ -7,7 +7,7 @@ from vision.pictures import Image
 from vision.recognition.templates.corner_view import CornerView
 from vision.recognition.templates.ink import is_dark_stock
 from vision.recognition.templates.whole_faces import WholeFaces
-from vision.sightings import Reading
+from vision.sightings import UNREAD, Reading
 
 
 class Reader(Protocol):
@@ -19,7 +19,7 @@ class NoReader:
     """For following faces that need not, or cannot, be named."""
 
     def read(self, face: Image) -> Reading:
-        return Reading(None, 0.0)
+        return UNREAD
 
 
 class EnrolledReader:

@@ -1,13 +1,11 @@
 """What a room and a cheap camera do to the picture of a face, for training and for benchmarks."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
-Picture = NDArray[Any]
+from vision.pictures import Image, from_jpeg, to_jpeg
 
 _FIELD = np.stack(np.meshgrid(np.linspace(0, 1, 20), np.linspace(0, 1.4, 28))).astype(np.float32)
 
@@ -62,7 +60,7 @@ HARSH = Conditions(
 )
 
 
-def degrade(face: Picture, rng: np.random.Generator, conditions: Conditions = ORDINARY) -> Picture:
+def degrade(face: Image, rng: np.random.Generator, conditions: Conditions = ORDINARY) -> Image:
     """A worse BGR picture of the same size. The face stays where it is."""
     width = face.shape[1]
     if rng.random() < conditions.finger_chance:
@@ -76,14 +74,12 @@ def degrade(face: Picture, rng: np.random.Generator, conditions: Conditions = OR
     grain = np.frombuffer(rng.bytes(face.size), np.uint8).reshape(face.shape)
     gain = rng.uniform(0, conditions.noise) / (256 / 12**0.5)
     face = cv2.addWeighted(face, 1, grain, gain, -127.5 * gain)
-    quality = int(rng.integers(conditions.jpeg_quality, 96))
-    jpeg = cv2.imencode(".jpg", face, [cv2.IMWRITE_JPEG_QUALITY, quality])[1]
-    return np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR))
+    return from_jpeg(to_jpeg(face, int(rng.integers(conditions.jpeg_quality, 96))))
 
 
 def with_finger(
-    face: Picture, rng: np.random.Generator, reach: float, thickness: float = 0.22
-) -> Picture:
+    face: Image, rng: np.random.Generator, reach: float, thickness: float = 0.22
+) -> Image:
     """A finger comes in over any edge, and covers `reach` face widths of the way to the middle."""
     height, width = face.shape[:2]
     middle = np.array([width, height]) / 2
@@ -103,7 +99,7 @@ def with_finger(
     return face
 
 
-def _lit(face: Picture, rng: np.random.Generator, conditions: Conditions) -> Picture:
+def _lit(face: Image, rng: np.random.Generator, conditions: Conditions) -> Image:
     size = (face.shape[1], face.shape[0])
     x, y = _FIELD[0] - rng.uniform(0, 1), _FIELD[1] - rng.uniform(0, 1.4)
     turn = rng.uniform(0, 2 * np.pi)

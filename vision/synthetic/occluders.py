@@ -6,14 +6,14 @@ Each function returns the new picture and a mask that is True where the face is 
 import cv2
 import numpy as np
 
-from vision.synthetic.augmentation import Picture
+from vision.pictures import Image
 from vision.synthetic.rng import Rng
 
 _HAND_PX = (80, 112)
 """A hand is shaded at this size and scaled up, which is quicker and softens its outline."""
 
 
-def with_hand(face: Picture, rng: Rng, least: float, most: float) -> tuple[Picture, Picture]:
+def with_hand(face: Image, rng: Rng, least: float, most: float) -> tuple[Image, Image]:
     """One to four fingers with their shadow, over a share of the face from `least` to `most`."""
     fingers = _fingers(rng, (least + most) / 2)
     while not least <= np.count_nonzero(fingers[..., 0]) / fingers[..., 0].size <= most:
@@ -46,7 +46,7 @@ def skin_colour(rng: Rng) -> list[float]:
     return list(rng.uniform(45, 255) * np.array([pallor, pallor + rng.uniform(0.02, 0.2), 1]))
 
 
-def _fingers(rng: Rng, share: float) -> Picture:
+def _fingers(rng: Rng, share: float) -> Image:
     """Three planes: the hand's outline, its height above the card, and its nails."""
     planes = np.zeros((*_HAND_PX[::-1], 3), np.uint8)
     size = np.array(_HAND_PX)
@@ -59,7 +59,7 @@ def _fingers(rng: Rng, share: float) -> Picture:
     width_px = size[0] * rng.uniform(0.2, 0.36)
     reach_px = min(130, share * size.prod() / (count * width_px) * rng.uniform(0.7, 1.6))
 
-    def stroke(start: Picture, end: Picture, thickness_px: float) -> None:
+    def stroke(start: Image, end: Image, thickness_px: float) -> None:
         ends = np.rint([start, end]).astype(int).tolist()
         for part, height in ((1, 40), (0.8, 160), (0.5, 255)):
             cv2.line(planes, ends[0], ends[1], (255, height, 0), round(thickness_px * part))
@@ -80,7 +80,7 @@ def _fingers(rng: Rng, share: float) -> Picture:
     return planes
 
 
-def with_lips(face: Picture, rng: Rng) -> tuple[Picture, Picture]:
+def with_lips(face: Image, rng: Rng) -> tuple[Image, Image]:
     """Strips of metal, wood or plastic along some edges, each with a glint and a shadow."""
     face, covered = face.copy(), np.zeros(face.shape[:2], bool)
     brass, steel = np.array([0.42, 0.8, 1]), np.ones(3)
@@ -101,7 +101,7 @@ def with_lips(face: Picture, rng: Rng) -> tuple[Picture, Picture]:
     return face, covered
 
 
-def with_corner_cut(face: Picture, rng: Rng) -> tuple[Picture, Picture]:
+def with_corner_cut(face: Image, rng: Rng) -> tuple[Image, Image]:
     """A corner lies outside the picture, and straightening has filled it flat or with streaks."""
     flips = (slice(None, None, rng.pick([1, -1])), slice(None, None, rng.pick([1, -1])))
     face = face[flips]

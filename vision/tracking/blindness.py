@@ -7,7 +7,7 @@ from vision.capture.cameras import Frame
 from vision.capture.health import Health
 from vision.locating.inspector import Inspector, State, crop_of
 from vision.pictures import Image, Quad
-from vision.tracking.appearance import Appearance
+from vision.tracking.observer import Observation
 from vision.tracking.places import Place
 from vision.tracking.thresholds import SLACK_S
 
@@ -48,7 +48,6 @@ class Blindness:
         return not any(self._is_bare(image, quad) for image in self._stills)
 
     def _is_bare(self, image: Image, quad: Quad) -> bool:
-        found = self._inspector.inspect(crop := crop_of(image, quad), quad)
-        if found.state is State.UNSEEN:
-            return not Appearance(crop, found.occluded).may_hide_a_face
-        return found.state is State.EMPTY
+        crop = crop_of(image, quad)
+        seen = Observation.of(self._inspector.inspect(crop, quad), crop, quad)
+        return seen.state is State.EMPTY or seen.is_plain_ground

@@ -6,14 +6,23 @@ of one rank and colour apart, so a likeness never stands in for a reading.
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from enum import Enum, auto
 
 from vision.locating.inspector import State
 from vision.pictures import face_in_evidence
 from vision.recognition.templates.matching import same_face
-from vision.tracking.appearance import Appearance
-from vision.tracking.interval import Change, Interval
+from vision.tracking.interval import Interval
 from vision.tracking.runs import Run
 from vision.tracking.thresholds import SLACK_S, THRESHOLDS
+
+
+class Change(Enum):
+    SAME = auto()
+    """The same face, or still empty."""
+    OTHER = auto()
+    """Another face or none, where there was a face."""
+    FILLED = auto()
+    """A face, where there was none."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +40,10 @@ class Identity:
     def loading(self) -> bool:
         return self.before is None or self.before.is_empty
 
+    @property
+    def _last_card(self) -> str | None:
+        return self.before.reading.card if self.before else None
+
     def change_to(self, run: Run) -> Change:
         before, interval = self.before, self.interval
         if before is None or before.is_empty:
@@ -39,11 +52,11 @@ class Identity:
             return Change.OTHER
         if before.reading.card and run.reading.card:
             return Change.SAME if before.reading.card == run.reading.card else Change.OTHER
-        if run.reading.card and interval.furthest_before(run.start_s) > THRESHOLDS.slide_out:
+        if run.reading.card and interval.went_out_before(run.start_s):
             # Whatever kept the last face from being read may also hide how the two differ.
             return Change.OTHER
         residual = before.residual(run.best.appearance)
-        clear = max(before.best.occlusion, run.best.occlusion) < THRESHOLDS.clear
+        clear = not (before.best.is_touched or run.best.is_touched)
         direct = len(interval.spans) <= 2
         # In deep shadow a slide can pass for several seated faces, one after another.
         may_have_slid = bool(before.reading.card) and clear and not direct
@@ -58,15 +71,14 @@ class Identity:
 
     def is_carried(self, run: Run) -> bool:
         """A card that has just left is in line with the window for a moment, on its way across."""
-        card, last = run.reading.card, self.before and self.before.reading.card
-        went_out = self.interval.furthest_before(run.start_s) > THRESHOLDS.slide_out
-        has_left = card in self.dealt or (card is not None and card == last and went_out)
+        card, went_out = run.reading.card, self.interval.went_out_before(run.start_s)
+        has_left = card in self.dealt or (card is not None and card == self._last_card and went_out)
         return run.is_brief and has_left and not self.loading
 
     def is_part_way(self, run: Run) -> bool:
         """With no indices, a four that has stopped a third of the way out can be read as a two."""
         last, face = self.before and self.before.best.appearance, run.best.appearance
-        card, last_card = run.reading.card, self.before and self.before.reading.card
+        card, last_card = run.reading.card, self._last_card
         other_suit = card and last_card and card[1] != last_card[1]
         if self.loading or other_suit or run.reading.confidence > THRESHOLDS.surely_read:
             return False
@@ -78,7 +90,7 @@ class Identity:
         With no indices, a seven on its way out is for a moment a perfect three.
         """
         before, face, interval = self.before, run.best.appearance, self.interval
-        last_card, card = before and before.reading.card, run.reading.card
+        last_card, card = self._last_card, run.reading.card
         if not (before and last_card and card) or card == last_card or card[1] != last_card[1]:
             return False
         furthest = interval.furthest_before(run.start_s)
@@ -98,9 +110,9 @@ class Identity:
         residual = before.residual(run.best.appearance)
         return residual is None or residual.alike
 
-    def began_to_leave(self, first_slide: Appearance | None) -> bool:
+    def began_to_leave(self) -> bool:
         """A card that is carried over the window can seem to leave it, but is not this card."""
-        last = self.before and self.before.best.appearance
+        last, first_slide = self.before and self.before.best.appearance, self.interval.first_slide
         most, least = THRESHOLDS.slide_out, THRESHOLDS.same_card_slid
         return bool(first_slide and last and first_slide.shows_slid(last, most, least=least))
 
@@ -169,23 +181,18 @@ class Identity:
 
     def is_unknown(self, run: Run, slide: float | None = None) -> bool:
         """Of a refused run. Were it the last face, only poorly seen, it would be no news."""
-        just_left = self.interval.furthest_before(run.start_s) > THRESHOLDS.slide_out
-        if (
-            just_left
-            and run.lasted_s < THRESHOLDS.crossing_s
-            and (slide or 0) > THRESHOLDS.half_out
-        ):
+        crossing = run.lasted_s < THRESHOLDS.crossing_s and (slide or 0) > THRESHOLDS.half_out
+        if crossing and self.interval.went_out_before(run.start_s):
             # What is moving may be the last card, on its way back across.
             return False
         is_new = self.change_to(run) is not Change.SAME or self.interval.left
-        return is_new and run.best.occlusion < THRESHOLDS.legible and not self.is_pause(run, slide)
+        return is_new and not run.best.is_half_hidden and not self.is_pause(run, slide)
 
     def _is_only_touched(self, run: Run) -> bool:
         """It followed the last face at once, so a finger and its shadow are all that is new."""
         first = self.interval.spans[0]
         at_once = first.start_s - self.interval.since_s < THRESHOLDS.slow_frame_s + SLACK_S
-        touched = run.best.occlusion > THRESHOLDS.clear
-        return first.run == run.number and at_once and touched and not self.loading
+        return first.run == run.number and at_once and run.best.is_touched and not self.loading
 
     def is_stranger(self, other: Run, after: Run) -> bool:
         """Whether a run in the interval is neither the face before nor the face after."""
@@ -193,7 +200,7 @@ class Identity:
             return False
         if other.is_empty:
             return not (self.loading or after.is_empty) and other.clear_s > THRESHOLDS.stranger_s
-        if self.loading and other.best.occlusion > THRESHOLDS.legible:
+        if self.loading and other.best.is_half_hidden:
             # It is under the hand that loads it, unless it lay there and was then pulled.
             residual = after.residual(other.best.appearance)
             return not (residual and residual.alike) and self.interval.lay_and_left(other.number)
@@ -214,7 +221,7 @@ class Identity:
         if goes_on and (self.is_pause(other, None) or self._is_within_a_slide(other, slide)):
             return False
         residuals = [face.residual(other.best.appearance) for face in faces]
-        half_hidden = other.best.occlusion > THRESHOLDS.legible and not any(residuals)
+        half_hidden = other.best.is_half_hidden and not any(residuals)
         if half_hidden and slide is not None and not (other.seems_paused or other.is_brief):
             # Too little of it shows to tell, so it may be a third card.
             return not self.loading

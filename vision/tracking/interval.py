@@ -11,7 +11,6 @@ from enum import Enum, auto
 from itertools import accumulate, pairwise
 
 from vision.locating.inspector import State
-from vision.sightings import Transition
 from vision.tracking.appearance import Appearance
 from vision.tracking.thresholds import SLACK_S, THRESHOLDS
 
@@ -31,31 +30,6 @@ class Evidence(Enum):
     @property
     def may_hide_a_pull(self) -> bool:
         return self in (Evidence.HIDDEN, Evidence.GAP, Evidence.SLID_THEN_GAP)
-
-
-class Change(Enum):
-    SAME = auto()
-    """The same face, or still empty."""
-    OTHER = auto()
-    """Another face or none, where there was a face."""
-    FILLED = auto()
-    """A face, where there was none."""
-
-
-_T = Transition
-_TRANSITIONS = {
-    #                        SAME            OTHER           FILLED
-    Evidence.STILL:         (_T.UNMOVED,     _T.CHANGED,     _T.LOADED),
-    Evidence.SLID:          (_T.PUSHED_BACK, _T.PULLED,      _T.LOADED),
-    Evidence.LEFT:          (_T.PULLED,      _T.PULLED,      _T.LOADED),
-    Evidence.HIDDEN:        (_T.RETURNED,    _T.COVERED,     _T.LOADED),
-    Evidence.GAP:           (_T.RETURNED,    _T.GAP,         _T.GAP),
-    Evidence.SLID_THEN_GAP: (_T.RETURNED,    _T.INTERRUPTED, _T.GAP),
-}  # fmt: skip
-
-
-def transition_of(evidence: Evidence, change: Change) -> Transition:
-    return _TRANSITIONS[evidence][change.value - 1]
 
 
 @dataclass
@@ -96,10 +70,13 @@ class Interval:
         """A hand was seen over the window."""
         self.after_rest = False
         """It began with the first movement anywhere in the picture."""
+        self.first_slide: Appearance | None = None
         self._overflowed = False
 
     def add(self, span: Span) -> None:
         last = self.spans[-1] if self.spans else None
+        if span.slide is not None and self.first_slide is None:
+            self.first_slide = span.view
         if len(self.spans) >= _MOST_VIEWS:
             span.view = None
         alike = last and (last.state, last.run) == (span.state, span.run)
@@ -217,6 +194,9 @@ class Interval:
 
     def furthest_before(self, time_s: float) -> float:
         return max((span.slide or 0 for span in self.slides if span.start_s < time_s), default=0)
+
+    def went_out_before(self, time_s: float) -> bool:
+        return self.furthest_before(time_s) > THRESHOLDS.slide_out
 
     def slide_after(self, time_s: float) -> float | None:
         return next((span.slide for span in self.slides if span.start_s > time_s), None)

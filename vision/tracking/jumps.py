@@ -22,9 +22,9 @@ def is_jump(last: Observation, seen: Observation, health: Health) -> bool:
     sudden = moved_share > THRESHOLDS.sudden
     if last.state is State.COVERED:
         sliding = seen.slide is not None and seen.certain
-        vanished = seen.state is State.SEATED and seen.occlusion < THRESHOLDS.clear
+        vanished = seen.state is State.SEATED and not seen.is_touched
         vanished &= health.still_s > THRESHOLDS.still_hand_s
-        return sudden and (vanished or (sliding and seen.occlusion < THRESHOLDS.legible))
+        return sudden and (vanished or (sliding and not seen.is_half_hidden))
     if last.state not in _IN_SIGHT or seen.state not in _IN_SIGHT:
         return False
     if last.state is State.EMPTY:
@@ -37,21 +37,30 @@ def is_jump(last: Observation, seen: Observation, health: Health) -> bool:
     if residual is None or residual.alike or not before.has_print:
         return False
     if last.paused_at is not None:
-        further = (1.0 if seen.slide is None else seen.slide) - last.paused_at
-        gone = sudden and seen.certain and seen.state is State.SEATED
-        leapt = sudden and seen.certain and further > THRESHOLDS.nearly_out
-        if leapt or (gone and last.paused_at < THRESHOLDS.slide_out):
-            return True
-        kept = _is_kept_beside(last.paused_at, before, after)
-        if not kept and (
-            moved_share > THRESHOLDS.cut or (gone and further > THRESHOLDS.slide_rise)
-        ):
-            return True
-        if -THRESHOLDS.slide_rise < further < THRESHOLDS.slide_out:
-            return sudden and kept is False
+        verdict = _jumped_from_a_stop(last.paused_at, before, after, seen, moved_share)
+        if verdict is not None:
+            return verdict
     slid = (seen.slide or 0) - (last.slide or last.paused_at or 0)
     sudden |= abs(slid) > THRESHOLDS.slide_out
     return sudden and not after.shows_slid(before)
+
+
+def _jumped_from_a_stop(
+    stopped_at: float, before: Appearance, after: Appearance, seen: Observation, moved_share: float
+) -> bool | None:
+    """For a card that had stopped part way out. None leaves it to the test for any other card."""
+    sudden = moved_share > THRESHOLDS.sudden
+    further = (1.0 if seen.slide is None else seen.slide) - stopped_at
+    gone = sudden and seen.certain and seen.state is State.SEATED
+    leapt = sudden and seen.certain and further > THRESHOLDS.nearly_out
+    if leapt or (gone and stopped_at < THRESHOLDS.slide_out):
+        return True
+    kept = _is_kept_beside(stopped_at, before, after)
+    if not kept and (moved_share > THRESHOLDS.cut or (gone and further > THRESHOLDS.slide_rise)):
+        return True
+    if -THRESHOLDS.slide_rise < further < THRESHOLDS.slide_out:
+        return sudden and kept is False
+    return None
 
 
 def _is_kept_beside(slide: float, before: Appearance, after: Appearance) -> bool | None:

@@ -2,16 +2,19 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import Self
 
+import cv2
 import numpy as np
 
-from vision.locating.inspector import Inspection, Inspector, State, crop_of
+from vision.locating.inspector import Inspection, Inspector, State, crop_of, window_in
 from vision.locating.region import Region, distance_between
-from vision.pictures import Image, Quad, area_of
+from vision.pictures import Image, Quad, area_of, overlap, sampling_of
 from vision.tracking.appearance import Appearance
-from vision.tracking.displacement import is_vacated, slide_to
 from vision.tracking.motion import MotionDetector
 from vision.tracking.thresholds import THRESHOLDS
+
+_LEAST_VACATED_CELLS = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +37,35 @@ class Observation:
     """Of a sliding card, from -1 on the left of the window to 1 on the right."""
     changed: bool = True
     """The picture differs from the one before."""
+
+    @classmethod
+    def of(cls, found: Inspection, crop: Image, quad: Quad) -> Self:
+        sliding = found.state is State.SLIDING
+        return cls(
+            found.state,
+            found.certainty > THRESHOLDS.certain,
+            found.slide if sliding else None,
+            float(np.count_nonzero(found.occluded > 0.5)) / found.occluded.size,
+            found.card_share,
+            found.boxed,
+            quad if found.has_corners else None,
+            Appearance(crop, found.occluded),
+            side=found.side if sliding else 0.0,
+        )
+
+    @property
+    def is_touched(self) -> bool:
+        return self.occlusion > THRESHOLDS.clear
+
+    @property
+    def is_half_hidden(self) -> bool:
+        return self.occlusion > THRESHOLDS.legible
+
+    @property
+    def is_plain_ground(self) -> bool:
+        """The inspector makes out nothing, though neither glare nor blur could hide a face."""
+        view = self.appearance
+        return self.state is State.UNSEEN and view is not None and not view.may_hide_a_face
 
     @property
     def fill(self) -> float:
@@ -88,16 +120,11 @@ class Observer:
         # A white box round a card with little print can pass for a larger, bare card.
         agrees = seen.boxed == self.region.boxed
         # A top card may be on its way to a pile, and must not take the region.
-        at_rest = seen.paused_at is None and (seen.boxed or seen.occlusion < THRESHOLDS.clear)
+        at_rest = seen.paused_at is None and (seen.boxed or not seen.is_touched)
         is_pack = at_rest or seen.relocated or new_card
         if seen.quad is not None and agrees and is_pack:
             self.region.move_to(seen.quad)
-        if (
-            seen.quad is not None
-            and seen.appearance
-            and seen.certain
-            and seen.occlusion < THRESHOLDS.clear
-        ):
+        if seen.quad is not None and seen.appearance and seen.certain and not seen.is_touched:
             self._settled[seen.state] = seen.appearance
 
     def is_displaced(self, seen: Observation) -> bool:
@@ -118,7 +145,7 @@ class Observer:
         self._displaced, self._may_rest = None, False
         found = self._inspector.inspect(crop := crop_of(image, quad), quad)
         self._motion = MotionDetector(image, quad, found.occluded)
-        seen = at_home = _observation(found, crop, quad)
+        seen = at_home = Observation.of(found, crop, quad)
         if found.has_corners and found.error > THRESHOLDS.corner_error + 0.2 * seen.occlusion:
             seen = self._refined(image, found, crop, seen)
             if changed and seen.state is State.SEATED and self.is_displaced(seen):
@@ -135,7 +162,7 @@ class Observer:
                         found.card_share,
                         appearance=at_home.appearance,
                     )
-        elif found.has_corners and seen.occlusion < THRESHOLDS.clear:
+        elif found.has_corners and not seen.is_touched:
             # A box creeps, but keeps its shape, which the print on a card can make seem to change.
             shift = (found.quad - quad).mean(axis=0)
             reshaping = THRESHOLDS.reshaping * (found.quad - quad - shift)
@@ -153,14 +180,15 @@ class Observer:
             return seen
         self._displaced, moved = again.quad, crop_of(image, again.quad)
         seen = replace(
-            _observation(again, moved, again.quad), certain=seen.certain, occlusion=seen.occlusion
+            Observation.of(again, moved, again.quad), certain=seen.certain, occlusion=seen.occlusion
         )
         if not (seen.state is State.SEATED and self.is_displaced(seen)):
             return seen
         in_box = self.region.boxed and again.boxed
         if not resized and (in_box or is_vacated(found, crop, home, again.quad, moved)):
             return replace(seen, relocated=True)
-        return replace(seen, certain=False, paused_at=slide_to(again.quad, home))
+        shared = min(overlap(home, again.quad), overlap(again.quad, home))
+        return replace(seen, certain=False, paused_at=1 - shared)
 
     def _corrected(self, seen: Observation) -> Observation:
         """For the mistakes that one frame alone leads the inspector into."""
@@ -183,29 +211,30 @@ class Observer:
 
     def _is_face(self, appearance: Appearance, seen: Observation) -> bool:
         floor, face = self._settled.get(State.EMPTY), self._settled.get(State.SEATED)
-        if floor and face and seen.boxed and seen.occlusion < THRESHOLDS.legible:
+        if floor and face and seen.boxed and not seen.is_half_hidden:
             return appearance.is_unlike_floor(floor, face)
         return False
 
     def _is_hand(self, appearance: Appearance) -> bool:
         """A hand of the box's colour can pass for its floor, so it is there until seen to go."""
         face = self._settled.get(State.SEATED)
-        came = self._last.state is State.COVERED or self._last.occlusion > THRESHOLDS.legible
+        came = self._last.state is State.COVERED or self._last.is_half_hidden
         if face and came and self.region.boxed:
             return appearance.changed_around(face) > THRESHOLDS.changed_around
         return False
 
 
-def _observation(found: Inspection, crop: Image, quad: Quad) -> Observation:
-    sliding = found.state is State.SLIDING
-    return Observation(
-        found.state,
-        found.certainty > THRESHOLDS.certain,
-        found.slide if sliding else None,
-        float(np.count_nonzero(found.occluded > 0.5)) / found.occluded.size,
-        found.card_share,
-        found.boxed,
-        quad if found.has_corners else None,
-        Appearance(crop, found.occluded),
-        side=found.side if sliding else 0.0,
-    )
+def is_vacated(found: Inspection, crop: Image, home: Quad, quad: Quad, moved: Image) -> bool:
+    """Whether the table shows where a card has left its home. If more cards do, it alone moved."""
+    size = found.cards.shape[::-1]
+    in_cells = cv2.perspectiveTransform(quad[None], np.linalg.inv(sampling_of(home, size)))
+    in_sight = (found.occluded < 0.25).astype(np.uint8)
+    left = cv2.fillConvexPoly(in_sight, np.rint(in_cells).astype(np.int32), [0]) > 0
+    if left.sum() < _LEAST_VACATED_CELLS or found.cards[left].mean() > 0.5:
+        return False
+    # The network can overlook one white card under another, which colour tells from most tables.
+    if not Appearance(moved, found.occluded).stands_out:
+        return True
+    before, after = (cv2.resize(window_in(one), size) for one in (crop, moved))
+    ground, paper = (np.percentile(one, 75, axis=0) for one in (before[left], after.reshape(-1, 3)))
+    return bool(np.abs(np.log((ground + 8) / (paper + 8))).max() > THRESHOLDS.other_colour)

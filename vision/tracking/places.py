@@ -118,7 +118,7 @@ class Place:
             case State.SLIDING:
                 return not (in_box or seen.is_filled)
             case State.COVERED:
-                return not (seen.occlusion > THRESHOLDS.legible or seen.is_filled)
+                return not (seen.is_half_hidden or seen.is_filled)
             case State.UNSEEN:
                 return True
 

@@ -18,7 +18,7 @@ from vision.pictures import (
 )
 from vision.recognition.reader import Reader
 from vision.tracking.appearance import Appearance
-from vision.tracking.displacement import is_vacated
+from vision.tracking.observer import is_vacated
 from vision.tracking.places import Place
 from vision.tracking.thresholds import THRESHOLDS
 

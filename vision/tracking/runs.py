@@ -7,12 +7,11 @@ from vision.capture.cameras import Frame
 from vision.locating.inspector import State
 from vision.pictures import evidence_of, face_in_evidence, scaled, straighten
 from vision.recognition.reader import Reader
-from vision.sightings import Reading
+from vision.sightings import UNREAD, Reading
 from vision.tracking.appearance import Appearance, Residual
 from vision.tracking.observer import Observation
 from vision.tracking.thresholds import SLACK_S, THRESHOLDS
 
-UNREAD = Reading(None, 0.0)
 _SCALES = (1.07, 0.95, 1.13, 0.91)
 """For a face that is refused. Corners can cut a court's indices, or take in a lip."""
 
@@ -64,9 +63,7 @@ class Run:
 
     @property
     def is_a_glimpse_under_a_hand(self) -> bool:
-        return (
-            self.is_brief and self.best.occlusion > THRESHOLDS.legible and self.reading.card is None
-        )
+        return self.is_brief and self.best.is_half_hidden and self.reading.card is None
 
     def residual(self, view: Appearance | None) -> Residual | None:
         mine = self.best.appearance

@@ -18,14 +18,14 @@ from vision.locating.inspector import State
 from vision.pictures import Quad, evidence_of, overlap
 from vision.recognition.reader import Reader
 from vision.settings import CameraSettings
-from vision.sightings import MotionStarted, Sighting, Transition
-from vision.tracking.appearance import Appearance
+from vision.sightings import UNREAD, MotionStarted, Sighting, Transition
 from vision.tracking.identity import Identity
-from vision.tracking.interval import Change, Evidence, Interval, Span, transition_of
+from vision.tracking.interval import Interval, Span
 from vision.tracking.jumps import is_jump
 from vision.tracking.observer import NOTHING_SEEN, Observation, Observer
-from vision.tracking.runs import UNREAD, Run
+from vision.tracking.runs import Run
 from vision.tracking.thresholds import SLACK_S, THRESHOLDS
+from vision.tracking.transitions import TransitionClassifier
 
 Events = list[MotionStarted | Sighting]
 
@@ -46,8 +46,7 @@ class Tracker:
 
         `from_start`: nothing was watched before those frames.
         """
-        self.observer, self._settings, self._from_start = observer, settings, from_start
-        self._found_s = found_s
+        self.observer, self._settings, self._found_s = observer, settings, found_s
         self.seen = NOTHING_SEEN
         self.unseen_s = 0.0
         self.settled: Run | None = None
@@ -58,17 +57,14 @@ class Tracker:
         self._run: Run | None = None
         self._numbers = count(1)
         self._unsettled: deque[Run] = deque(maxlen=_MOST_KEPT)
-        self._first_slide: Appearance | None = None
-        self._last_interval: tuple[Identity, Appearance | None] | None = None
+        self._last_identity: Identity | None = None
         self._gone_unread: Run | None = None
         self.time_s, self._period_s = since_s, 0.0
         self._inspected_s = since_s
         self._announced = True
         self._sharpness: deque[float] = deque(maxlen=9)
         self._dealt: deque[str] = deque(maxlen=2)
-        self._pulls_s: deque[float] = deque(maxlen=5)
-        self._exit, self._pulled_s = 0, float("-inf")
-        """The side by which the last card left, and when it had gone."""
+        self._classifier = TransitionClassifier(observer, from_start=from_start)
 
     @property
     def refused(self) -> Run | None:
@@ -84,7 +80,7 @@ class Tracker:
     @property
     def last_known_s(self) -> float:
         """When the face before the settled one, or else the empty place, was last seen."""
-        if self._last_interval and self._last_interval[0].before:
+        if self._last_identity and self._last_identity.before:
             return self.interval.since_s
         empty = (span.end_s for span in self.interval.spans if span.state is State.EMPTY)
         return max(empty, default=float("-inf"))
@@ -96,7 +92,7 @@ class Tracker:
 
     def saw_last_face_leave(self) -> bool:
         """Whether the face before the settled one was itself seen on its way out."""
-        return self._last_interval is not None and Identity.began_to_leave(*self._last_interval)
+        return self._last_identity is not None and self._last_identity.began_to_leave()
 
     def relocate(self, quad: Quad, astray_s: float) -> None:
         """Since `astray_s`, what seemed to slide was the whole pack, or the camera."""
@@ -160,12 +156,8 @@ class Tracker:
 
     @property
     def _identity(self) -> Identity:
-        slow = self._period_s > THRESHOLDS.slow_frame_s
-        return Identity(self.settled, self.interval, self._dealt, slow, self._is_unhurried)
-
-    @property
-    def _is_unhurried(self) -> bool:
-        return len(self._pulls_s) > 1 and median(self._pulls_s) > THRESHOLDS.unhurried_s
+        slow, unhurried = self._period_s > THRESHOLDS.slow_frame_s, self._classifier.is_unhurried
+        return Identity(self.settled, self.interval, self._dealt, slow, unhurried)
 
     def _can_skip(self, frame: Frame, health: Health) -> bool:
         """A dealer who takes time over each slide needs no look at every frame."""
@@ -173,16 +165,16 @@ class Tracker:
         if step_s > THRESHOLDS.slow_frame_s / 2 or health.fault or health.follows_a_pause:
             return False
         judging = self._run is not None and not self.is_settled and self._run.frames < 4
-        return self._is_unhurried and not judging and self.seen.state is not State.COVERED
+        needed = judging or self.seen.state is State.COVERED
+        return self._classifier.is_unhurried and not needed
 
     def _observe(self, frame: Frame, health: Health) -> Observation:
         if health.fault:
             return NOTHING_SEEN
         seen = self.observer.observe(frame.image, by_print=self._can_go_by_print(frame, health))
         self._inspected_s = frame.time_s if seen.changed else self._inspected_s
-        looking_back = frame.time_s <= self._found_s and seen.state is State.UNSEEN
-        if looking_back and seen.appearance and not seen.appearance.may_hide_a_face:
-            # In a sound picture, that is a plain table or a card that is only partly here.
+        if frame.time_s <= self._found_s and seen.is_plain_ground:
+            # Before the pack was found here, a plain table does not mean that the camera was blind.
             return replace(seen, state=State.COVERED)
         return seen
 
@@ -197,7 +189,7 @@ class Tracker:
         # The corners are only kept up from a view with no finger in it, so one more is tried for.
         recheck_s = run.start_s + THRESHOLDS.recheck_s - SLACK_S
         is_due = self._inspected_s < recheck_s <= frame.time_s
-        return not (is_due and self.seen.occlusion >= THRESHOLDS.clear)
+        return not (is_due and self.seen.is_touched)
 
     def _has_thawed(self, last: Observation, frame: Frame, health: Health, reader: Reader) -> bool:
         run, seen = self._run, self.seen
@@ -229,33 +221,19 @@ class Tracker:
 
     def _unsettle(self, *, after_rest: bool) -> None:
         if self.is_settled:
-            pull_s = min(self._pulls_s, default=THRESHOLDS.quickest_pull_s)
+            pull_s = self._classifier.quickest_pull_s
             self.interval = Interval(self.time_s, self._settings.blind_s, pull_s)
             self.is_settled = self._announced = False
             self.interval.after_rest = after_rest
 
     def _record(self, seen: Observation, period_s: float) -> None:
         run, slide = (self._run.number, seen.paused_at) if self._run else (None, seen.slide)
-        if slide is not None and self._first_slide is None:
-            self._first_slide = seen.appearance
         self.interval.touched |= seen.occlusion > 2 * THRESHOLDS.clear
         now_s = self.time_s
         side = round(math.copysign(abs(seen.side) > THRESHOLDS.to_one_side, seen.side))
-        self.interval.add(
-            Span(
-                seen.state,
-                now_s,
-                now_s,
-                period_s,
-                seen.certain,
-                slide,
-                run,
-                side,
-                seen.is_filled,
-                seen.appearance,
-                seen.occlusion > THRESHOLDS.legible,
-            )
-        )
+        details = side, seen.is_filled, seen.appearance, seen.is_half_hidden
+        span = Span(seen.state, now_s, now_s, period_s, seen.certain, slide, run, *details)
+        self.interval.add(span)
 
     def _announce(self, frame: Frame) -> Events:
         """A frame or two of doubt about a face that stays put are not worth a word."""
@@ -275,7 +253,7 @@ class Tracker:
         if seen.state is State.EMPTY:
             return seen.certain and seen.fill < THRESHOLDS.legible
         sharp = self._sharpness_of(seen) >= THRESHOLDS.sharp
-        return seen.certain and sharp and seen.occlusion < THRESHOLDS.clear
+        return seen.certain and sharp and not seen.is_touched
 
     def _judge(self, run: Run, frame: Frame, reader: Reader) -> Events:
         waited = run.frames > 2 and run.clear_s > self._settings.unknown_s - SLACK_S
@@ -339,8 +317,9 @@ class Tracker:
             run.reading = UNREAD
             return []
         else:
-            transition = self._transition_to(run)
-        if run.best.appearance and not run.is_empty and run.best.occlusion < THRESHOLDS.clear:
+            self._last_identity = self._identity
+            transition = self._classifier.classify(run, self._last_identity, self._unsettled)
+        if run.best.appearance and not run.is_empty and not run.best.is_touched:
             self._sharpness.append(run.best.appearance.sharpness)
         last_card = before.reading.card if before else None
         if last_card and last_card != run.reading.card:
@@ -348,7 +327,6 @@ class Tracker:
         was_announced = self._announced and not self.is_settled
         self.settled, self.is_settled, self._gone_unread, run.frame = run, True, None, None
         self._unsettled.clear()
-        self._first_slide = None
         self.observer.region.vote(boxed=run.best.boxed)
         self.observer.follow(run.best, new_card=run.reading.card not in (None, last_card))
         card, told = run.reading.card, self.sighting
@@ -362,65 +340,3 @@ class Tracker:
             shows, card, confidence, run.time_s, run.index, run.picture, transition
         )
         return [self.sighting]
-
-    def _transition_to(self, run: Run) -> Transition:
-        interval, identity = self.interval, self._identity
-        self._last_interval = identity, self._first_slide
-        interval.settle_on(run.number)
-        change = identity.change_to(run)
-        evidence = self._evidence_before(run)
-        if change is Change.OTHER and evidence.may_hide_a_pull:
-            identity.seat_known_faces(run)
-            evidence = self._evidence_before(run)
-        if evidence is Evidence.LEFT and change is Change.SAME and run.reading.card:
-            evidence = evidence if self._may_have_left(run) else Evidence.SLID
-        if evidence in (Evidence.LEFT, Evidence.SLID) and change is Change.OTHER:
-            self._pulls_s.append(interval.slide_s)
-            self._exit, self._pulled_s = interval.exit or self._exit, run.start_s
-        transition = transition_of(evidence, change)
-        if self.settled is None:
-            return self._first_transition(transition, run)
-        if run.is_empty and change is Change.SAME:
-            return Transition.UNMOVED if evidence is Evidence.STILL else Transition.RETURNED
-        # A pack does not vanish by itself. More likely the camera has been turned away.
-        vanished = run.is_empty and not interval.was_covered
-        # Nor does a face change from rest with no slide, unless the picture was frozen.
-        thawed = interval.after_rest and not interval.was_hidden
-        unexplained = transition is Transition.CHANGED and (vanished or thawed)
-        return Transition.GAP if unexplained or identity.is_misread(run) else transition
-
-    def _evidence_before(self, run: Run) -> Evidence:
-        identity = self._identity
-        strangers = [one for one in self._unsettled if identity.is_stranger(one, run)]
-        for one in strangers:
-            if one.is_a_glimpse_under_a_hand:
-                self.interval.cover(one.number)
-        return self.interval.evidence({one.number for one in strangers}, loading=identity.loading)
-
-    def _may_have_left(self, run: Run) -> bool:
-        """The same card lies there after a slide. A card carried over it looks much like a pull."""
-        interval = self.interval
-        too_soon = interval.since_s - self._pulled_s < THRESHOLDS.briefest_face_s - SLACK_S
-        way = interval.exit * self._exit
-        if (
-            too_soon
-            or self.observer.is_displaced(run.best)
-            or (way < 0 and self.observer.region.boxed)
-        ):
-            return False
-        identity = self._identity
-        if (
-            interval.furthest_before(run.start_s) < THRESHOLDS.nearly_out
-            and not identity.print_has_moved()
-        ):
-            return False
-        return way > 0 or identity.began_to_leave(self._first_slide)
-
-    def _first_transition(self, as_if_loaded: Transition, run: Run) -> Transition:
-        if run.is_empty:
-            return Transition.FOUND
-        arrived = any(one.state not in (State.SEATED, State.UNSEEN) for one in self.interval.spans)
-        handled = any(one.best.occlusion > THRESHOLDS.clear for one in self._unsettled)
-        if as_if_loaded is Transition.GAP or arrived or handled:
-            return as_if_loaded
-        return Transition.FOUND if self._from_start else Transition.GAP

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image
+import PIL.Image
 
 from vision.enrollment.labels import read_labels
 from vision.errors import VisionError
-from vision.recognition.network.views import Picture
+from vision.pictures import Image
 from vision.synthetic.packs.style import ENGLISH, GERMAN
 
 DRAWN_PX = (200, 280)
@@ -24,7 +24,7 @@ FOLDERS = (*_PANELS, _PHOTOGRAPHED)
 
 @dataclass(frozen=True)
 class Face:
-    picture: Picture
+    picture: Image
     card: str
     letters: str = ENGLISH
 
@@ -32,10 +32,10 @@ class Face:
 @dataclass
 class Artwork:
     faces: list[Face] = field(default_factory=list)
-    panels: dict[str, list[Picture]] = field(default_factory=lambda: defaultdict(list))
+    panels: dict[str, list[Image]] = field(default_factory=lambda: defaultdict(list))
     """The middles of courts and aces, without their indices, by card."""
-    pips: list[dict[str, Image.Image]] = field(default_factory=list)
-    others: list[Picture] = field(default_factory=list)
+    pips: list[dict[str, PIL.Image.Image]] = field(default_factory=list)
+    others: list[Image] = field(default_factory=list)
     """Jokers and backs."""
 
 
@@ -50,7 +50,7 @@ def load_artwork(cards: Path) -> Artwork:
     return artwork
 
 
-def _labelled(folder: Path) -> Iterator[tuple[str, Picture]]:
+def _labelled(folder: Path) -> Iterator[tuple[str, Image]]:
     labels = folder / "labels.csv"
     if not labels.is_file():
         raise VisionError(
@@ -65,7 +65,7 @@ def _labelled(folder: Path) -> Iterator[tuple[str, Picture]]:
 
 
 def _add_pack(
-    artwork: Artwork, pack: dict[str, Picture], panel: tuple[float, float], letters: str
+    artwork: Artwork, pack: dict[str, Image], panel: tuple[float, float], letters: str
 ) -> None:
     for card, face in pack.items():
         artwork.faces.append(Face(_shrunk(face), card, letters))
@@ -74,30 +74,30 @@ def _add_pack(
     artwork.pips.append({suit: _centre_pip(pack["3" + suit]) for suit in "SHDC"})
 
 
-def _shrunk(face: Picture) -> Picture:
+def _shrunk(face: Image) -> Image:
     return cv2.resize(face, DRAWN_PX, interpolation=cv2.INTER_AREA)
 
 
-def _middle(face: Picture, across: float, down: float) -> Picture:
+def _middle(face: Image, across: float, down: float) -> Image:
     height, width = face.shape[:2]
     left, top = round((0.5 - across) * width), round((0.5 - down) * height)
     return face[top : height - top, left : width - left]
 
 
-def _largest_outline(mask: Picture) -> Picture:
+def _largest_outline(mask: Image) -> Image:
     outlines = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]
     return max(outlines, key=cv2.contourArea)
 
 
-def _centre_pip(three: Picture) -> Image.Image:
+def _centre_pip(three: Image) -> PIL.Image.Image:
     green = _middle(three, 0.2, 0.125)[:, :, 1]
     ink = cv2.threshold(green, 0, 255, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1]
     outline = _largest_outline(ink)
-    mask = Image.fromarray(cv2.drawContours(np.zeros_like(ink), [outline], 0, 255, cv2.FILLED))
+    mask = PIL.Image.fromarray(cv2.drawContours(np.zeros_like(ink), [outline], 0, 255, cv2.FILLED))
     return mask.crop(mask.getbbox())
 
 
-def _cut_out(photo: Picture) -> Picture:
+def _cut_out(photo: Image) -> Image:
     """The upright card on a dark cloth, with its paper made white."""
     bright = cv2.threshold(photo[:, :, 2], 0, 255, cv2.THRESH_OTSU)[1]
     outline = _largest_outline(bright)

@@ -7,7 +7,8 @@ names it and none names another, this is one whole face, and a letter is clearly
 import numpy as np
 
 from faro_common.cards import PACK, RANKS, SUITS
-from vision.recognition.network.views import NO_SIGN, SIGNS, UNKNOWN_SIGN, Picture
+from vision.pictures import Image
+from vision.recognition.network.views import NO_SIGN, SIGNS, UNKNOWN_SIGN
 
 # V is the French valet and the Dutch vrouw, so only the figure can tell which it is.
 _RANKS_OF_SIGN = {
@@ -35,7 +36,7 @@ _CLEAR_LETTER, _CLEAR_CONFIRMED_LETTER = 0.95, 0.72
 _OTHER_LETTERS_WEIGHT = 0.25
 
 
-def fuse_scores(corner_scores: Picture, body_scores: Picture) -> tuple[str, float]:
+def fuse_scores(corner_scores: Image, body_scores: Image) -> tuple[str, float]:
     """The likeliest card, however unlikely, and a confidence from 0 to 1."""
     signs, index_suits = _kinds_and_suits(corner_scores)
     ranks, body_suits = _kinds_and_suits(body_scores)
@@ -64,39 +65,39 @@ def fuse_scores(corner_scores: Picture, body_scores: Picture) -> tuple[str, floa
     return PACK[best], float(confidence)
 
 
-def _kinds_and_suits(scores: Picture) -> tuple[Picture, Picture]:
+def _kinds_and_suits(scores: Image) -> tuple[Image, Image]:
     kinds, suits = (np.exp(part.astype(float)) for part in np.split(scores, [-len(SUITS)], axis=-1))
     return kinds / kinds.sum(axis=-1, keepdims=True), suits / suits.sum(axis=-1, keepdims=True)
 
 
-def _body_ranks(ranks: Picture) -> Picture:
+def _body_ranks(ranks: Image) -> Image:
     """Patterns differ too much for a figure to outvote a letter. It says only "a court"."""
     pooled = ranks[:-1].copy()
     pooled[_COURTS] = pooled[_COURTS].sum()
     return pooled
 
 
-def _figure_votes(ranks: Picture, chance_of_v: float) -> Picture:
+def _figure_votes(ranks: Image, chance_of_v: float) -> Image:
     votes = np.ones(len(RANKS))
     figures = ranks[_JACK_AND_QUEEN]
     votes[_JACK_AND_QUEEN] = (figures / figures.max()) ** (_FIGURE_WEIGHT * chance_of_v)
     return votes
 
 
-def _named(indices: Picture, card: int) -> float:
+def _named(indices: Image, card: int) -> float:
     """Pips alone are not enough: a five with its middle covered is a four."""
     support = indices[:, card].max() / 0.3
     dissent = (indices.max(axis=1) - indices[:, card]).max()
     return float(min(1, support, (1 - dissent) / 0.2))
 
 
-def _known(unknown: Picture, confirmed: float) -> float:
+def _known(unknown: Image, confirmed: float) -> float:
     """One index that is plainly unknown refuses the card, and so do two that may be."""
     allowed = 0.35 * confirmed
     return float(min(1, (1 - unknown.max()) / 0.2, (1 - unknown.min()) / (1 - allowed)))
 
 
-def _whole(no_card: float, indices: Picture, one_hidden: float) -> float:
+def _whole(no_card: float, indices: Image, one_hidden: float) -> float:
     """A sliding card shows one true index, but never two that agree, and seldom a covered one."""
     prior = 0.3 + 1.7 * one_hidden * indices.max() ** 2 + 60 * indices.prod() ** 2
     odds = (1 - no_card) * prior

@@ -1,12 +1,9 @@
 """What the built-in reader's networks are shown of a face, the same in training and in use."""
 
-from typing import Any
-
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
-Picture = NDArray[Any]
+from vision.pictures import Image
 
 SIGNS = (*"A123456789", "10", *"JQKVDRBHETД", "Es", "Kn")
 """What an index may say. The Cyrillic Te, Ve and Ka have the shapes of T, B and K."""
@@ -23,7 +20,7 @@ _PAPER_LEVEL, _INK_LEVEL = 208, 16
 _LEVELS = np.arange(256, dtype=np.float32)[:, None]
 
 
-def views(face: Picture) -> tuple[Picture, Picture]:
+def views(face: Image) -> tuple[Image, Image]:
     """The two index corners, each upright, and the whole face at half their resolution.
 
     The paper is brought to one grey and the darkest ink near to black, whatever the light.
@@ -36,9 +33,8 @@ def views(face: Picture) -> tuple[Picture, Picture]:
     paper = np.maximum(levels[:, levels.shape[1] * 9 // 10], 16).astype(np.float32)
     ink = min(0.6, float((levels[:, 4] / paper).min()))
     shades = (_LEVELS / paper - ink) / (1 - ink)
-    table = np.clip(_INK_LEVEL + shades * (_PAPER_LEVEL - _INK_LEVEL), 0, 255).astype(np.uint8)[
-        None
-    ]
+    greys = _INK_LEVEL + shades * (_PAPER_LEVEL - _INK_LEVEL)
+    table = np.clip(greys, 0, 255).astype(np.uint8)[None]
     width, height = CORNER_PX
     corners = [face[:height, :width], cv2.flip(face[-height:, -width:], -1)]
     return np.stack([cv2.LUT(corner, table) for corner in corners]), cv2.LUT(body, table)

@@ -4,7 +4,7 @@ The card lies a little differently each time, so the index is cut out of every e
 Rank and suit are then matched apart, each against all the cards that share it.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -12,11 +12,10 @@ import cv2
 import numpy as np
 
 from faro_common.cards import RANKS, SUITS
-from vision.pictures import Image
-from vision.recognition.templates.indices import Box, find_index, ink_in_view, upright_turns
+from vision.pictures import Image, shrink
 from vision.recognition.templates.ink import Ink
 from vision.recognition.templates.matching import Template, compare
-from vision.sightings import Reading
+from vision.sightings import UNREAD, Reading
 
 _PAD_PX = 10
 _HALO_PX = 3
@@ -28,6 +27,12 @@ _MIN_MARGIN = 0.15
 _MIN_RANK_SHOWN, _MIN_SUIT_SHOWN = 0.8, 0.3
 
 Point = tuple[float, float]
+Box = tuple[int, int, int, int]
+"""Left, top, width and height."""
+
+_SIDE_PX = 224
+_WIDER_THAN_A_SIGN = np.ones((41, 41), np.uint8)
+_MIN_RANK_HEIGHT_PX = 24
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,12 +86,12 @@ class CornerView:
         places = self._likely_ranks(ink)
         rank, rank_residual = _winner(self._tries(ink, places, _MIN_RANK_SHOWN))
         if rank is None:
-            return Reading(None, 0.0)
+            return UNREAD
         (x, y), (across, down) = places[rank], self._rank_to_suit[rank]
         places = dict.fromkeys(SUITS, (x + across, y + down))
         suit, suit_residual = _winner(self._tries(ink, places, _MIN_SUIT_SHOWN))
         if suit is None or rank + suit not in self._cards:
-            return Reading(None, 0.0)
+            return UNREAD
         return Reading(rank + suit, 1 - max(rank_residual, suit_residual, 0) / 2)
 
     def _likely_ranks(self, ink: Ink) -> dict[str, Point]:
@@ -131,3 +136,48 @@ def _cut(ink: Ink, middle: Point, size: tuple[int, int]) -> tuple[Ink, Image]:
         for plane in (ink.dark, ink.red)
     )
     return Ink(dark, red), 1 - cv2.warpAffine(np.ones(ink.dark.shape, np.uint8), shift, size)
+
+
+def ink_in_view(view: Image, turns: int) -> Ink:
+    scale = _SIDE_PX / max(view.shape[:2])
+    size = (max(2, round(view.shape[1] * scale)), max(2, round(view.shape[0] * scale)))
+    small = cv2.GaussianBlur(np.rot90(shrink(view, size), turns).copy(), (3, 3), 0)
+    paper = cv2.morphologyEx(small, cv2.MORPH_CLOSE, _WIDER_THAN_A_SIGN)
+    _, green, red = cv2.split(small.astype(np.float32) / (paper + np.float32(1)))
+    return Ink(1 - green, red - green)
+
+
+def find_index(ink: Ink) -> tuple[Box, Box] | None:
+    """The boxes of the rank and of the suit."""
+    _, _, stats, _ = cv2.connectedComponentsWithStats((ink.dark > 0.2).astype(np.uint8))
+    marks = [
+        (left, top, width, height, area)
+        for left, top, width, height, area in stats[1:].tolist()
+        if area >= 40 and top > 0 and left > 0 and left + width < ink.dark.shape[1]
+    ]
+    for left, top, width, height, area in sorted(marks, key=lambda mark: -mark[4]):
+        if area < 0.42 * width * height or not 0.8 < height / width < 2.6:
+            continue
+        above = [
+            mark
+            for mark in marks
+            if 0 <= top - mark[1] - mark[3] < 0.6 * height
+            and abs(mark[0] + mark[2] / 2 - left - width / 2) < 0.6 * width
+            and max(height, _MIN_RANK_HEIGHT_PX) < mark[3] < 3 * height
+            and mark[2] < 2.2 * width
+        ]
+        if above:
+            x, y = min(mark[0] for mark in above), min(mark[1] for mark in above)
+            right = max(mark[0] + mark[2] for mark in above)
+            bottom = max(mark[1] + mark[3] for mark in above)
+            return (x, y, right - x, bottom - y), (left, top, width, height)
+    return None
+
+
+def upright_turns(views: Sequence[Image]) -> int | None:
+    """The quarter turns that stand the index upright, or None if most views show none."""
+    some = views[:: max(1, len(views) // 12)]
+    found = [
+        sum(find_index(ink_in_view(view, turns)) is not None for view in some) for turns in range(4)
+    ]
+    return int(np.argmax(found)) if max(found) > len(some) / 2 else None

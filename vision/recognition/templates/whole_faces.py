@@ -22,7 +22,7 @@ from vision.recognition.templates.occlusion_mask import (
     lips_of,
     occlusion_mask,
 )
-from vision.sightings import Reading
+from vision.sightings import UNREAD, Reading
 
 _MAX_RESIDUAL = 0.36
 _MAX_RESIDUAL_COURT = 0.46
@@ -59,15 +59,15 @@ class WholeFaces:
         self._ink_of = Ink.on_dark_stock if is_dark_stock(faces.values()) else Ink.of
         self._templates = {card: Template(self._ink_of(face)) for card, face in faces.items()}
         self._gallery = Gallery(self._templates)
-        self.nearest = {card: self._nearest_to(card) for card in faces}
-        """For each card, the residual of the most similar other card, and which card that is."""
+        self._nearest = {card: self._nearest_to(card) for card in faces}
+        """For each card, the residual of the most similar other card."""
         self._columns = {card for card, face in self._templates.items() if _is_one_column(face)}
         self._missing = [card for card in PACK if card not in faces]
 
     def read(self, face: Image) -> Reading:
         seen = Template(self._ink_of(face))
         if seen.ink.dark.max() < _MIN_INK:
-            return Reading(None, 0.0)
+            return UNREAD
         tries = []
         for attempt in self._tries(seen):
             if self._is_sure(seen, attempt):
@@ -81,7 +81,7 @@ class WholeFaces:
 
     def _read(self, seen: Template, tries: list[_Try]) -> Reading:
         if not tries:
-            return Reading(None, 0.0)
+            return UNREAD
         best = min(tries, key=lambda attempt: attempt.match.overall)
         enrolled = self._templates[best.card]
         if not faint_occlusions(seen, enrolled, best.match).any():
@@ -90,7 +90,7 @@ class WholeFaces:
                 return reading
         hidden = occlusion_mask(seen, enrolled, best.match)
         if hidden is None:
-            return Reading(None, 0.0)
+            return UNREAD
         rest = Template(seen.ink, hidden)
         return self._verdict(rest, list(self._tries(rest)))
 
@@ -102,15 +102,14 @@ class WholeFaces:
     def _try(self, seen: Template, candidate: Candidate) -> _Try:
         return _Try(candidate.card, compare(seen, self._templates[candidate.card], candidate.warp))
 
-    def _nearest_to(self, card: str) -> tuple[float, str | None]:
+    def _nearest_to(self, card: str) -> float:
         own = self._templates[card]
         others = (each for each in self._gallery.candidates(own) if each.card != card)
-        tries = [self._try(own, other) for other in islice(others, 4)]
-        return min(((each.match.worst, each.card) for each in tries), default=(1.0, None))
+        return min((self._try(own, other).match.worst for other in islice(others, 4)), default=1.0)
 
     def _is_sure(self, seen: Template, attempt: _Try) -> bool:
         return (
-            attempt.match.worst < _SURE_SHARE * min(self.nearest[attempt.card][0], 0.5)
+            attempt.match.worst < _SURE_SHARE * min(self._nearest[attempt.card], 0.5)
             and self._fits(seen, attempt)
             and not faint_occlusions(seen, self._templates[attempt.card], attempt.match).any()
         )
@@ -118,7 +117,7 @@ class WholeFaces:
     def _verdict(self, seen: Template, tries: list[_Try]) -> Reading:
         best = min(tries, key=lambda attempt: attempt.match.worst, default=None)
         if best is None or self._could_hide_missing_card(best.card, seen):
-            return Reading(None, 0.0)
+            return UNREAD
         rivals = (attempt.match.worst for attempt in tries if attempt.card != best.card)
         leads = min(rivals, default=1.0) - best.match.worst >= _MIN_MARGIN
         if not seen.is_whole:
@@ -160,13 +159,10 @@ class WholeFaces:
         if not any(is_court(other) == is_court(card) for other in self._missing):
             return _MAX_RESIDUAL_COURT if is_court(card) else _MAX_RESIDUAL
         # A card that was not enrolled may be as like this one as any two of their kind are.
-        kind = [gap for c, (gap, _) in self.nearest.items() if is_court(c) == is_court(card)]
+        kind = [gap for c, gap in self._nearest.items() if is_court(c) == is_court(card)]
         # Two pictures of one card, under two names, say nothing of how alike cards are.
-        return min(
-            0.55
-            * min((gap for gap in kind if gap > _DUPLICATE_RESIDUAL), default=_DUPLICATE_RESIDUAL),
-            0.3,
-        )
+        least = min((gap for gap in kind if gap > _DUPLICATE_RESIDUAL), default=_DUPLICATE_RESIDUAL)
+        return min(0.55 * least, 0.3)
 
     def _could_hide_missing_card(self, card: str, seen: Template) -> bool:
         """With no picture of a card, nothing shows that it differs from this one in plain sight."""

@@ -13,11 +13,13 @@ from vision.locating.inspector import WINDOW_IN_CROP, WINDOW_PX, State, crop_of
 from vision.pictures import (
     Image,
     Quad,
+    from_jpeg,
     overlap,
     peak_level,
     quarter_turned,
     shrink,
     side_lengths,
+    to_jpeg,
 )
 from vision.synthetic.canvas import Canvas, Matter
 from vision.synthetic.projection import rotation
@@ -103,8 +105,7 @@ def _shot(rng: Rng, renderer: Renderer, moment: Moment, top: CardPose | None) ->
         _cover(rng, canvas, place)
     image = Sensor(int(rng.integers(2**62))).expose(canvas.image, renderer.stage, 1, moving=False)
     if rng.chance(0.3):
-        quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(30, 90))]
-        image = np.asarray(cv2.imdecode(cv2.imencode(".jpg", image, quality)[1], cv2.IMREAD_COLOR))
+        image = from_jpeg(to_jpeg(image, int(rng.integers(30, 90))))
     sliding, carried = (
         project(card.corners) if card else None for card in (moment.sliding, moment.carried)
     )

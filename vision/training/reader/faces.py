@@ -6,10 +6,11 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image
+import PIL.Image
 
 from faro_common.cards import COURT_RANKS, RANKS, SUITS
-from vision.recognition.network.views import NO_SIGN, SIGNS, UNKNOWN_SIGN, Picture
+from vision.pictures import Image
+from vision.recognition.network.views import NO_SIGN, SIGNS, UNKNOWN_SIGN
 from vision.synthetic.packs.pack import Borrowed, draw_card, letter_index
 from vision.synthetic.packs.style import Style
 from vision.synthetic.rng import Rng
@@ -29,7 +30,7 @@ _UNKNOWN_SHARE = 0.15
 
 @dataclass(frozen=True)
 class Example:
-    picture: Picture
+    picture: Image
     signs: tuple[int, int] = (NO_SIGN, NO_SIGN)
     """What the upper and the lower index say, as places in SIGNS."""
     rank: int = NO_CARD
@@ -82,7 +83,7 @@ def borrowed_face(artwork: Artwork, rng: Rng) -> Example:
     return Example(face.picture, (sign, sign), RANKS.index(rank), SUITS.index(suit), face.card)
 
 
-def borrowed_panel(card: str, artwork: Artwork, rng: Rng) -> Image.Image:
+def borrowed_panel(card: str, artwork: Artwork, rng: Rng) -> PIL.Image.Image:
     """Bent and recoloured, so that a few packs stand for many."""
     panel = rng.pick(artwork.panels[card])
     height, width = panel.shape[:2]
@@ -95,15 +96,15 @@ def borrowed_panel(card: str, artwork: Artwork, rng: Rng) -> Image.Image:
     # Red pips must stay red. Black ones stay black under any exchange of channels.
     red, others = (2, [1, 0]) if card[1] in "HD" or rng.chance(0.5) else (0, [1, 2])
     panel = panel[:, :, [red, *(others[::-1] if rng.chance(0.3) else others)]]
-    return Image.fromarray(np.ascontiguousarray(panel[:, :: rng.pick([1, 1, -1])]))
+    return PIL.Image.fromarray(np.ascontiguousarray(panel[:, :: rng.pick([1, 1, -1])]))
 
 
-def scribble(picture: Picture, place: list[int], size: float, ink: list[float], rng: Rng) -> None:
+def scribble(picture: Image, place: list[int], size: float, ink: list[float], rng: Rng) -> None:
     words = "".join(rng.pick("ABCDEHJKQ aeinorst 2345789") for _ in range(rng.integers(4, 13)))
     cv2.putText(picture, words, place, cv2.FONT_HERSHEY_SIMPLEX, size, ink, 1, cv2.LINE_AA)
 
 
-def _add_makers_mark(picture: Picture, rng: Rng) -> None:
+def _add_makers_mark(picture: Image, rng: Rng) -> None:
     height, width = picture.shape[:2]
     place = [int(width * rng.uniform(0.25, 0.42)), int(height * rng.uniform(0.1, 0.92))]
     scribble(picture, place, rng.uniform(0.25, 0.5), rng.colour(), rng)

@@ -11,14 +11,8 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from faro_common.cards import SUITS
-from vision.recognition.network.views import (
-    BODY_PX,
-    CORNER_PX,
-    INPUT_MEAN,
-    INPUT_SCALE,
-    Picture,
-    views,
-)
+from vision.pictures import Image
+from vision.recognition.network.views import BODY_PX, CORNER_PX, INPUT_MEAN, INPUT_SCALE, views
 from vision.training.descent import Descent
 from vision.training.reader.faces import Example
 from vision.training.reader.network import Networks
@@ -55,7 +49,7 @@ class _ReplayBuffer:
         return _tensor(corners, []), body, torch.from_numpy(labels)
 
 
-def _tensor(pictures: Picture, flipped_axes: list[int]) -> Tensor:
+def _tensor(pictures: Image, flipped_axes: list[int]) -> Tensor:
     pixels = torch.from_numpy(pictures).flip(flipped_axes).permute(0, 3, 1, 2)
     return pixels.float().sub_(INPUT_MEAN).mul_(INPUT_SCALE)
 

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
-from PIL import Image
+import PIL.Image
 
 from faro_common.cards import COURT_RANKS, PACK, SUITS
-from vision.recognition.network.views import FACE_PX, Picture
+from vision.pictures import Image
+from vision.recognition.network.views import FACE_PX
 from vision.synthetic.augmentation import with_finger
 from vision.synthetic.occluders import with_hand
 from vision.synthetic.packs.pack import Borrowed, draw_card
@@ -24,7 +25,7 @@ class NoCards:
     """Makes them from one pack's style and a few of its faces."""
 
     style: Style
-    faces: Sequence[Picture]
+    faces: Sequence[Image]
     artwork: Artwork
     rng: Rng
 
@@ -45,27 +46,27 @@ class NoCards:
         # A corner of such a picture may still show a true index.
         return framed(Example(make(), (UNJUDGED, UNJUDGED)), rng)
 
-    def _joker(self) -> Picture:
+    def _joker(self) -> Image:
         rng, paper = self.rng, self.style.paper
         if not self.artwork.panels or rng.chance(0.4):
             return draw_card("joker", self.style)
         art = borrowed_panel(rng.pick(COURT_RANKS) + rng.pick(SUITS), self.artwork, rng)
         width, height = art.size
         middle = art.crop((width * 3 // 10, 0, width * 7 // 10, height * 2 // 3))
-        figure = Image.new("RGB", art.size, paper)
+        figure = PIL.Image.new("RGB", art.size, paper)
         figure.paste(middle.resize((width * 2 // 3, height * 3 // 4)), (width // 6, height // 8))
         figure = figure.rotate(rng.uniform(-30, 30), fillcolor=paper)
         return draw_card("joker", self.style, Borrowed(picture=figure))
 
-    def _back(self) -> Picture:
+    def _back(self) -> Image:
         borrow = self.artwork.others and self.rng.chance(0.4)
         back = self.rng.pick(self.artwork.others) if borrow else draw_card("back", self.style)
         return np.ascontiguousarray(back[:, :, self.rng.permutation(3)])
 
-    def _sideways(self) -> Picture:
+    def _sideways(self) -> Image:
         return cv2.rotate(self.rng.pick(self.faces), cv2.ROTATE_90_CLOCKWISE)
 
-    def _blots(self) -> Picture:
+    def _blots(self) -> Image:
         """An empty box, or writing and stains on paper."""
         rng = self.rng
         ground = rng.colour() if rng.chance(0.4) else [245.0] * 3
@@ -79,13 +80,13 @@ class NoCards:
                 cv2.ellipse(picture, place, axes, turn, 0, 360, ink, rng.pick([cv2.FILLED, 2]))
         return picture
 
-    def _cloth(self) -> Picture:
+    def _cloth(self) -> Image:
         """Carpet, felt or the grain of wood."""
         weave = self.rng.normal(1, self.rng.uniform(0.05, 0.5), self.rng.integers(3, 60, 2))
         shades = np.clip(weave[..., None] * self.rng.colour(), 0, 255).astype(np.uint8)
         return cv2.resize(shades, FACE_PX, interpolation=cv2.INTER_CUBIC)
 
-    def _slid(self) -> Picture:
+    def _slid(self) -> Image:
         rng = self.rng
         top, below = rng.permutation(len(self.faces))[:2]
         moving = cv2.blur(self.faces[top], (rng.pick([1, 1, 3, 9]), 1))
@@ -100,18 +101,18 @@ class NoCards:
         along[shift - 1] = along[shift - 1] * rng.uniform(0.3, 1)
         return np.asarray(picture)
 
-    def _under_hand(self) -> Picture:
+    def _under_hand(self) -> Image:
         rng = self.rng
         if rng.chance(0.6):
             return with_hand(rng.pick(self.faces), rng, 0.66, 1)[0]
         return with_finger(rng.pick(self.faces), rng, rng.uniform(0.9, 1.5), rng.uniform(0.8, 1.3))
 
-    def _blurred(self) -> Picture:
+    def _blurred(self) -> Image:
         length_px = int(self.rng.integers(24, 60))
         sizes = [(length_px, 1), (length_px, 1), (1, length_px), (length_px - 6,) * 2]
         return cv2.blur(self.rng.pick(self.faces), self.rng.pick(sizes))
 
-    def _part(self) -> Picture:
+    def _part(self) -> Image:
         """As when a finder takes a court's frame or a shadow's edge for the card's."""
         width, height = (self.rng.uniform(0.3, 0.64, 2) * DRAWN_PX).astype(int)
         left, top = self.rng.integers(0, (DRAWN_PX[0] - width, DRAWN_PX[1] - height))

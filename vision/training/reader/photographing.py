@@ -5,7 +5,8 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from vision.recognition.network.views import FACE_PX, NO_SIGN, Picture
+from vision.pictures import Image
+from vision.recognition.network.views import FACE_PX, NO_SIGN
 from vision.synthetic.augmentation import HARSH, ORDINARY, degrade
 from vision.synthetic.occluders import skin_colour, with_corner_cut, with_hand, with_lips
 from vision.synthetic.rng import Rng
@@ -57,7 +58,7 @@ def framed(example: Example, rng: Rng) -> Example:
     return replace(example, picture=picture, signs=(signs[turned], signs[not turned]))
 
 
-def _shade_edges(picture: Picture, rng: Rng) -> None:
+def _shade_edges(picture: Image, rng: Rng) -> None:
     """The lips on the lamp's side throw a shadow on the card."""
     side, light = int(rng.integers(4)), rng.uniform(0.3, 1)
     for each in (side, side + 1):
@@ -65,7 +66,7 @@ def _shade_edges(picture: Picture, rng: Rng) -> None:
         shaded[:] = shaded * light
 
 
-def _occluded(picture: Picture, rng: Rng) -> tuple[Picture, Picture]:
+def _occluded(picture: Image, rng: Rng) -> tuple[Image, Image]:
     covered = np.zeros(picture.shape[:2], bool)
     if rng.chance(0.17):
         picture, covered = with_lips(picture, rng)
@@ -84,19 +85,19 @@ def _occluded(picture: Picture, rng: Rng) -> tuple[Picture, Picture]:
     return picture, covered
 
 
-def _cover_an_index(picture: Picture, rng: Rng) -> Picture:
+def _cover_an_index(picture: Image, rng: Rng) -> Image:
     """With a thumb, or with a corner of the box. Returns the mask."""
     across, down = rng.integers((10, 20), (48, 85)).tolist()
     rows, columns = np.ogrid[: picture.shape[0], : picture.shape[1]]
     roundness = rng.pick([2, 3, 20])
-    covered: Picture = (rows / down) ** roundness + (columns / across) ** roundness < 1
+    covered: Image = (rows / down) ** roundness + (columns / across) ** roundness < 1
     if rng.chance(0.5):
         covered = covered[::-1, ::-1]
     picture[covered] = skin_colour(rng) if rng.chance(0.4) else rng.colour()
     return covered
 
 
-def photographed(picture: Picture, rng: Rng) -> Picture:
+def photographed(picture: Image, rng: Rng) -> Image:
     picture = _printed(picture, rng)
     grey = rng.chance(0.16)
     saturation = 0 if grey else rng.uniform(0.5, 1.2)
@@ -117,7 +118,7 @@ def photographed(picture: Picture, rng: Rng) -> Picture:
     return picture
 
 
-def _dimly_lit(picture: Picture, rng: Rng) -> Picture:
+def _dimly_lit(picture: Image, rng: Rng) -> Image:
     """By a lamp to one side, so that one corner may get a fifth of the light of another."""
     slope = rng.uniform(-0.8, 0.8, 2)
     light = np.exp(np.add.outer(slope[0] * np.linspace(0, 1, 8), slope[1] * np.linspace(0, 1, 6)))
@@ -126,7 +127,7 @@ def _dimly_lit(picture: Picture, rng: Rng) -> Picture:
     return cv2.multiply(picture, lit, scale=1 / 255)
 
 
-def _from_afar(picture: Picture, rng: Rng) -> Picture:
+def _from_afar(picture: Image, rng: Rng) -> Image:
     """The sensor's noise and the JPEG's blocks are at the small size, and are enlarged with it."""
     width = rng.uniform(60, 125)
     size = (round(width), round(width * rng.uniform(1.1, 1.6)))
@@ -134,7 +135,7 @@ def _from_afar(picture: Picture, rng: Rng) -> Picture:
     return cv2.resize(degrade(small, rng, _CONDITIONS[rng.chance(0.15)]), FACE_PX)
 
 
-def _printed(picture: Picture, rng: Rng) -> Picture:
+def _printed(picture: Image, rng: Rng) -> Image:
     """Ink spreads or starves, and a few packs give their suits other colours."""
     if rng.chance(0.15):
         spread = (cv2.erode if rng.chance(0.5) else cv2.dilate)(picture, np.ones((2, 2), np.uint8))
