@@ -27,7 +27,7 @@ VIDEOS = (
     *("deals/webcam-steady", "deals/webcam-fast", "deals/antique-steady"),
     *("tables/mast-auto", "tables/silver-box", "tables/no-box"),
 )
-Fault = Callable[[Sequence[Frame], Random], Iterator[Frame]]
+Spoiler = Callable[[Sequence[Frame], Random], Iterator[Frame]]
 
 
 def missing(frames: Sequence[Frame], rng: Random) -> Iterator[Frame]:
@@ -102,7 +102,7 @@ def torn(frames: Sequence[Frame], rng: Random) -> Iterator[Frame]:
     return _each(frames, lambda image: np.vstack([image[:kept], np.full_like(image[kept:], 128)]))
 
 
-FAULTS: dict[str, Fault] = {
+FAULTS: dict[str, Spoiler] = {
     fault.__name__: fault
     for fault in (missing, repeated, stuck, slow, dark, flash, shadow, noise, blur, finger, torn)
 }
@@ -115,7 +115,7 @@ def opening_of(video: str) -> tuple[list[Frame], list[dict]]:
     return list(frames), shown
 
 
-def spoiled(seed: int, fault: Fault) -> tuple[str, list[Frame]]:
+def spoiled(seed: int, fault: Spoiler) -> tuple[str, list[Frame]]:
     """The frames end after the first pull that begins once they are sound again."""
     rng, video = Random(seed), VIDEOS[seed % len(VIDEOS)]
     frames, shown = opening_of(video)
@@ -126,7 +126,7 @@ def spoiled(seed: int, fault: Fault) -> tuple[str, list[Frame]]:
     return video, [*frames[:start], *fault(frames[start:end], rng), *frames[end:last]]
 
 
-def trial(seed: int, fault: Fault) -> str:
+def trial(seed: int, fault: Spoiler) -> str:
     video, frames = spoiled(seed, fault)
     shown = opening_of(video)[1]
     order = [face["card"] for face in shown if face["clear_from_frame"] < frames[-1].index]

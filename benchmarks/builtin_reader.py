@@ -22,8 +22,8 @@ from faro_common.cards import RANKS
 from vision.capture.picture_files import load_picture
 from vision.pictures import Image, shrink
 from vision.recognition.network.reader import BuiltinReader
+from vision.recognition.stills import faces_with_shares, read_picture
 from vision.sightings import Reading
-from vision.stills import faces_with_shares, read_picture
 from vision.synthetic.augmentation import HARSH, ORDINARY, degrade, with_finger
 from vision.synthetic.occluders import with_corner_cut, with_hand, with_lips
 from vision.synthetic.rng import Rng

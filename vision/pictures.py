@@ -134,6 +134,6 @@ def overlap(quad: Quad, other: Quad) -> float:
 
 
 def scaled(quad: Quad, by: float) -> Quad:
-    """About its middle."""
+    """The quad, scaled about its middle."""
     middle = quad.mean(axis=0)
     return np.asarray((quad - middle) * by + middle)

@@ -2,7 +2,8 @@
 
 from vision.capture.cameras import Frame
 from vision.capture.health import HealthMonitor
-from vision.diagnosis import advise
+from vision.diagnosis.advice import advise
+from vision.diagnosis.usability import UsabilityMonitor
 from vision.errors import VisionError
 from vision.locating.search import Locator
 from vision.pictures import portrait
@@ -10,8 +11,7 @@ from vision.recognition.reader import Reader
 from vision.settings import CameraSettings, Corners, encloses_window
 from vision.sightings import CameraEvent
 from vision.tracking.observer import NOTHING_SEEN
-from vision.tracking.packs import PackFinder
-from vision.usability import UsabilityMonitor
+from vision.tracking.selection.pack_finder import PackFinder
 
 
 class Pipeline:
@@ -45,7 +45,7 @@ class Pipeline:
 
     @property
     def clearest_picture(self) -> bytes | None:
-        """Of the last sighting's face. An unknown one is looked at for as long as it lies there."""
+        """The clearest JPEG of the last sighted face. An unknown face's can improve as it lies."""
         lead = self._finder.lead
         return lead.settled.picture if lead and lead.settled else None
 
@@ -74,8 +74,10 @@ class Pipeline:
         thumbnails = self._health.thumbnails
         events = self._finder.follow(frame, health, thumbnails[-1], self._reader)
         lead = self._finder.lead
-        news = self._usability.check(frame, health, thumbnails, self._finder, events, self._reader)
-        if news and lead:
+        notices = self._usability.check(
+            frame, health, thumbnails, self._finder, events, self._reader
+        )
+        if notices and lead:
             # The table trusts the window again only from the next sighting.
-            lead.look_again()
-        return [*events, *news]
+            lead.reread()
+        return [*events, *notices]

@@ -109,7 +109,7 @@ class CameraSettings(BaseModel):
         return self.mains_hz and round(1e6 / (2 * self.mains_hz))
 
     def with_controls(self, controls: CameraControls) -> Self:
-        """What is set here already wins."""
+        """These settings, with each unset control taken from `controls`."""
         unset = {n: value for n, value in controls.fixed().items() if getattr(self, n) is None}
         return self.model_copy(update=unset)
 

@@ -1,4 +1,4 @@
-"""What the camera has to say. Plain values, so that importing them loads no OpenCV."""
+"""The events that the camera reports. Plain values, so that importing them loads no OpenCV."""
 
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -36,7 +36,7 @@ class Transition(Enum):
     PUSHED_BACK = auto()
     """The same face, which slid and came back."""
     RETURNED = auto()
-    """The same face, or still the empty box, after a blind spell."""
+    """The same face, or still the empty box, after a blind period."""
     PULLED = auto()
     """One card was seen to leave, so even the same card is now another one."""
     CHANGED = auto()
@@ -53,7 +53,7 @@ class Transition(Enum):
 
 @dataclass(frozen=True)
 class Sighting:
-    """The window has settled: for the first time, or after a stir or a blind stretch."""
+    """The window has settled: for the first time, or after motion or a blind period."""
 
     shows: Literal["card", "unknown", "empty"]
     card: str | None

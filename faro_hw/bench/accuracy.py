@@ -12,7 +12,7 @@ from faro_common.errors import InputError
 from vision.capture.picture_files import load_picture
 from vision.enrollment.labels import Labelled
 from vision.recognition.reader import Reader
-from vision.stills import read_picture
+from vision.recognition.stills import read_picture
 
 Verdict = Literal["wrong", "refused", "right", "rightly_refused"]
 VERDICTS: tuple[Verdict, ...] = ("right", "refused", "wrong", "rightly_refused")

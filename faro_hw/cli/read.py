@@ -22,7 +22,7 @@ def read(
     """Read the card in each picture, or refuse it."""
     from vision.capture.picture_files import load_picture
     from vision.recognition.loading import load_reader
-    from vision.stills import read_picture
+    from vision.recognition.stills import read_picture
 
     reader = load_reader(deck)
     failed = False

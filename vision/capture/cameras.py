@@ -126,12 +126,12 @@ class LiveCamera(Worker):
         self._stall_s = stall_s
         self._changed = threading.Condition()
         self._newest: Frame | None = None
-        """Its time is when its picture first came, which for a repeat is before `_captured_s`."""
+        """Timed when its picture first came, which for a repeat is before `_captured_s`."""
         self._captured_s = 0.0
         self._failure: str | None = None
         self.start()
         with self._changed:
-            self._changed.wait_for(self._has_news, _FIRST_FRAME_S)
+            self._changed.wait_for(self._has_update, _FIRST_FRAME_S)
             started, failure = self._newest is not None, self._failure
         if not started:
             self.close()
@@ -141,7 +141,7 @@ class LiveCamera(Worker):
         delivered: Image | None = None
         while True:
             with self._changed:
-                self._changed.wait_for(self._has_news, self._stall_s)
+                self._changed.wait_for(self._has_update, self._stall_s)
                 frame, self._newest, captured_s = self._newest, None, self._captured_s
             if self.stopping.is_set():
                 return
@@ -162,7 +162,7 @@ class LiveCamera(Worker):
             self._changed.notify_all()
         self._feed.interrupt()
 
-    def _has_news(self) -> bool:
+    def _has_update(self) -> bool:
         return self._newest is not None or self._failure is not None or self.stopping.is_set()
 
     def _run(self) -> None:
@@ -196,7 +196,7 @@ class LiveCamera(Worker):
 
 
 def _same(image: Image, other: Image) -> bool:
-    # Sensor noise nearly always shows in the middle row, which spares comparing the rest.
+    # Sensor noise nearly always shows in the middle row, so the rest need seldom be compared.
     middle = len(image) // 2
     return image is other or (
         image.shape == other.shape

@@ -89,7 +89,7 @@ def without_secrets(url: str) -> str:
 
 
 def silence_opencv() -> None:
-    """Its warnings bury our one message, and they quote URLs with their passwords."""
+    """OpenCV's warnings hide our own message, and they quote URLs with their passwords."""
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
     # OpenCV 4.12 has this function at its top level.
     getattr(cv2.utils, "logging", cv2).setLogLevel(_LOG_LEVEL_SILENT)

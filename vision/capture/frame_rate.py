@@ -54,8 +54,8 @@ class FrameRate:
         )
 
 
-class Pace:
-    """The warning of the last ten seconds."""
+class FrameRateMonitor:
+    """Keeps the frame rate's warning, if any, for the last ten seconds."""
 
     def __init__(self) -> None:
         self.warning: str | None = None

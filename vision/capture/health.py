@@ -9,7 +9,7 @@ import numpy as np
 
 from vision.capture.cameras import Frame
 from vision.pictures import Image
-from vision.tracking.thresholds import THRESHOLDS
+from vision.thresholds import THRESHOLDS
 
 _THUMBNAIL_PX, _SAMPLE_PX = (40, 30), (160, 120)
 _KEPT_THUMBNAILS = 24
@@ -19,26 +19,26 @@ _MARGIN_S = 0.01
 _LEAST_STILL_S = round(THRESHOLDS.briefest_face_s + _MARGIN_S, 3)
 _SHORTER_THAN_A_PULL_S = round(THRESHOLDS.quickest_pull_s - _MARGIN_S, 3)
 _LONGEST_COUNTED = 8
-"""Repeats in a row. One long freeze does not make a source one that repeats often."""
+"""The most repeats in a row that count, so that one long freeze does not excuse the next."""
 _TORN_ROWS = 4
 """A decoder paints the rows that it did not receive mid-grey."""
 _TORN_LEVELS = (124, 132)
 
 
-class Fault(Enum):
+class FrameFault(Enum):
     DARK = auto()
     TORN = auto()
 
 
 @dataclass(frozen=True)
 class Health:
-    fault: Fault | None = None
+    fault: FrameFault | None = None
     frozen_s: float = 0.0
-    """How long one picture was repeated before this one, which differs plainly from it."""
+    """How long one picture was repeated before this one, which clearly differs from it."""
     still_s: float = 0.0
     """How long nothing moved before this picture. Compression can make a freeze look like that."""
     moved_share: float = 0.0
-    """Of the picture, after such a stillness."""
+    """The share of the picture that changed, after such a stillness."""
 
     @property
     def follows_a_pause(self) -> bool:
@@ -79,24 +79,24 @@ class HealthMonitor:
             self._run += 1
             return 0.0
         frozen = self._run and self._repeat_count <= self._noisy_count
-        thawed = frozen and _sampled_change(frame.image, fresh.image).max() > _MOVED_LEVELS
+        unfroze = frozen and _sampled_change(frame.image, fresh.image).max() > _MOVED_LEVELS
         self._fresh, self._noisy_count = frame, self._noisy_count + (not moved)
         self._repeat_count, self._run = self._repeat_count + min(self._run, _LONGEST_COUNTED), 0
-        return frame.time_s - fresh.time_s if thawed else 0.0
+        return frame.time_s - fresh.time_s if unfroze else 0.0
 
 
 def has_moved(thumbnail: Image, earlier: Image) -> bool:
     return cv2.norm(thumbnail, earlier, cv2.NORM_INF) > _MOVED_LEVELS
 
 
-def _fault_in(thumbnail: Image) -> Fault | None:
+def _fault_in(thumbnail: Image) -> FrameFault | None:
     if cv2.norm(thumbnail, cv2.NORM_INF) < _DARK_LEVEL:
-        return Fault.DARK
+        return FrameFault.DARK
     least, most = _TORN_LEVELS
     if least <= thumbnail[-1, 0, 0] <= most:
         foot = thumbnail[-_TORN_ROWS:]
         if foot.min() >= least and foot.max() <= most and np.ptp(foot[..., 1]) <= 2:
-            return Fault.TORN
+            return FrameFault.TORN
     return None
 
 

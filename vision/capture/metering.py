@@ -1,6 +1,6 @@
 """Finding the exposure, focus and white balance that suit a card, so that they can be fixed.
 
-Left to itself a camera meters the whole picture, so a dark box burns the card out. Many cameras
+Left to itself a camera meters the whole picture, so a dark box overexposes the card. Many cameras
 misreport what they chose, so every value is tried, and judged by the picture that it gives.
 """
 
@@ -23,7 +23,7 @@ from vision.pictures import portrait, straighten
 from vision.settings import CameraControls, CameraSettings, Corners, kind_of_source
 
 _WHITE, _LEAST_WHITE, _MOST_WHITE = 210, 130, 240
-"""Levels of the card's paper: the aim, which leaves room for glare, and what will do."""
+"""Levels of the card's paper: the target, which leaves room for glare, and the limits."""
 _NEAR_ENOUGH = 12
 _SHUTTER_STEP = 1.25
 _FIXED_SETTLES_S, _AUTOMATIC_SETTLES_S = 0.6, 3.0
@@ -35,7 +35,7 @@ _WHITE_BALANCE = {"usb_white_balance_k", "awb_gains"}
 
 @dataclass(frozen=True)
 class _Measure:
-    """The card in one picture."""
+    """Measurements of the card in one picture."""
 
     white: float
     sharpness: float

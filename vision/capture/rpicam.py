@@ -49,19 +49,19 @@ class RpicamFeed:
             ) from None
         assert self._process.stdout and self._process.stderr
         self._pictures, self._messages = self._process.stdout, self._process.stderr
-        self._last_words: deque[bytes] = deque(maxlen=1)
-        self._listener = threading.Thread(
-            target=self._last_words.extend, args=(self._messages,), daemon=True
+        self._last_message: deque[bytes] = deque(maxlen=1)
+        self._stderr_thread = threading.Thread(
+            target=self._last_message.extend, args=(self._messages,), daemon=True
         )
-        self._listener.start()
+        self._stderr_thread.start()
 
     def read(self) -> Image:
         width, height = self._settings.width, self._settings.height
         size = width * height * 3 // 2
         planes = self._pictures.read(size)
         if len(planes) < size:
-            self._listener.join(timeout=1.0)
-            said = b"".join(self._last_words).decode(errors="replace").strip()
+            self._stderr_thread.join(timeout=1.0)
+            said = b"".join(self._last_message).decode(errors="replace").strip()
             reason = f" (rpicam-vid said: {said})" if said else ""
             raise CameraLost(f"{self.name} stopped giving pictures{reason}. {self.remedy}")
         return _bgr_of(planes, width, height)
@@ -88,7 +88,7 @@ class RpicamFeed:
     def release(self) -> None:
         self._process.kill()
         self._process.wait()
-        self._listener.join(timeout=1.0)
+        self._stderr_thread.join(timeout=1.0)
         self._pictures.close()
         self._messages.close()
 

@@ -38,7 +38,7 @@ def decode(path: Path) -> Generator[tuple[Image, int, float], None, None]:
         period_s = 1 / (fps if fps > 0 else _USUAL_FPS)
         promised = max(0, round(capture.get(cv2.CAP_PROP_FRAME_COUNT)))
         index, last_s, in_damage = -1, 0.0, False
-        pictures = _without_stragglers(_pictures(capture, promised))
+        pictures = _without_late_frames(_pictures(capture, promised))
         for image, time_s, near_damage in _with_rising_times(pictures, period_s):
             if near_damage and not in_damage:
                 _logger.warning(
@@ -93,7 +93,7 @@ def _pictures(capture: cv2.VideoCapture, promised: int) -> Iterator[_Decoded]:
         yield _Decoded(image, time_s, near_damage=decoded < sound_from)
 
 
-def _without_stragglers(pictures: Iterator[_Decoded]) -> Iterator[_Decoded]:
+def _without_late_frames(pictures: Iterator[_Decoded]) -> Iterator[_Decoded]:
     """After damage a decoder may give a few old frames among the new."""
     last_s = 0.0
     behind: list[_Decoded] = []

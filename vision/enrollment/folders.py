@@ -14,14 +14,14 @@ from vision.errors import VisionError
 from vision.pictures import FACE_SIZE, Image, shrink
 from vision.recognition.network.reader import BuiltinReader
 from vision.recognition.reader import EnrolledReader
+from vision.recognition.stills import faces_with_shares, shows_whole_card
 from vision.recognition.templates.corner_view import upright_turns
 from vision.recognition.templates.ink import is_dark_stock
-from vision.stills import faces_with_shares, shows_whole_card
 
 _CORNER_SIDE_PX = 320
 
 Finder = Callable[[Image], list[tuple[float, Image]]]
-"""The faces in a picture, the likeliest first, each after its share of the picture."""
+"""Gives the share of the picture and the face of each card in it, the likeliest first."""
 
 
 def enroll_folder(
@@ -66,7 +66,7 @@ def faces_in(
                 "that it stands out from, or crop the picture to the card."
             )
         progress(len(found), len(paths))
-    # Part of a face can pass for a small card, but not beside the rest of the pack.
+    # Part of a face can look like a small card, but is smaller than the pack's other faces.
     least_share = np.median([faces[0][0] for faces in found.values()]) * 0.6
     return {
         card: next((face for share, face in faces if share >= least_share), faces[0][1])
@@ -75,7 +75,7 @@ def faces_in(
 
 
 def _finder_for(pictures: list[Image]) -> Finder:
-    """A black pack is told by its spot cards, since a court's bright panel passes for a card."""
+    """A black pack is known by its spot cards, since a court's bright panel looks like a card."""
     for find in (_as_cropped, faces_with_shares, _in_negative):
         black = [any(_is_black_spot_card(face) for _, face in find(p)[:1]) for p in pictures]
         if np.mean(black) >= 0.5:
@@ -109,7 +109,7 @@ def _is_black_spot_card(face: Image) -> bool:
 
 
 def _mislabelled(deck: Deck, paths: dict[str, Path]) -> list[str]:
-    """The label still stands, since a pack may have letters or pips of its own."""
+    """Only warnings: the label is kept, since a pack may have letters or pips of its own."""
     reader = BuiltinReader()
     guesses = {card: reader.read(deck.picture(card)).card for card in deck.cards}
     if not can_be_trusted(guesses.values()):

@@ -19,10 +19,10 @@ _LAYOUT_LEAD = 0.06
 
 
 @dataclass(frozen=True, eq=False)
-class Face:
+class EnrolledFace:
     picture: bytes
     guess: str | None
-    """What the built-in reader made of it."""
+    """The built-in reader's answer."""
 
     @cached_property
     def dark_stock(self) -> bool:
@@ -44,8 +44,8 @@ class Face:
         return unit
 
 
-def repeat_of(face: Face, earlier: Sequence[Face]) -> int | None:
-    """The place of an earlier face that is this one again."""
+def repeat_of(face: EnrolledFace, earlier: Sequence[EnrolledFace]) -> int | None:
+    """The index of an earlier face that is the same as this one."""
     if not earlier:
         return None
     gallery = Gallery({str(place): each.template for place, each in enumerate(earlier)})
@@ -61,7 +61,7 @@ def can_be_trusted(guesses: Collection[str | None]) -> bool:
     return sum(guess is not None for guess in guesses) >= _TRUSTED_SHARE * len(guesses)
 
 
-def first_misplaced(faces: Sequence[Face], order: Sequence[str]) -> tuple[int, str] | None:
+def first_misplaced(faces: Sequence[EnrolledFace], order: Sequence[str]) -> tuple[int, str] | None:
     """The first face that is not the card for its place, and what it looks like."""
     placed = dict(zip(order, faces, strict=False))
     trusted = can_be_trusted([face.guess for face in faces])
@@ -77,7 +77,7 @@ def first_misplaced(faces: Sequence[Face], order: Sequence[str]) -> tuple[int, s
     return None
 
 
-def _other_colour(card: str, placed: dict[str, Face]) -> str | None:
+def _other_colour(card: str, placed: dict[str, EnrolledFace]) -> str | None:
     # A black pack may print its suits in any colours, or all in one.
     if is_court(card) or placed[card].dark_stock:
         return None
@@ -88,7 +88,7 @@ def _other_colour(card: str, placed: dict[str, Face]) -> str | None:
     return "a black card" if reddest > 0.3 and redness < 0.15 * reddest else None
 
 
-def _other_rank(card: str, placed: dict[str, Face]) -> str | None:
+def _other_rank(card: str, placed: dict[str, EnrolledFace]) -> str | None:
     """Cards of one rank have their pips in the same places, in any pack and with no index."""
     if card[0] == "A" or is_court(card):
         return None

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from faro_common.cards import PACK
 from vision.capture.cameras import Frame
 from vision.enrollment.deck import Deck
-from vision.enrollment.pass_checks import Face, first_misplaced, repeat_of
+from vision.enrollment.pass_checks import EnrolledFace, first_misplaced, repeat_of
 from vision.errors import VisionError
 from vision.pictures import face_in_evidence
 from vision.pipeline import Pipeline
@@ -44,7 +44,7 @@ class Enroller:
         self._pipeline = Pipeline(NoReader(), quick)
         self._order = order
         self._checker = checker or BuiltinReader()
-        self._faces: list[Face] = []
+        self._faces: list[EnrolledFace] = []
         self._repeats: dict[int, int] = {}
         self._answers: dict[int, str | None] = {}
         self._emptied = False
@@ -80,7 +80,7 @@ class Enroller:
         events = self._pipeline.see(frame)
         sightings = [event for event in events if isinstance(event, Sighting)]
         for sighting in sightings:
-            self._meet(sighting)
+            self._handle(sighting)
         picture = self._pipeline.clearest_picture
         if self._in_window and picture and picture is not self._in_window and not sightings:
             self._faces.pop()
@@ -96,7 +96,7 @@ class Enroller:
             self._answers.pop(self.done, None)
             self._emptied = False
 
-    def _meet(self, sighting: Sighting) -> None:
+    def _handle(self, sighting: Sighting) -> None:
         self._in_window = None
         # Until a card is pulled, the pack may still be cut, squared or lifted out.
         if self.done == 1 and sighting.transition not in _SLID:
@@ -111,7 +111,7 @@ class Enroller:
         self._add(sighting.picture)
 
     def _add(self, picture: bytes) -> None:
-        face = Face(picture, self._checker.read(face_in_evidence(picture)).card)
+        face = EnrolledFace(picture, self._checker.read(face_in_evidence(picture)).card)
         self._in_window = picture
         self._repeats.pop(self.done, None)
         if (earlier := repeat_of(face, self._faces)) is not None:
@@ -159,12 +159,12 @@ class Enroller:
             raise VisionError(f"Another face has been named the {card}. Look at this one again.")
         self._answers[place - 1] = card
 
-    def _unanswered(self) -> list[tuple[int, Face]]:
+    def _unanswered(self) -> list[tuple[int, EnrolledFace]]:
         dealt_with = self._answers.keys() | self._repeats.keys()
         return [(place, face) for place, face in enumerate(self._faces) if place not in dealt_with]
 
-    def _names(self) -> dict[str, Face]:
-        guessed: dict[str, list[Face]] = {}
+    def _names(self) -> dict[str, EnrolledFace]:
+        guessed: dict[str, list[EnrolledFace]] = {}
         for _, face in self._unanswered():
             if face.guess:
                 guessed.setdefault(face.guess, []).append(face)
@@ -183,7 +183,7 @@ class Enroller:
             raise VisionError("No card was named. Deal the pack through the box, face up.")
         return Deck.of({card: face_in_evidence(face.picture) for card, face in names.items()})
 
-    def _sorted_names(self, order: Sequence[str]) -> dict[str, Face]:
+    def _sorted_names(self, order: Sequence[str]) -> dict[str, EnrolledFace]:
         problem = self.problem
         if self.done != self.total:
             cause = problem or "A card was skipped, or the pass ended early."

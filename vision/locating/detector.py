@@ -61,8 +61,8 @@ def decode_shape(code: Image) -> Quad:
 
 
 class Detector:
-    def __init__(self, model: Path = SHIPPED_MODEL) -> None:
-        self._network = Network(model)
+    def __init__(self) -> None:
+        self._network = Network(SHIPPED_MODEL)
 
     def detect(self, image: Image, zoom: int = 1) -> list[Detection]:
         """The surest first. A `zoom` of 2 finds cards half as large, in four times as long."""
@@ -88,7 +88,7 @@ class Detector:
 
 
 def same_place(quad: Quad, other: Quad) -> bool:
-    """Each holds the other's middle, and they are of a like size."""
+    """Whether each contains the other's middle, and they are of a similar size."""
     ratio = cv2.contourArea(quad) / (cv2.contourArea(other) + 1)
     overlap = contains(quad, other.mean(axis=0)) and contains(other, quad.mean(axis=0))
     return overlap and 0.5 < ratio < 2

@@ -34,8 +34,8 @@ def fit_to_edges(image: Image, quad: Quad) -> Quad:
 
     # A faint edge that runs the whole way must beat bold print that runs part of it. Signs are
     # kept, so that the grain of wood or carpet cancels out.
-    tamed = (np.sign(change) * np.log1p(np.abs(change) / 3)).reshape(4, -1, 3)
-    totals = _ON_LINE @ tamed
+    compressed = (np.sign(change) * np.log1p(np.abs(change) / 3)).reshape(4, -1, 3)
+    totals = _ON_LINE @ compressed
     best = _LINES[(np.linalg.norm(totals, axis=2) * _NEARNESS).argmax(axis=1)]
     on_line = np.take_along_axis(change, best[..., None, None], axis=2)[:, :, 0]
     usual = np.sort(on_line, axis=1)[:, len(_STATIONS) // 2]
@@ -54,7 +54,7 @@ def fit_to_edges(image: Image, quad: Quad) -> Quad:
         on_edge = (points[shows[side]] if enough else stations[side]).astype(np.float32)
         dx, dy, x, y = cv2.fitLine(on_edge, cv2.DIST_L2, 0, 0.01, 0.01).ravel().tolist()
         lines.append((dy, -dx, dx * y - dy * x))
-    meetings = np.cross(np.array(lines)[[3, 0, 1, 2]], np.array(lines))
-    if np.abs(meetings[:, 2]).min() < 0.2:
+    crossings = np.cross(np.array(lines)[[3, 0, 1, 2]], np.array(lines))
+    if np.abs(crossings[:, 2]).min() < 0.2:
         return quad
-    return np.asarray(meetings[:, :2] / meetings[:, 2:], np.float32)
+    return np.asarray(crossings[:, :2] / crossings[:, 2:], np.float32)

@@ -1,4 +1,4 @@
-"""A close look at one place in the picture: what lies there, and exactly where its corners are."""
+"""A network that classifies one place in the picture, and finds its exact corners."""
 
 from dataclasses import dataclass
 from enum import Enum
@@ -19,7 +19,7 @@ MASK_SHAPE = (3, WINDOW_PX[1] // CELL_PX, WINDOW_PX[0] // CELL_PX)
 OFFSET_UNIT_PX = 4.0
 
 STATE, SLIDE, BOXED, SIDEWAYS, OFFSETS, MASKS = slice(0, 5), 5, 6, 7, slice(8, 16), slice(16, None)
-"""Places in the network's output. The masks are of occluders, cards, and a sliding card."""
+"""Indices into the network's output. The masks are of occluders, cards, and a sliding card."""
 
 _ACROSS = np.linspace(-1, 1, MASK_SHAPE[2])
 _MOST_REFINEMENTS = 4
@@ -72,8 +72,8 @@ def window_in(crop: Image) -> Image:
 
 
 class Inspector:
-    def __init__(self, model: Path = SHIPPED_MODEL) -> None:
-        self._network = Network(model)
+    def __init__(self) -> None:
+        self._network = Network(SHIPPED_MODEL)
 
     def inspect(self, crop: Image, quad: Quad) -> Inspection:
         [scores] = self._network.run(crop, peak_level(crop))
@@ -95,7 +95,7 @@ class Inspector:
         )
 
     def refine(self, image: Image, quad: Quad) -> Inspection:
-        """Looks again at the corners that each look gives, until they stay put."""
+        """Inspects again at the corners that each inspection gives, until they converge."""
         turned = False
         for _ in range(_MOST_REFINEMENTS):
             found = self.inspect(crop_of(image, quad), quad)

@@ -1,4 +1,4 @@
-"""Where one pack is: a smoothed position, always open to better evidence."""
+"""Where one pack is: a smoothed position, and a running vote on whether it is in a box."""
 
 import numpy as np
 

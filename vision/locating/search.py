@@ -1,4 +1,4 @@
-"""Every card and box's window in a picture, each confirmed and fitted by a close look."""
+"""Every card and box's window in a picture, each confirmed and fitted by the inspector."""
 
 from collections.abc import Iterator, Sequence
 
@@ -11,7 +11,7 @@ from vision.pictures import Image, Quad, area_of, contains, scaled, side_lengths
 
 _CARD_OVER_FRAME = 1.25
 _LID_OVER_WINDOW = 1.15
-"""In area, at the least."""
+"""The least ratio of their areas."""
 _NEAR_EDGE, _SURE_OF_A_FACE, _MOSTLY_CARD = 0.1, 0.6, 0.8
 _SURE_OF_A_WINDOW = 0.45
 """Tiles and papers look much like an empty box."""
@@ -33,7 +33,7 @@ class Locator:
         return self._detected[2]
 
     def card_around(self, image: Image, found: Inspection) -> Inspection | None:
-        """A court's frame can pass for the window of a white box that is the card's own border."""
+        """A court's frame can look like the window of a white box that is the card's own border."""
         if not (found.boxed and found.state is State.SEATED):
             return None
         outer = self.inspector.refine(image, scaled(found.quad, _CARD_OVER_FRAME))
@@ -42,14 +42,14 @@ class Locator:
         return outer if larger and bare_card else None
 
     def window_in(self, image: Image, quad: Quad) -> Inspection | None:
-        """A pale lid can pass for the border of the card that shows through it."""
+        """A pale lid can look like the border of the card that shows through it."""
         inner = self.inspector.refine(image, scaled(quad, 1 / _CARD_OVER_FRAME))
         smaller = _LID_OVER_WINDOW * area_of(inner.quad) < area_of(quad)
         fitted = inner.state is State.SEATED and inner.error < _FITTED
         return inner if smaller and fitted and inner.boxed else None
 
     def cut_off_cards(self, image: Image) -> Iterator[Quad]:
-        """Roughly, those that run off the picture, and so have no corners to be fitted."""
+        """Rough corners of the cards that run off the picture, and so cannot be fitted."""
         for found in self._detect(image):
             room = _NEAR_EDGE * side_lengths(found.quad)[0]
             inside = (found.quad > room) & (found.quad < np.array(image.shape[1::-1]) - room)
@@ -80,5 +80,5 @@ class Locator:
 
 
 def _is_within(quad: Quad, other: Quad) -> bool:
-    """It is the same card, or a part of it."""
+    """Whether it is the same card as the other, or a part of it."""
     return contains(other, quad.mean(axis=0)) and area_of(quad) < 2 * area_of(other)

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from vision.pictures import Image
-from vision.synthetic.canvas import Canvas, Matter
-from vision.synthetic.projection import Projection, rectangle
+from vision.synthetic.camera import Projection, rectangle
+from vision.synthetic.canvas import Canvas, PixelClass
 from vision.synthetic.rng import Rng
 from vision.synthetic.stage import CARD_LENGTH_MM, CARD_WIDTH_MM, BoxShape, Lighting
 from vision.synthetic.textures import surface
@@ -43,17 +43,17 @@ class BoxPainter:
                 ends = [side, (side + 1) % 4]
                 shade = 0.62 + 0.25 * np.dot(lighting.towards_lamp, outward)
                 wall = project(np.vstack([top[ends], foot[ends[::-1]]]))
-                canvas.fill(wall, [level * shade for level in shape.colour], Matter.GROUND)
-        canvas.fill(project(top), [level * 0.6 for level in shape.colour], Matter.GROUND)
+                canvas.fill(wall, [level * shade for level in shape.colour], PixelClass.GROUND)
+        canvas.fill(project(top), [level * 0.6 for level in shape.colour], PixelClass.GROUND)
         sunk = 1 - shape.floor_depth_mm / 150
         floor = rectangle(-_HALF_WIDTH, -_HALF_LENGTH, _HALF_WIDTH, _HALF_LENGTH, shape.height_mm)
-        canvas.paste(self._floor, project(floor * (sunk, sunk, 1) + offset), Matter.GROUND)
+        canvas.paste(self._floor, project(floor * (sunk, sunk, 1) + offset), PixelClass.GROUND)
 
     def paint_lid(self, canvas: Canvas, project: Projection, offset: Image, degrees: float) -> None:
         lid, turn = self.outline + offset, math.radians(degrees)
         lid[1:3] = lid[[0, 3]] + np.ptp(lid[:, 0]) * np.array([math.cos(turn), 0, math.sin(turn)])
         if not 70 < degrees < 95:
-            canvas.paste(self._lid, project(lid), Matter.GROUND)
+            canvas.paste(self._lid, project(lid), PixelClass.GROUND)
 
     def _lid_texture(self, rng: Rng) -> Image:
         shape = self.shape

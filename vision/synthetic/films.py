@@ -9,7 +9,7 @@ import cv2
 from vision.errors import VisionError
 from vision.pictures import Image
 from vision.synthetic.rng import Rng
-from vision.synthetic.scene import FPS, Frames, Manner, Scene
+from vision.synthetic.scene import FPS, DealerStyle, Frames, Scene
 from vision.synthetic.stage import Stage
 
 RATES = (30, 30, 20, 15)
@@ -20,7 +20,7 @@ def random_scene(
 ) -> Scene:
     rng = Rng(seed)
     stage = Stage.random(seed, harshness)
-    return Scene(faces, stage, seed, Manner.random(rng), rng.pick(rates))
+    return Scene(faces, stage, seed, DealerStyle.random(rng), rng.pick(rates))
 
 
 def whole_deal(scene: Scene, cards: Sequence[str], seed: int, mishaps: float = 0.1) -> Frames:

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from vision.pictures import Image
-from vision.synthetic.projection import rotation
+from vision.synthetic.camera import rotation
 from vision.synthetic.stage import HandShape
 
 # From the wrist, pointing along +x, for the index to the little finger and then the thumb.
@@ -21,11 +21,11 @@ _ARM_RADII_MM = np.array([38, 29, 36])
 @dataclass(frozen=True)
 class HandPose:
     tip: tuple[float, float, float]
-    """Of the index finger."""
+    """The tip of the index finger."""
     heading_degrees: float = -50.0
     """Where the fingers point. At -90 it is straight away from the dealer."""
     curl: float = 0.6
-    """Of the other three fingers: 0 lays them beside the index, and 1 makes a fist."""
+    """The bend of the other three fingers: 0 lays them beside the index, and 1 makes a fist."""
     spread: float = 0.6
     pitch: float = 0.2
     """The wrist's rise, in radians."""

@@ -8,12 +8,12 @@ import numpy as np
 
 from vision.pictures import Image, Quad
 from vision.synthetic.boxes import BoxPainter
-from vision.synthetic.canvas import Canvas, Matter, dim
+from vision.synthetic.camera import Projection, rectangle, rotation
+from vision.synthetic.canvas import Canvas, PixelClass, dim
 from vision.synthetic.hands import HandPose, joints, paint_hand, paint_silhouette
-from vision.synthetic.projection import Projection, rectangle, rotation
 from vision.synthetic.rng import Rng
 from vision.synthetic.stage import CARD_LENGTH_MM, CARD_THICKNESS_MM, CARD_WIDTH_MM, Optics, Stage
-from vision.synthetic.textures import mottle, strew, surface
+from vision.synthetic.textures import add_clutter, smooth_noise, surface
 
 _TABLE_MM, _TABLE_PX = 640, 384
 _SHADOW_STEP_PX = 4
@@ -36,7 +36,7 @@ class CardPose:
 @dataclass(frozen=True)
 class Moment:
     lying: tuple[CardPose, ...] = ()
-    """On the table, the lowest first. One that is above the table is the top of a stack."""
+    """Cards on the table, the lowest first. One that is above the table is the top of a stack."""
     boxed: CardPose | None = None
     sliding: CardPose | None = None
     carried: CardPose | None = None
@@ -67,9 +67,9 @@ class Renderer:
         self.stage, self._textures = stage, textures
         self.box = BoxPainter(stage.box, stage.lighting, rng) if stage.box else None
         self._table = surface(rng, stage.table, stage.table_finish, _TABLE_PX)
-        strew(rng, self._table, stage.clutter, _TABLE_PX / _TABLE_MM)
+        add_clutter(rng, self._table, stage.clutter, _TABLE_PX / _TABLE_MM)
         self._table_degrees = rng.pick([0, rng.uniform(0, 90)])
-        field = mottle(rng, (3, 3), (16, 16))
+        field = smooth_noise(rng, (3, 3), (16, 16))
         self._light = 1 - stage.lighting.unevenness * (field - field.min()) / np.ptp(field)
         self._glare_mm = (*rng.normal(0, 30, 2).tolist(), rng.uniform(8, 45))
         self._edge_shade = rng.uniform(0, rng.pick([0.03, 0.15, 0.35]))
@@ -95,7 +95,7 @@ class Renderer:
     def render(self, moment: Moment) -> Canvas:
         canvas = self._at_rest(moment).copy()
         if moment.sliding:
-            self._paint_card(canvas, moment.sliding, Matter.SLIDING_CARD)
+            self._paint_card(canvas, moment.sliding, PixelClass.SLIDING_CARD)
         if self.box:
             offset = np.array(moment.box_offset)
             self.box.paint_lid(canvas, self.project, offset, moment.lid_degrees)
@@ -105,7 +105,7 @@ class Renderer:
             shadows = self._shadows(moment, skeletons)
             dim(canvas.image, self._enlarged(255 - self.stage.lighting.shadow * shadows))
         if moment.carried:
-            self._paint_card(canvas, moment.carried, Matter.OCCLUDER)
+            self._paint_card(canvas, moment.carried, PixelClass.OCCLUDER)
         if self._glare is not None:
             cv2.add(canvas.image, self._glare, canvas.image)
         for hand, skeleton in zip(moment.hands, skeletons, strict=True):
@@ -116,14 +116,14 @@ class Renderer:
     def _at_rest(self, moment: Moment) -> Canvas:
         still = Moment(moment.lying, moment.boxed, box_offset=moment.box_offset)
         if self._resting is None or self._resting[0] != still:
-            matter = np.zeros(self._backdrop.shape[:2], np.uint8)
-            canvas = Canvas(self._backdrop.copy(), matter)
+            classes = np.zeros(self._backdrop.shape[:2], np.uint8)
+            canvas = Canvas(self._backdrop.copy(), classes)
             for card in moment.lying:
                 self._paint_stack(canvas, card)
             if self.box:
                 self.box.paint_body(canvas, self.project, np.array(moment.box_offset))
             if moment.boxed:
-                self._paint_card(canvas, moment.boxed, Matter.CARD)
+                self._paint_card(canvas, moment.boxed, PixelClass.CARD)
             self._resting = (still, canvas)
         return self._resting[1]
 
@@ -137,15 +137,15 @@ class Renderer:
             canvas.darken(self.project(np.vstack([foot, thrown])), lighting.shadow, blur_px)
             sides = cv2.convexHull(self.project(np.vstack([top, foot])))[:, 0]
             paper = self._textures[card.face][3, 20:-20, :3].mean(axis=0)
-            canvas.fill(sides, (paper * (0.95 - self._edge_shade)).tolist(), Matter.CARD)
-        self._paint_card(canvas, card, Matter.CARD)
+            canvas.fill(sides, (paper * (0.95 - self._edge_shade)).tolist(), PixelClass.CARD)
+        self._paint_card(canvas, card, PixelClass.CARD)
 
-    def _paint_card(self, canvas: Canvas, card: CardPose, matter: Matter) -> None:
+    def _paint_card(self, canvas: Canvas, card: CardPose, classes: PixelClass) -> None:
         quad, smear = self._in_motion(self.project(card.corners), card.place, card.velocity)
         if np.abs(smear).max() < 3:
             edge = quad + (quad - quad.mean(axis=0)) * 0.004
             canvas.darken(edge, self._edge_shade, 0)
-        canvas.paste(self._textures[card.face], quad, matter, smear)
+        canvas.paste(self._textures[card.face], quad, classes, smear)
 
     def _paint_hand(self, canvas: Canvas, hand: HandPose, skeleton: Image) -> None:
         points, scales = self.project.with_scales(skeleton)
@@ -157,7 +157,7 @@ class Renderer:
             shine = np.clip((lamp - below) / self.project.px_per_mm, -1, 1)
             paint_hand(layer, points - (left, top), scales, self.stage.hands, shine)
             softness = max(1.1, 0.8 * self.project.px_per_mm)
-            canvas.blend(layer, bounds, Matter.OCCLUDER, np.maximum(np.abs(smear), softness))
+            canvas.blend(layer, bounds, PixelClass.OCCLUDER, np.maximum(np.abs(smear), softness))
 
     def _in_motion(
         self, points: Image, place: tuple[float, float, float], velocity: tuple[float, float]
@@ -170,7 +170,7 @@ class Renderer:
         return points + delay_s * optics.readout_s * speed_px, speed_px * optics.shutter_s
 
     def _shadows(self, moment: Moment, skeletons: list[Image]) -> Image:
-        """On the table, and on the top of the box where that is in the way."""
+        """Shadows on the table, and on the top of the box where that is in the way."""
         shadows = self._shadows_at(0, moment, skeletons)
         if self.box:
             top = np.zeros_like(shadows)

@@ -1,4 +1,4 @@
-"""The one source of chance in a stream of examples."""
+"""The seeded random generator of a scene or of a stream of examples."""
 
 from collections.abc import Sequence
 from typing import TypeVar
@@ -19,5 +19,5 @@ class Rng(np.random.Generator):
         return self.random() < probability
 
     def colour(self) -> list[float]:
-        """Of a table or a box."""
+        """A random colour for a table or a box."""
         return list(self.uniform(10, 220) * self.uniform(0.5, 1, 3))

@@ -12,11 +12,11 @@ from typing import Self
 import numpy as np
 
 from vision.pictures import Image, Quad
+from vision.synthetic.camera import Sensor
 from vision.synthetic.canvas import Canvas
 from vision.synthetic.hands import HandPose
 from vision.synthetic.renderer import CardPose, Moment, Renderer, card_texture
 from vision.synthetic.rng import Rng
-from vision.synthetic.sensor import Sensor
 from vision.synthetic.stage import CARD_THICKNESS_MM, CARD_WIDTH_MM, Bgr, Stage
 
 FPS = 30
@@ -30,7 +30,7 @@ _SHOWN_OF_A_PILE = 3
 
 
 @dataclass(frozen=True)
-class Manner:
+class DealerStyle:
     """How a dealer handles the cards."""
 
     heading_degrees: float = -60.0
@@ -63,10 +63,10 @@ class Scene:
         faces: Mapping[str, Image],
         stage: Stage = Stage(),  # noqa: B008
         seed: int = 0,
-        manner: Manner = Manner(),
+        dealer: DealerStyle = DealerStyle(),
         fps: float = FPS,
     ) -> None:
-        self.fps, self._manner, self._rng = fps, manner, Rng(seed)
+        self.fps, self._dealer, self._rng = fps, dealer, Rng(seed)
         self._textures = {name: card_texture(face) for name, face in faces.items()}
         self._renderer, self._sensor = Renderer(stage, self._textures, seed), Sensor(seed)
         self._pack: list[CardPose] = []
@@ -74,7 +74,7 @@ class Scene:
         self._dealt = 0
         self._offset = np.zeros(2)
         self._tip: Image | None = None
-        """Of the hand that pushes, if it is at the table."""
+        """The fingertip of the hand that pushes, if that hand is at the table."""
         self._carrying: list[tuple[CardPose | None, HandPose]] = []
         """The other hand in the frames to come, and the card that it holds."""
         self._landing: tuple[list[CardPose], CardPose] | None = None
@@ -109,7 +109,7 @@ class Scene:
 
     def rest(self, frames: int) -> Frames:
         for _ in range(frames):
-            yield self._shoot(self._hand_towards(self._touch(self._manner.waiting_mm)))
+            yield self._shoot(self._hand_towards(self._touch(self._dealer.waiting_mm)))
 
     def reach(self, frames: int) -> Frames:
         """The finger comes to the card, ready to push it."""
@@ -159,7 +159,7 @@ class Scene:
         yield from self._slide(travel, count)
         card = self._on_top(self._pack[0], len(self._pack), max(reach, travel[-1]))
         self._pack = self._pack[count:]
-        self._offset = self._offset + self._manner.creep_mm * np.array([1, self._rng.normal()])
+        self._offset = self._offset + self._dealer.creep_mm * np.array([1, self._rng.normal()])
         self._carry_to_pile(card)
 
     def push_back(self, frames: int = 10, reach: float = 0.33) -> Frames:
@@ -212,9 +212,9 @@ class Scene:
         return replace(card, place=(x, y, z))
 
     def _touch(self, back_mm: float) -> Image:
-        turn = math.radians(self._manner.heading_degrees)
+        turn = math.radians(self._dealer.heading_degrees)
         back = back_mm * np.array([math.cos(turn), math.sin(turn)])
-        return np.asarray(self._offset + self._manner.touch_mm - back)
+        return np.asarray(self._offset + self._dealer.touch_mm - back)
 
     def _hand_towards(self, goal: Image) -> HandPose | None:
         if self._tip is None:
@@ -225,11 +225,11 @@ class Scene:
 
     def _hand_at(self, tip: Image, z: float | None = None) -> HandPose:
         across, down = (0, 0) if self._tip is None else ((tip - self._tip) * self.fps).tolist()
-        self._tip, manner = tip, self._manner
+        self._tip, dealer = tip, self._dealer
         z = self._on_top(CardPose("", (0, 0, 0)), len(self._pack)).place[2] if z is None else z
         place = (float(tip[0]), float(tip[1]), z + 8)
         return HandPose(
-            place, manner.heading_degrees, manner.curl, manner.spread, velocity=(across, down)
+            place, dealer.heading_degrees, dealer.curl, dealer.spread, velocity=(across, down)
         )
 
     def _slide(self, travel: Image, count: int) -> Frames:
@@ -237,7 +237,7 @@ class Scene:
         for before, slid in pairwise(travel.tolist()):
             card = self._on_top(self._pack[0], len(self._pack), slid)
             card = replace(card, velocity=((slid - before) * CARD_WIDTH_MM * self.fps, 0))
-            pushed = min(slid * CARD_WIDTH_MM, 26 - self._manner.touch_mm[0])
+            pushed = min(slid * CARD_WIDTH_MM, 26 - self._dealer.touch_mm[0])
             lifted = slid == before
             hand = self._hand_towards(self._touch(25)) if lifted else None
             hand = hand or self._hand_at(self._touch(0) + np.array([pushed, 0]))

@@ -16,17 +16,8 @@ Finish = Literal["plain", "felt", "wood", "metal", "carpet", "tiles"]
 
 CARD_WIDTH_MM, CARD_LENGTH_MM, CARD_THICKNESS_MM = 63.5, 88.9, 0.3
 
-_TABLE_FINISHES: tuple[Finish, ...] = (
-    "felt",
-    "felt",
-    "felt",
-    "felt",
-    "wood",
-    "wood",
-    "plain",
-    "carpet",
-    "tiles",
-)
+_TABLE_FINISHES: list[Finish] = ["felt"] * 4
+_TABLE_FINISHES += ["wood", "wood", "plain", "carpet", "tiles"]
 _PALEST_SKIN, _DARKEST_SKIN = np.array([190, 205, 245]), np.array([36, 48, 72])
 
 
@@ -71,12 +62,10 @@ class BoxShape:
 
     @classmethod
     def random(cls, rng: Rng) -> Self:
-        metal, wood = (
-            ((205, 205, 210), (215, 220, 228), (70, 165, 205), (80, 110, 180)),
-            (45, 75, 125),
-        )
+        metal = (205, 205, 210), (215, 220, 228), (70, 165, 205), (80, 110, 180)
+        wood = (45, 75, 125), (110, 160, 205)
         finish: Finish = rng.pick(["metal", "metal", "metal", "wood", "plain", "plain", "plain"])
-        colour = _near(rng, *metal) if finish == "metal" else _near(rng, wood, (110, 160, 205))
+        colour = _near(rng, *metal) if finish == "metal" else _near(rng, *wood)
         if finish == "plain":
             colour = any_colour(rng) if rng.chance(0.6) else _near(rng, (40, 40, 42))
         floor = _bgr(np.array(colour) * rng.uniform(0.45, 1.1))
@@ -140,7 +129,7 @@ class HandShape:
     relief: float = 0.35
     """How much darker a finger's edge is than its back."""
     nail: Bgr | None = None
-    """Varnish."""
+    """The colour of nail varnish, if any."""
 
     @classmethod
     def random(cls, rng: Rng) -> Self:
@@ -175,7 +164,7 @@ class Optics:
     gamma: float = 1.0
     shutter_s: float = 0.006
     readout_s: float = 0.015
-    """From the first row to the last."""
+    """The rolling shutter's time from the first row to the last."""
     defocus: float = 0.0
     hunting: float = 0.0
     """The blur at the worst of a search for focus. Both are in card widths."""

@@ -8,7 +8,7 @@ from vision.synthetic.rng import Rng
 from vision.synthetic.stage import Bgr, Finish, any_colour
 
 
-def mottle(rng: Rng, cells: tuple[int, int], size: tuple[int, int]) -> Image:
+def smooth_noise(rng: Rng, cells: tuple[int, int], size: tuple[int, int]) -> Image:
     """Smooth noise about 0, with this many bumps across and down."""
     coarse = rng.standard_normal(cells[::-1], np.float32)
     return cv2.resize(coarse, size, interpolation=cv2.INTER_CUBIC)
@@ -16,17 +16,19 @@ def mottle(rng: Rng, cells: tuple[int, int], size: tuple[int, int]) -> Image:
 
 def surface(rng: Rng, colour: Bgr, finish: Finish, side_px: int) -> Image:
     size = (side_px, side_px)
-    shade = 1 + rng.uniform(0, 0.04) * mottle(rng, (9, 9), size)
+    shade = 1 + rng.uniform(0, 0.04) * smooth_noise(rng, (9, 9), size)
     if finish == "felt":
-        shade += rng.uniform(0, 0.04) * mottle(rng, (side_px // 4,) * 2, size)
+        shade += rng.uniform(0, 0.04) * smooth_noise(rng, (side_px // 4,) * 2, size)
     elif finish == "metal":
-        shade += rng.uniform(0, 0.16) * mottle(rng, (3, 3), size)
-        shade += rng.uniform(0, 0.06) * mottle(rng, (14, 14), size)
+        shade += rng.uniform(0, 0.16) * smooth_noise(rng, (3, 3), size)
+        shade += rng.uniform(0, 0.06) * smooth_noise(rng, (14, 14), size)
     elif finish == "wood":
-        grain = mottle(rng, (5, side_px // rng.pick([2, 4, 8])), size)
+        grain = smooth_noise(rng, (5, side_px // rng.pick([2, 4, 8])), size)
         shade += rng.uniform(0.03, 0.16) * (grain if rng.chance(0.5) else grain.T)
     elif finish == "carpet":
-        shade += rng.uniform(0.05, 0.3) * mottle(rng, (side_px // rng.pick([1, 2, 6]),) * 2, size)
+        shade += rng.uniform(0.05, 0.3) * smooth_noise(
+            rng, (side_px // rng.pick([1, 2, 6]),) * 2, size
+        )
     elif finish == "tiles":
         stripes = (np.arange(side_px) % rng.integers(8, 70) < rng.integers(1, 8)).astype(np.float32)
         shade += rng.uniform(-0.3, 0.3) * (stripes + stripes[:, None] * rng.chance(0.7))
@@ -34,7 +36,7 @@ def surface(rng: Rng, colour: Bgr, finish: Finish, side_px: int) -> Image:
     return cv2.merge([cv2.convertScaleAbs(shade, alpha=level) for level in colour])
 
 
-def strew(rng: Rng, table: Image, count: int, px_per_mm: float) -> None:
+def add_clutter(rng: Rng, table: Image, count: int, px_per_mm: float) -> None:
     """Draws checks, cables, books and written papers on the table."""
     for _ in range(count):
         x, y = rng.normal(len(table) / 2, len(table) / 5, 2).astype(int).tolist()

@@ -1,4 +1,4 @@
-"""A face in miniature, for telling whether it is still the same one."""
+"""A thumbnail of a face, for telling whether it is still the same one."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,7 +8,7 @@ import numpy as np
 
 from vision.locating.inspector import MARGIN_PX, WINDOW_PX, window_in
 from vision.pictures import Image
-from vision.tracking.thresholds import THRESHOLDS
+from vision.thresholds import THRESHOLDS
 
 _RIM_PX = 3
 """Left out all round, for the lips and their shadows. It is also the most that a face may shift."""
@@ -57,7 +57,7 @@ class Appearance:
 
     @cached_property
     def _ink(self) -> Image:
-        """In green and in red. Shadows and palms are wider than a pip, so they leave no ink."""
+        """The ink in green and in red. Shadows and palms are wider than a pip, so are left out."""
         window = np.ascontiguousarray(self._window[..., 1:])
         paper = cv2.morphologyEx(window, cv2.MORPH_CLOSE, _WIDER_THAN_A_PIP)
         ink = cv2.divide(paper - window, np.maximum(paper, 16), dtype=cv2.CV_32F)
@@ -69,7 +69,7 @@ class Appearance:
         return cv2.resize(1 - grown, WINDOW_PX)
 
     @cached_property
-    def has_print(self) -> bool:
+    def has_ink(self) -> bool:
         return self._shows_a_pip(self._ink[..., 0])
 
     def _shows_a_pip(self, ink: Image) -> bool:
@@ -106,12 +106,12 @@ class Appearance:
 
     @property
     def may_hide_a_face(self) -> bool:
-        """It is burnt out, or blurred and of another tone than what lies round it."""
+        """Whether it is overexposed, or blurred and of another tone than its surroundings."""
         white = _upper_quartile(self._window[..., 1]) > _NEARLY_WHITE
         return self.sharpness < THRESHOLDS.blurred and (self.stands_out or white)
 
     def without_side(self, side: int, share: float) -> "Appearance":
-        """With this share of the width hidden: on the left for -1, and on the right for 1."""
+        """A copy with this share of the width hidden: on the left for -1, on the right for 1."""
         occluded = self._occluded.copy()
         occluded[:, ::-side][:, : round(share * occluded.shape[1])] = 1
         return Appearance(self._crop, occluded)
@@ -127,10 +127,10 @@ class Appearance:
         return float((change > THRESHOLDS.other_colour).mean())
 
     def is_unlike_floor(self, floor: "Appearance", face: "Appearance") -> bool:
-        """A card with little or no print can pass for the floor, until that has been seen."""
+        """A card with little or no print looks like the box's floor, so the two are compared."""
         from_floor, from_paper = abs(self._tone - floor._tone), abs(self._tone - face._tone)
         if from_paper > max(2 * _OTHER_TONE, 2 * from_floor):
-            # A finger over a dark floor has an outline that can pass for print.
+            # A finger over a dark floor has an outline that can look like print.
             return False
         if from_floor > max(_OTHER_TONE, 2 * from_paper):
             return True
@@ -138,7 +138,7 @@ class Appearance:
         return self._shows_a_pip(self._ink[..., 0] - known)
 
     def residual(self, other: "Appearance", least: float = _LEAST_SHARED) -> Residual | None:
-        """None if less than this share of both shows, or too little print."""
+        """How much the two differ. None if they share less than `least`, or too little ink."""
         in_place = self._residual_at(other, _RIM_PX, _RIM_PX, least)
         if in_place is None or in_place.unchanged:
             return in_place
@@ -180,7 +180,7 @@ class Appearance:
 def _best_slid_correlation(
     most: float, mine: Image, my_mask: Image, theirs: Image, their_mask: Image
 ) -> float:
-    """Normalized over what shows of both, at each shift to either side."""
+    """The best masked, normalized cross-correlation over shifts to either side."""
     reach = round(most * mine.shape[1])
 
     def summed(my_part: Image, their_part: Image) -> Image:

@@ -1,7 +1,7 @@
 """Whether a run shows the last settled face, part of it, the next one, or a third.
 
-A reading decides where there is one. Otherwise it goes by appearance, which cannot tell two cards
-of one rank and colour apart, so a likeness never stands in for a reading.
+A reading decides where there is one. Otherwise appearances are compared. They cannot tell two cards
+of one rank and colour apart, so a card is never named by its appearance.
 """
 
 from collections.abc import Collection
@@ -11,9 +11,9 @@ from enum import Enum, auto
 from vision.locating.inspector import State
 from vision.pictures import face_in_evidence
 from vision.recognition.templates.matching import same_face
+from vision.thresholds import SLACK_S, THRESHOLDS
 from vision.tracking.interval import Interval
 from vision.tracking.runs import Run
-from vision.tracking.thresholds import SLACK_S, THRESHOLDS
 
 
 class Change(Enum):
@@ -30,7 +30,7 @@ class Identity:
     before: Run | None
     interval: Interval
     dealt: Collection[str]
-    """The cards that left last."""
+    """The last two cards that left, which a hand may still carry over the window."""
     slow: bool
     """Frames come so seldom that a pull may show in none of them."""
     unhurried: bool
@@ -58,7 +58,7 @@ class Identity:
         residual = before.residual(run.best.appearance)
         clear = not (before.best.is_touched or run.best.is_touched)
         direct = len(interval.spans) <= 2
-        # In deep shadow a slide can pass for several seated faces, one after another.
+        # In deep shadow a slide can look like several seated faces, one after another.
         may_have_slid = bool(before.reading.card) and clear and not direct
         if not (interval.slides or interval.was_hidden or may_have_slid):
             at_once = direct and not (self.slow or before.reading.card)
@@ -70,22 +70,22 @@ class Identity:
         return Change.SAME if same else Change.OTHER
 
     def is_carried(self, run: Run) -> bool:
-        """A card that has just left is in line with the window for a moment, on its way across."""
+        """Whether this is a card that has just left, being carried back across the window."""
         card, went_out = run.reading.card, self.interval.went_out_before(run.start_s)
         has_left = card in self.dealt or (card is not None and card == self._last_card and went_out)
         return run.is_brief and has_left and not self.loading
 
     def is_part_way(self, run: Run) -> bool:
-        """With no indices, a four that has stopped a third of the way out can be read as a two."""
+        """Whether the last card was misread: a four that stops a third out looks like a two."""
         last, face = self.before and self.before.best.appearance, run.best.appearance
         card, last_card = run.reading.card, self._last_card
         other_suit = card and last_card and card[1] != last_card[1]
-        if self.loading or other_suit or run.reading.confidence > THRESHOLDS.surely_read:
+        if self.loading or other_suit or run.reading.confidence > THRESHOLDS.confident_read:
             return False
         return bool(run.seems_paused and face and last and face.shows_slid(last))
 
     def is_too_soon(self, run: Run) -> bool:
-        """It looks like the last card part way out, and that card was not seen to go further.
+        """Whether it looks like the last card part way out, which was not seen to go further.
 
         With no indices, a seven on its way out is for a moment a perfect three.
         """
@@ -101,7 +101,7 @@ class Identity:
         return bool(face and last and face.shows_slid(last, THRESHOLDS.slide_out, lengthwise=False))
 
     def is_misread(self, run: Run) -> bool:
-        """It is named otherwise than the last face, which looks alike and cannot have left."""
+        """Whether its reading differs from the last face's, which looks alike and has not left."""
         before, interval = self.before, self.interval
         if not (before and before.reading.card) or run.reading.card in (None, before.reading.card):
             return False
@@ -111,22 +111,22 @@ class Identity:
         return residual is None or residual.alike
 
     def began_to_leave(self) -> bool:
-        """A card that is carried over the window can seem to leave it, but is not this card."""
+        """Whether the first slide showed the last face, and not some card carried over it."""
         last, first_slide = self.before and self.before.best.appearance, self.interval.first_slide
         most, least = THRESHOLDS.slide_out, THRESHOLDS.same_card_slid
         return bool(first_slide and last and first_slide.shows_slid(last, most, least=least))
 
-    def print_has_moved(self) -> bool:
-        """In any slide. A finger on a seated card can pass for one."""
+    def ink_has_moved(self) -> bool:
+        """Whether the ink moved in any slide. A finger on a seated card can look like a slide."""
         before = self.before
         views = (span.view for span in self.interval.slides if span.state is State.SLIDING)
         residuals = (before.residual(view) for view in views) if before else ()
         return any(one and not one.unchanged for one in residuals)
 
-    def seat_known_faces(self, after: Run) -> None:
-        """Corrects each frame whose print shows that one of the two read faces lay in place.
+    def correct_known_faces(self, after: Run) -> None:
+        """Corrects each frame whose ink shows that one of the two read faces lay in place.
 
-        Not between two slides, where it may be a third card that looks the same.
+        Frames between two slides are left alone, since they may show a third card that looks alike.
         """
         before, interval = self.before, self.interval
         if not (before and before.reading.card and after.reading.card):
@@ -148,7 +148,7 @@ class Identity:
             furthest = max(furthest, slide)
 
     def is_pause(self, run: Run, slide: float | None) -> bool:
-        """The run is the last face, stopped part way out. `slide` is how it went on, if it has."""
+        """Whether the run is the last face, stopped part way out. `slide` is its next position."""
         before, face = self.before, run.best.appearance
         if not (before and before.best.appearance and face) or before.is_empty:
             return False
@@ -169,7 +169,7 @@ class Identity:
             and run.best.occlusion < THRESHOLDS.legible / 2
         ):
             # So near its start, a card that has stopped still shows. In a sorted pack that is being
-            # enrolled, one card's pips can pass for the last one's, moved far or lengthwise.
+            # enrolled, one card's pips can look like the last one's, moved far or lengthwise.
             return face.shows_slid(before.best.appearance, THRESHOLDS.slide_out, lengthwise=False)
         return slide is not None and slide > furthest - THRESHOLDS.slide_rise
 
@@ -180,30 +180,30 @@ class Identity:
         return self.interval.could_not_restart(run.start_s, slide)
 
     def is_unknown(self, run: Run, slide: float | None = None) -> bool:
-        """Of a refused run. Were it the last face, only poorly seen, it would be no news."""
+        """Whether a refused run is a new face, and not the last one poorly seen."""
         crossing = run.lasted_s < THRESHOLDS.crossing_s and (slide or 0) > THRESHOLDS.half_out
         if crossing and self.interval.went_out_before(run.start_s):
             # What is moving may be the last card, on its way back across.
             return False
-        is_new = self.change_to(run) is not Change.SAME or self.interval.left
+        is_new = self.change_to(run) is not Change.SAME or self.interval.card_left
         return is_new and not run.best.is_half_hidden and not self.is_pause(run, slide)
 
     def _is_only_touched(self, run: Run) -> bool:
-        """It followed the last face at once, so a finger and its shadow are all that is new."""
+        """Whether it followed the last face at once, so only a finger and its shadow are new."""
         first = self.interval.spans[0]
         at_once = first.start_s - self.interval.since_s < THRESHOLDS.slow_frame_s + SLACK_S
         return first.run == run.number and at_once and run.best.is_touched and not self.loading
 
-    def is_stranger(self, other: Run, after: Run) -> bool:
+    def is_third_face(self, other: Run, after: Run) -> bool:
         """Whether a run in the interval is neither the face before nor the face after."""
         if other is after or self.is_carried(other):
             return False
         if other.is_empty:
-            return not (self.loading or after.is_empty) and other.clear_s > THRESHOLDS.stranger_s
+            return not (self.loading or after.is_empty) and other.clear_s > THRESHOLDS.third_face_s
         if self.loading and other.best.is_half_hidden:
             # It is under the hand that loads it, unless it lay there and was then pulled.
             residual = after.residual(other.best.appearance)
-            return not (residual and residual.alike) and self.interval.lay_and_left(other.number)
+            return not (residual and residual.alike) and self.interval.was_pulled(other.number)
         if other.reading.card is None and self._is_only_touched(other):
             return False
         faces = [end for end in (self.before, after) if end and not end.is_empty]

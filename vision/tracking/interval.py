@@ -11,52 +11,52 @@ from enum import Enum, auto
 from itertools import accumulate, pairwise
 
 from vision.locating.inspector import State
+from vision.thresholds import SLACK_S, THRESHOLDS
 from vision.tracking.appearance import Appearance
-from vision.tracking.thresholds import SLACK_S, THRESHOLDS
 
 _MOST_SPANS, _MOST_VIEWS = 600, 60
 
 
-class Evidence(Enum):
+class IntervalKind(Enum):
     STILL = auto()
     SLID = auto()
     LEFT = auto()
-    """A card went steadily all the way out."""
+    """A card slid steadily all the way out."""
     HIDDEN = auto()
-    """By a hand, for long enough to hide a pull."""
+    """A hand covered the window for long enough to hide a pull."""
     GAP = auto()
     SLID_THEN_GAP = auto()
 
     @property
     def may_hide_a_pull(self) -> bool:
-        return self in (Evidence.HIDDEN, Evidence.GAP, Evidence.SLID_THEN_GAP)
+        return self in (IntervalKind.HIDDEN, IntervalKind.GAP, IntervalKind.SLID_THEN_GAP)
 
 
 @dataclass
 class Span:
-    """Frames in a row that show one thing."""
+    """Consecutive frames with the same state and slide."""
 
     state: State
     start_s: float
     end_s: float
     lasted_s: float
-    """With the period of its first frame."""
+    """Includes the period of its first frame."""
     certain: bool
     slide: float | None = None
     run: int | None = None
-    """Tells one seated face from another."""
+    """The number of the run that these frames belong to."""
     side: int = 0
-    """Where a sliding card plainly is: -1 on the left, 1 on the right."""
+    """The side that a sliding card is clearly on: -1 on the left, 1 on the right."""
     filled: bool = True
     """Nothing but card and hand shows in the window."""
     view: Appearance | None = None
-    """Of its first frame."""
+    """The appearance in its first frame."""
     half_hidden: bool = False
     crossed: bool = False
-    """It is covered by the last card, on its way back across."""
+    """The last card was being carried back across the window."""
 
     def correct(self, state: State, run: int | None = None) -> None:
-        """It turned out to show this, and no slide."""
+        """Replaces the inspector's state, which later frames showed to be wrong."""
         self.state, self.run, self.slide, self.side = state, run, None, 0
         self.filled |= state is State.SEATED
 
@@ -69,7 +69,7 @@ class Interval:
         self.touched = False
         """A hand was seen over the window."""
         self.after_rest = False
-        """It began with the first movement anywhere in the picture."""
+        """The interval began with the first movement anywhere in the picture."""
         self.first_slide: Appearance | None = None
         self._overflowed = False
 
@@ -87,7 +87,7 @@ class Interval:
             last.certain |= span.certain
             return
         self.spans.append(span)
-        if span.side and span.side == -self.exit:
+        if span.side and span.side == -self.exit_side:
             self._note_crossing()
         if len(self.spans) > _MOST_SPANS:
             del self.spans[: _MOST_SPANS // 2]
@@ -95,12 +95,12 @@ class Interval:
 
     def _note_crossing(self) -> None:
         """A card that went out at one side and is soon at the other was carried back across."""
-        slides, side = self.slides, self.exit
+        slides, side = self.slides, self.exit_side
         going = [span for span in slides if span.side != -side]
         most = max(span.slide or 0 for span in going) - THRESHOLDS.slide_rise / 2
         furthest = next(span for span in going[::-1] if (span.slide or 0) >= most)
         soon = slides[-1].start_s - furthest.end_s < THRESHOLDS.crossing_s
-        if soon and (furthest.slide or 0) > THRESHOLDS.slide_out and not self._hole_in_frames:
+        if soon and (furthest.slide or 0) > THRESHOLDS.slide_out and not self._frames_missing:
             for span in self.spans:
                 if span.start_s > furthest.end_s:
                     if span.state is State.SLIDING:
@@ -108,7 +108,7 @@ class Interval:
                     span.slide, span.side = None, 0
 
     @property
-    def exit(self) -> int:
+    def exit_side(self) -> int:
         """The side to which a card first went, or 0."""
         return next((span.side for span in self.slides if span.side), 0)
 
@@ -123,14 +123,14 @@ class Interval:
 
     @property
     def pulled_by_hand(self) -> bool:
-        """When the camera is knocked, a bare pack seems to slide away too."""
+        """A hand must be seen, since a bare pack also seems to slide when the camera is moved."""
         return self.touched and self.slid_out
 
     @property
     def slid_in(self) -> bool:
         slides = [span.slide or 0.0 for span in self.slides]
         from_afar = _rises(slides[::-1]) and slides[0] > max(slides) - THRESHOLDS.slide_rise / 2
-        # One poor look can come before a plain pull.
+        # One uncertain frame can come before an ordinary pull.
         return from_afar and (self.slides[0].certain or not _is_departure(slides[1:]))
 
     @property
@@ -141,7 +141,7 @@ class Interval:
 
     @property
     def arrived_s(self) -> float:
-        """When the place was last plainly empty, with a card or a hand then seen to come."""
+        """When the place was last clearly empty, if a card or a hand was then seen to come."""
         for span, following in reversed(list(pairwise(self.spans))):
             if span.state is State.EMPTY and following.state in (State.SLIDING, State.COVERED):
                 return span.end_s if span.view and not span.view.may_hide_a_face else -math.inf
@@ -165,28 +165,28 @@ class Interval:
 
     @property
     def was_hidden(self) -> bool:
-        """By a hand or by the camera, however briefly."""
+        """Whether a hand or a camera fault hid the window, however briefly."""
         unseen = any(span.state in (State.COVERED, State.UNSEEN) for span in self.spans)
-        return unseen or self._hole_in_frames
+        return unseen or self._frames_missing
 
     @property
-    def _hole_in_frames(self) -> bool:
+    def _frames_missing(self) -> bool:
         times = [self.since_s, *(at for span in self.spans for at in (span.start_s, span.end_s))]
         holes = (start - end for end, start in zip(times[::2], times[1::2], strict=False))
         return max(holes, default=0) > THRESHOLDS.briefest_face_s
 
     def settle_on(self, run: int) -> None:
-        """That run was a seated face, whatever it seemed."""
+        """Marks that run's frames as a seated face, even those that looked like a slide."""
         for span in self.spans:
             span.slide = None if span.run == run else span.slide
 
     def cover(self, run: int) -> None:
-        """Too little of that run's face showed to tell which it was."""
+        """Marks that run's frames as covered, since too little showed to identify the face."""
         for span in self.spans:
             if span.run == run:
                 span.correct(State.COVERED)
 
-    def discount(self, since_s: float) -> None:
+    def mark_unseen(self, since_s: float) -> None:
         """The wrong place has been watched since then, so nothing that it showed counts."""
         for span in self.spans:
             if span.end_s > since_s:
@@ -202,13 +202,13 @@ class Interval:
         return next((span.slide for span in self.slides if span.start_s > time_s), None)
 
     def could_not_restart(self, time_s: float, slide: float) -> bool:
-        """At the pace seen until then, the card had not left, nor could the next be so far out."""
+        """At the speed seen until then, the card had not left, nor could the next be so far out."""
         ramp = [0.0, *(span.slide or 0.0 for span in self.slides if span.start_s < time_s)]
         stride = max((later - earlier for earlier, later in pairwise(ramp)), default=1.0)
         return ramp[-1] < THRESHOLDS.nearly_out and slide > max(ramp[-1], 1.5 * stride)
 
-    def lay_and_left(self, run: int) -> bool:
-        """Whether that run's face was plainly seated for a while, and a card then slid well out."""
+    def was_pulled(self, run: int) -> bool:
+        """Whether that run's face was clearly seated for a while, and a card then slid well out."""
         own = [span for span in self.spans if span.run == run and span.certain]
         if sum(span.lasted_s for span in own) < THRESHOLDS.briefest_face_s - SLACK_S:
             return False
@@ -233,9 +233,9 @@ class Interval:
         return slides[-1].end_s - slides[0].start_s if slides else 0.0
 
     @property
-    def left(self) -> bool:
-        """A card went steadily out at one side, and did not come back the way that it went."""
-        way = self.exit
+    def card_left(self) -> bool:
+        """Whether a card slid steadily out at one side, and did not slide back."""
+        way = self.exit_side
         going = [span for span in self.slides if span.side * way >= 0]
         ramp: list[float] = []
         for span in going:
@@ -245,33 +245,37 @@ class Interval:
                 ramp.append(slide)
         if not _is_departure(ramp):
             return False
-        # A card that is nearly home again can look far out, in one frame.
+        # A card that is nearly back in place can look far out, in one frame.
         if ramp[-2] < min(max(ramp[:-1]) - THRESHOLDS.slide_at_rest, THRESHOLDS.slide_out):
             return False
-        # If not far out, it may as well have been pushed back, unless it was plainly still going.
+        # If not far out, it may as well have been pushed back, unless it was clearly still moving.
         paused = any(span.run is not None for span in going[1:])
         return ramp[-1] > THRESHOLDS.slide_out or not paused
 
-    def evidence(self, strangers: Collection[int], *, loading: bool) -> Evidence:
-        """`strangers` are the runs that are neither the face before nor the face after."""
-        unseen = list(self._unseen(strangers, loading))
+    def kind(self, third_faces: Collection[int], *, loading: bool) -> IntervalKind:
+        """`third_faces` numbers the runs that are neither the face before nor the one after."""
+        unseen = list(self._unseen(third_faces, loading))
         if loading:
-            unseen = [spell for spell in unseen if spell[0] >= self.arrived_s]
+            unseen = [period for period in unseen if period[0] >= self.arrived_s]
         blind = self._overflowed or any(by_camera for _, by_camera in unseen)
         if loading:
-            blind |= any(map(self.lay_and_left, strangers))
+            blind |= any(map(self.was_pulled, third_faces))
         else:
-            blind |= self._hid_a_face(strangers) or self._restarted(strangers)
+            blind |= self._hid_a_face(third_faces) or self._restarted(third_faces)
             blind |= any(map(self._rested_between_slides, self.slides))
         if blind:
             first_s = unseen[0][0] if unseen else self.spans[-1].end_s
             slid = any(span.start_s <= first_s for span in self.slides)
-            return Evidence.SLID_THEN_GAP if slid else Evidence.GAP
+            return IntervalKind.SLID_THEN_GAP if slid else IntervalKind.GAP
         if unseen:
-            return Evidence.SLID_THEN_GAP if self.slid_out_before(unseen[0][0]) else Evidence.HIDDEN
-        if self.left:
-            return Evidence.LEFT
-        return Evidence.SLID if self.slides else Evidence.STILL
+            return (
+                IntervalKind.SLID_THEN_GAP
+                if self.slid_out_before(unseen[0][0])
+                else IntervalKind.HIDDEN
+            )
+        if self.card_left:
+            return IntervalKind.LEFT
+        return IntervalKind.SLID if self.slides else IntervalKind.STILL
 
     def slid_out_before(self, time_s: float) -> bool:
         return _rises([span.slide or 0.0 for span in self.slides if span.start_s <= time_s])
@@ -279,14 +283,14 @@ class Interval:
     def slid_out_after(self, time_s: float) -> bool:
         return _rises([span.slide or 0.0 for span in self.slides if span.start_s >= time_s])
 
-    def _unseen(self, strangers: Collection[int], loading: bool) -> Iterator[tuple[float, bool]]:
-        """When each blind spell began, and whether more than a hand was the cause."""
+    def _unseen(self, third_faces: Collection[int], loading: bool) -> Iterator[tuple[float, bool]]:
+        """When each blind period began, and whether more than a hand was the cause."""
         seen_s, slide, by_hand_s = self.since_s, 0.0, 0.0
         for span in self.spans:
             # With a card still to come the window stays filled, unless the pack is not in it.
             unfilled = not span.filled and self.spans[-1].state is State.SEATED
-            adrift = span.state is State.SLIDING and (span.slide is None or unfilled)
-            adrift |= span.state is State.EMPTY and unfilled
+            off_pack = span.state is State.SLIDING and (span.slide is None or unfilled)
+            off_pack |= span.state is State.EMPTY and unfilled
             guessed = span.state is State.SLIDING and span.half_hidden and not span.certain
             if span.state is State.COVERED or guessed:
                 by_hand_s += span.lasted_s
@@ -294,7 +298,7 @@ class Interval:
                     # The hand that carries one card across is not pulling another.
                     slide = 0.0
             elif not (
-                span.state is State.UNSEEN or (adrift and not loading) or span.run in strangers
+                span.state is State.UNSEEN or (off_pack and not loading) or span.run in third_faces
             ):
                 limit_s, after = self._blind_s, 1.0 if span.slide is None else span.slide
                 if (slide or span.slide) and not loading:
@@ -306,35 +310,35 @@ class Interval:
                     yield seen_s, unseen_s - by_hand_s > limit_s + SLACK_S
                 seen_s, slide, by_hand_s = span.end_s, span.slide or 0.0, 0.0
 
-    def _hid_a_face(self, strangers: Collection[int]) -> bool:
-        """A stranger lay there after one thing had moved and before another did."""
+    def _hid_a_face(self, third_faces: Collection[int]) -> bool:
+        """Whether a third face lay there between two movements."""
         moved = [at for at, span in enumerate(self.spans) if span.run is None]
         between = self.spans[moved[0] : moved[-1]] if moved else []
-        between = [span for span in between if span.run in strangers]
+        between = [span for span in between if span.run in third_faces]
         two_slides = [span for span in between if self.slid_out_around(span.start_s, span.run)]
         certain_s = sum(span.lasted_s for span in between if span.certain)
-        # A frame or two in the middle of one slide can pass for a seated face.
+        # A frame or two in the middle of one slide can look like a seated face.
         hidden = self.was_hidden and not any(span.crossed for span in self.spans)
-        least_s = THRESHOLDS.stranger_s if hidden else THRESHOLDS.briefest_face_s - SLACK_S
+        least_s = THRESHOLDS.third_face_s if hidden else THRESHOLDS.briefest_face_s - SLACK_S
         return (
-            certain_s > least_s or sum(one.lasted_s for one in two_slides) > THRESHOLDS.stranger_s
+            certain_s > least_s or sum(one.lasted_s for one in two_slides) > THRESHOLDS.third_face_s
         )
 
     def _rested_between_slides(self, span: Span) -> bool:
-        """A face that is half hidden or bleached can pass for a slide, but then it keeps still."""
+        """A half hidden or overexposed face can look like a slide, but it keeps still."""
         if span.run is not None or span.lasted_s < THRESHOLDS.briefest_face_s + SLACK_S:
             return False
         least = min(one.slide or 0 for one in self.slides if one.start_s >= span.start_s)
         fell = self.furthest_before(span.start_s) - least
         return fell > THRESHOLDS.slide_restart and self.slid_out_after(span.start_s)
 
-    def _restarted(self, strangers: Collection[int]) -> bool:
-        """Two frames on each side must agree, since one can mistake a slide's end for its start."""
+    def _restarted(self, third_faces: Collection[int]) -> bool:
+        """Whether a second slide began. One frame can mislead, so two on each side must agree."""
         slides: list[float] = []
         for span in self.spans:
             if span.slide is not None:
                 slides.append(span.slide)
-            elif span.state is State.SEATED and span.run not in strangers and _rises(slides):
+            elif span.state is State.SEATED and span.run not in third_faces and _rises(slides):
                 # The next face was in place, so what came after was carried over it.
                 break
         return any(
@@ -360,7 +364,7 @@ def _is_departure(ramp: list[float]) -> bool:
 
 
 def _rises(slides: list[float]) -> bool:
-    """From the first half of the window, by more than the inspector's error."""
+    """Whether a slide grows, from less than half out, by more than the inspector's error."""
     lows = accumulate(slides, min)
     return any(
         low < 0.5 and slide > low + THRESHOLDS.slide_rise

@@ -1,4 +1,4 @@
-"""Cheap tests, on a tiny sample of one place, that spare the inspector a look."""
+"""Cheap tests, on a tiny sample of one place, that avoid running the inspector."""
 
 from functools import cached_property
 
@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from vision.pictures import Image, Quad, sampling_of
-from vision.tracking.thresholds import THRESHOLDS
+from vision.thresholds import THRESHOLDS
 
 _SAMPLE_PX = (40, 56)
 _LEAST_MOTION_LEVELS = 7
@@ -28,26 +28,26 @@ class MotionDetector:
         self._least = max(THRESHOLDS.motion * white, _LEAST_MOTION_LEVELS)
 
     def has_changed(self, image: Image, tolerance: float) -> bool:
-        """By more than the exposure."""
+        """Whether the place has changed by more than a change of exposure explains."""
         sample = self._sample(image)
         gain = self._level / (cv2.norm(sample, cv2.NORM_L1) + 1)
         self._latest = cv2.convertScaleAbs(sample, alpha=min(_MOST_GAIN, max(1 / _MOST_GAIN, gain)))
         return cv2.norm(self._latest, self._first, cv2.NORM_INF) > tolerance * self._least
 
-    def print_is_in_place(self) -> bool:
-        """Of the last picture compared. A fingertip or a shadow leaves most of it as it was."""
-        first, shown, power = self._first_print
+    def ink_is_in_place(self) -> bool:
+        """Whether the ink in the last picture compared is unmoved, as under a finger or shadow."""
+        first, shown, power = self._first_ink
         if power < _LEAST_MOTION_LEVELS**2 * first.size / 4:
             return False
-        difference = cv2.norm(_print_of(self._latest), first, cv2.NORM_L2SQR, shown)
-        return difference < THRESHOLDS.print_moved * power
+        difference = cv2.norm(_ink_of(self._latest), first, cv2.NORM_L2SQR, shown)
+        return difference < THRESHOLDS.ink_moved * power
 
     @cached_property
-    def _first_print(self) -> tuple[Image, Image, float]:
-        """With a mask of what is well clear of any finger, and its power there."""
+    def _first_ink(self) -> tuple[Image, Image, float]:
+        """The first sample's ink, a mask of what is clear of fingers, and the ink's power there."""
         near_a_finger = cv2.dilate(self._occluded, np.ones((3, 3), np.uint8))
         shown = (cv2.resize(near_a_finger, self._first.shape[1::-1]) < 0.25).astype(np.uint8)
-        first = _print_of(self._first)
+        first = _ink_of(self._first)
         return first, shown[_INSIDE], cv2.norm(first, cv2.NORM_L2SQR, shown[_INSIDE])
 
     def _sample(self, image: Image) -> Image:
@@ -56,7 +56,7 @@ class MotionDetector:
         return cv2.resize(fine, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
 
 
-def _print_of(sample: Image) -> Image:
+def _ink_of(sample: Image) -> Image:
     """Dark marks that are no wider than a pip."""
     green = np.ascontiguousarray(sample[..., 1])
     return cv2.morphologyEx(green, cv2.MORPH_BLACKHAT, np.ones(_PIP_PX, np.uint8))[_INSIDE]

@@ -1,4 +1,4 @@
-"""One plain record a frame of what lies in one place. The network runs only when it moves."""
+"""One observation a frame of what lies in one place. The network runs only on a change."""
 
 import math
 from dataclasses import dataclass, replace
@@ -10,9 +10,9 @@ import numpy as np
 from vision.locating.inspector import Inspection, Inspector, State, crop_of, window_in
 from vision.locating.region import Region, distance_between
 from vision.pictures import Image, Quad, area_of, overlap, sampling_of
+from vision.thresholds import THRESHOLDS
 from vision.tracking.appearance import Appearance
 from vision.tracking.motion import MotionDetector
-from vision.tracking.thresholds import THRESHOLDS
 
 _LEAST_VACATED_CELLS = 6
 
@@ -27,14 +27,14 @@ class Observation:
     card_share: float = 0.0
     boxed: bool = False
     quad: Quad | None = None
-    """Of a seated face or an empty window."""
+    """The corners of a seated face or of an empty window."""
     appearance: Appearance | None = None
     paused_at: float | None = None
-    """For a face that is taken as seated only because it keeps still, the slide that it seems."""
+    """For a face that is taken as seated only because it keeps still, its apparent slide."""
     relocated: bool = False
     """The whole pack has moved, and not only its top card."""
     side: float = 0.0
-    """Of a sliding card, from -1 on the left of the window to 1 on the right."""
+    """Where a sliding card is, from -1 on the left of the window to 1 on the right."""
     changed: bool = True
     """The picture differs from the one before."""
 
@@ -73,6 +73,14 @@ class Observation:
         return self.card_share + self.occlusion
 
     @property
+    def quality(self) -> float:
+        """Ranks the frames of one face for reading."""
+        face = self.appearance
+        if face is None or self.state is not State.SEATED:
+            return 0.0
+        return face.sharpness - 3 * self.occlusion - 0.25 * face.touched + 0.1 * self.certain
+
+    @property
     def is_in_focus(self) -> bool:
         return self.appearance is not None and self.appearance.sharpness > THRESHOLDS.blurred
 
@@ -88,7 +96,7 @@ class Observer:
     def __init__(self, region: Region, inspector: Inspector) -> None:
         self.region, self._inspector = region, inspector
         self._motion: MotionDetector | None = None
-        self._last, self._looked_twice = NOTHING_SEEN, False
+        self._last, self._inspected_again = NOTHING_SEEN, False
         self._displaced: Quad | None = None
         """Where the last frame's corners were, if far from the region."""
         self._may_rest = False
@@ -96,20 +104,20 @@ class Observer:
         self._settled: dict[State, Appearance] = {}
         """The floor and a face, as last seen clear."""
 
-    def observe(self, image: Image, *, by_print: bool = False) -> Observation:
-        """With `by_print`, a change that leaves the face's print in place is not looked into."""
+    def observe(self, image: Image, *, trust_ink: bool = False) -> Observation:
+        """With `trust_ink`, a change that leaves the face's ink in place is not inspected."""
         last = self._last
         undecided = self._displaced is not None or self._may_rest
-        # Whether it is at rest takes a second look, even if nothing has changed.
-        second_look = undecided and last.state is State.SLIDING and not self._looked_twice
-        # A fingertip that trembles on a seated card is not worth a look.
+        # Telling that it is at rest takes a second inspection, even if nothing has changed.
+        inspect_again = undecided and last.state is State.SLIDING and not self._inspected_again
+        # A fingertip that trembles on a seated card is not worth an inspection.
         tolerance = 2 if last.state is State.SEATED and last.certain and last.occlusion else 1
         motion = self._motion
         changed = motion is None or (
-            motion.has_changed(image, tolerance) and not (by_print and motion.print_is_in_place())
+            motion.has_changed(image, tolerance) and not (trust_ink and motion.ink_is_in_place())
         )
-        self._looked_twice = not changed
-        if not (changed or second_look):
+        self._inspected_again = not changed
+        if not (changed or inspect_again):
             self._last = replace(last, changed=False) if last.changed else last
         else:
             self._last = self._inspect(image, changed=changed)
@@ -117,9 +125,9 @@ class Observer:
 
     def follow(self, seen: Observation, *, new_card: bool = False) -> None:
         """Moves the region to a view that has settled."""
-        # A white box round a card with little print can pass for a larger, bare card.
+        # A white box round a card with little print can look like a larger, bare card.
         agrees = seen.boxed == self.region.boxed
-        # A top card may be on its way to a pile, and must not take the region.
+        # A top card may be on its way to a pile, and the region must not follow it.
         at_rest = seen.paused_at is None and (seen.boxed or not seen.is_touched)
         is_pack = at_rest or seen.relocated or new_card
         if seen.quad is not None and agrees and is_pack:
@@ -150,18 +158,10 @@ class Observer:
             seen = self._refined(image, found, crop, seen)
             if changed and seen.state is State.SEATED and self.is_displaced(seen):
                 assert seen.quad is not None
-                if (
-                    displaced is None
-                    or distance_between(seen.quad, displaced) > THRESHOLDS.corner_rest
-                ):
-                    return Observation(
-                        State.SLIDING,
-                        False,
-                        seen.paused_at,
-                        seen.occlusion,
-                        found.card_share,
-                        appearance=at_home.appearance,
-                    )
+                moved = math.inf if displaced is None else distance_between(seen.quad, displaced)
+                if moved > THRESHOLDS.corner_rest:
+                    shares = seen.paused_at, seen.occlusion, found.card_share
+                    return Observation(State.SLIDING, False, *shares, appearance=at_home.appearance)
         elif found.has_corners and not seen.is_touched:
             # A box creeps, but keeps its shape, which the print on a card can make seem to change.
             shift = (found.quad - quad).mean(axis=0)
@@ -191,7 +191,7 @@ class Observer:
         return replace(seen, certain=False, paused_at=1 - shared)
 
     def _corrected(self, seen: Observation) -> Observation:
-        """For the mistakes that one frame alone leads the inspector into."""
+        """Corrects, from earlier frames, the mistakes that the inspector makes on a single one."""
         face, quad = seen.appearance, self.region.quad if seen.quad is None else seen.quad
         assert face is not None
         if seen.slide is not None and seen.is_filled:
@@ -216,7 +216,7 @@ class Observer:
         return False
 
     def _is_hand(self, appearance: Appearance) -> bool:
-        """A hand of the box's colour can pass for its floor, so it is there until seen to go."""
+        """A hand of the box's colour looks like its floor, so it is assumed until seen to go."""
         face = self._settled.get(State.SEATED)
         came = self._last.state is State.COVERED or self._last.is_half_hidden
         if face and came and self.region.boxed:
@@ -225,7 +225,7 @@ class Observer:
 
 
 def is_vacated(found: Inspection, crop: Image, home: Quad, quad: Quad, moved: Image) -> bool:
-    """Whether the table shows where a card has left its home. If more cards do, it alone moved."""
+    """Whether the table shows where a card was. If more cards show, only the top one moved."""
     size = found.cards.shape[::-1]
     in_cells = cv2.perspectiveTransform(quad[None], np.linalg.inv(sampling_of(home, size)))
     in_sight = (found.occluded < 0.25).astype(np.uint8)

@@ -8,12 +8,12 @@ from vision.locating.inspector import State
 from vision.pictures import evidence_of, face_in_evidence, scaled, straighten
 from vision.recognition.reader import Reader
 from vision.sightings import UNREAD, Reading
+from vision.thresholds import SLACK_S, THRESHOLDS
 from vision.tracking.appearance import Appearance, Residual
 from vision.tracking.observer import Observation
-from vision.tracking.thresholds import SLACK_S, THRESHOLDS
 
 _SCALES = (1.07, 0.95, 1.13, 0.91)
-"""For a face that is refused. Corners can cut a court's indices, or take in a lip."""
+"""Tried on a refused face, since its corners may cut off an index or include the box's lip."""
 
 
 @dataclass(eq=False)
@@ -21,11 +21,11 @@ class Run:
     number: int
     start_s: float
     best: Observation
-    """The clearest so far."""
+    """The clearest observation so far."""
     frame: Frame | None
-    """That of `best`, until its picture has been cut out."""
+    """The frame of `best`, until its picture has been cut out."""
     refused_in: Frame | None = None
-    """The same frame from then on, if it was refused."""
+    """The frame of `best` after that, if the reader refused it."""
     lasted_s: float = 0.0
     clear_s: float = 0.0
     paused_s: float = 0.0
@@ -46,10 +46,6 @@ class Run:
         return self.best.state is State.EMPTY
 
     @property
-    def quality(self) -> float:
-        return _quality(self.best)
-
-    @property
     def is_brief(self) -> bool:
         return self.lasted_s < THRESHOLDS.briefest_face_s - SLACK_S
 
@@ -58,11 +54,11 @@ class Run:
         return self.paused_s > self.lasted_s / 2
 
     @property
-    def was_never_plain(self) -> bool:
+    def was_never_certain(self) -> bool:
         return self.reading.card is None and self.tries > 2 and not self.was_certain
 
     @property
-    def is_a_glimpse_under_a_hand(self) -> bool:
+    def is_brief_and_hidden(self) -> bool:
         return self.is_brief and self.best.is_half_hidden and self.reading.card is None
 
     def residual(self, view: Appearance | None) -> Residual | None:
@@ -78,11 +74,11 @@ class Run:
         self.clear_s = self.clear_s + period_s if clear else 0.0
         self.was_certain |= seen.certain
         self.paused_s += period_s * (seen.paused_at is not None)
-        if self.reading.card is None and _quality(seen) > _quality(self.best):
+        if self.reading.card is None and seen.quality > self.best.quality:
             self.best, self.frame = seen, frame
 
     def is_due(self, time_s: float) -> bool:
-        """A refused face is tried often at first, and then now and again."""
+        """A refused face is read again often at first, and then less often."""
         wait_s = THRESHOLDS.reread_s
         if self.lasted_s < 2 * THRESHOLDS.reread_s and not (self.seems_paused and self.tries > 2):
             wait_s = THRESHOLDS.reread_s / 2 if self.seems_paused else 0.0
@@ -90,12 +86,12 @@ class Run:
 
     def is_contradicted(self, reader: Reader, frame: Frame, seen: Observation) -> bool:
         if not self.is_empty:
-            self.read_at_its_best(reader)
+            self.read_best_frame(reader)
         if self.reading.card is None or seen.quad is None or not seen.is_in_focus:
             return False
         return reader.read(straighten(frame.image, seen.quad)).card not in (None, self.reading.card)
 
-    def read_at_its_best(self, reader: Reader) -> Self:
+    def read_best_frame(self, reader: Reader) -> Self:
         if self.frame:
             self.read(reader, self.frame, self.best)
         return self
@@ -103,9 +99,9 @@ class Run:
     def read_again(self, reader: Reader, frame: Frame, seen: Observation) -> None:
         self.read(reader, frame, seen, _SCALES[0] if self.tries % 2 else 1)
 
-    def read_every_way(self, reader: Reader) -> Self:
-        """Before it is given up."""
-        refused = self.read_at_its_best(reader).refused_in
+    def read_rescaled(self, reader: Reader) -> Self:
+        """The last attempt, before the face is called unknown."""
+        refused = self.read_best_frame(reader).refused_in
         for scale in _SCALES:
             if refused and self.reading.card is None:
                 self.read(reader, refused, self.best, scale)
@@ -114,7 +110,7 @@ class Run:
 
     def read(self, reader: Reader, frame: Frame, seen: Observation, scale: float = 1) -> None:
         assert seen.quad is not None
-        # The reader is given the evidence itself, so that it is sure to read the same later.
+        # The reader is given the JPEG that is logged, so that an audit reads the same card.
         scale = 1 if frame is self.frame else scale
         self.tries += 1
         picture = evidence_of(frame.image, scaled(seen.quad, scale))
@@ -124,10 +120,3 @@ class Run:
             self.reading, self.best, self.frame = reading, seen, None
             self.refused_in = None if reading.card else frame
             self.picture, self.time_s, self.index = picture, frame.time_s, frame.index
-
-
-def _quality(seen: Observation) -> float:
-    face = seen.appearance
-    if face is None or seen.state is not State.SEATED:
-        return 0.0
-    return face.sharpness - 3 * seen.occlusion - 0.25 * face.touched + 0.1 * seen.certain

@@ -1,6 +1,6 @@
-"""Following one place from frame to frame: observations in, sightings out.
+"""The state machine that follows one place on the table: frames in, sightings out.
 
-- A face is judged only while it lies seated and still, or from its clearest frame once it has gone.
+- A face is read only while it lies seated and still, or from its clearest frame once it has gone.
 - Every MotionStarted is followed by a Sighting once the window settles, even on the same card.
 - A card is named only by the reader, from the picture that is kept as evidence.
 """
@@ -19,12 +19,12 @@ from vision.pictures import Quad, evidence_of, overlap
 from vision.recognition.reader import Reader
 from vision.settings import CameraSettings
 from vision.sightings import UNREAD, MotionStarted, Sighting, Transition
+from vision.thresholds import SLACK_S, THRESHOLDS
+from vision.tracking.freezes import is_jump
 from vision.tracking.identity import Identity
 from vision.tracking.interval import Interval, Span
-from vision.tracking.jumps import is_jump
 from vision.tracking.observer import NOTHING_SEEN, Observation, Observer
 from vision.tracking.runs import Run
-from vision.tracking.thresholds import SLACK_S, THRESHOLDS
 from vision.tracking.transitions import TransitionClassifier
 
 Events = list[MotionStarted | Sighting]
@@ -42,9 +42,9 @@ class Tracker:
         *,
         from_start: bool,
     ) -> None:
-        """It is given frames from `since_s`, though the place was found only at `found_s`.
+        """Kept frames are replayed from `since_s`, though the place was found only at `found_s`.
 
-        `from_start`: nothing was watched before those frames.
+        `from_start`: the camera gave no frames before those.
         """
         self.observer, self._settings, self._found_s = observer, settings, found_s
         self.seen = NOTHING_SEEN
@@ -68,13 +68,13 @@ class Tracker:
 
     @property
     def refused(self) -> Run | None:
-        """A face that lies there now, and that the reader has refused."""
+        """The current run, if the reader has tried its face and refused it."""
         run = self._run
         return run if run and run.read_s > run.start_s and run.reading.card is None else None
 
     @property
     def has_kept_still(self) -> bool:
-        """A card that is being carried past has not."""
+        """False for a card that is only being carried past."""
         return self._run is not None and self._run.frames > 1
 
     @property
@@ -94,21 +94,21 @@ class Tracker:
         """Whether the face before the settled one was itself seen on its way out."""
         return self._last_identity is not None and self._last_identity.began_to_leave()
 
-    def relocate(self, quad: Quad, astray_s: float) -> None:
-        """Since `astray_s`, what seemed to slide was the whole pack, or the camera."""
+    def relocate(self, quad: Quad, lost_s: float) -> None:
+        """Since `lost_s`, what seemed to slide was the whole pack, or the camera."""
         near = overlap(self.observer.region.quad, quad) > THRESHOLDS.near
         self.observer.relocate(quad)
         if not self.is_settled:
-            self.interval.discount(astray_s if near else self.interval.since_s)
+            self.interval.mark_unseen(lost_s if near else self.interval.since_s)
             self._run = self._gone_unread = None
 
     def change_reader(self) -> None:
         if self.settled:
             self.settled.reading = UNREAD
-        self.look_again()
+        self.reread()
 
-    def look_again(self) -> None:
-        """Has the face read and reported afresh."""
+    def reread(self) -> None:
+        """Makes the current face be read and reported again."""
         if self.is_settled:
             self._unsettle(after_rest=False)
             self._run, self._announced = None, True
@@ -123,13 +123,13 @@ class Tracker:
         self.seen = seen = self._observe(frame, health)
         step_s = frame.time_s - self.time_s
         self.unseen_s = self.unseen_s + step_s if seen.state is State.UNSEEN else 0.0
-        thawed = self._has_thawed(last, frame, health, reader)
-        frozen_s = health.still_s if thawed else health.frozen_s
+        unfroze = self._ends_a_freeze(last, frame, health, reader)
+        frozen_s = health.still_s if unfroze else health.frozen_s
         events: Events = []
         if self._run and not self._continues(self._run, frame, frozen_s, reader):
             events += self._end(self._run, reader)
         if self._gone_unread and seen.slide is not None:
-            events += self._give_up_on(self._gone_unread, seen.slide)
+            events += self._settle_unread(self._gone_unread, seen.slide)
         if self._run is None:
             self._unsettle(after_rest=health.still_s > 0)
             if frozen_s > step_s + SLACK_S:
@@ -137,7 +137,7 @@ class Tracker:
             if seen.state in (State.SEATED, State.EMPTY):
                 self._run = Run(next(self._numbers), frame.time_s, seen, frame)
                 self._unsettled.append(self._run)
-        # One long step is a hole. Two are the camera's pace.
+        # One long step means dropped frames. Two in a row are the camera's frame period.
         period_s = min(step_s, self._period_s or step_s, THRESHOLDS.briefest_face_s)
         self.time_s, self._period_s = frame.time_s, step_s
         if not self.is_settled:
@@ -145,10 +145,10 @@ class Tracker:
         if run := self._run:
             if not self.is_settled or not (run.reading.card or run.is_empty):
                 run.extend(frame, seen, period_s, clear=self._is_clear(seen))
-                events += self._judge(run, frame, reader)
-            # The shadow of a pack that is being brought in would drag an empty window along.
-            is_news = last.changed and not seen.changed if run.is_empty else seen.changed
-            if self.is_settled and is_news and seen.certain:
+                events += self._try_to_settle(run, frame, reader)
+            # An empty window's corners are updated only at rest: a moving shadow would shift them.
+            is_new = last.changed and not seen.changed if run.is_empty else seen.changed
+            if self.is_settled and is_new and seen.certain:
                 self.observer.follow(seen)
                 if run.reading.card and self._is_clear(seen):
                     run.best = seen
@@ -160,38 +160,40 @@ class Tracker:
         return Identity(self.settled, self.interval, self._dealt, slow, unhurried)
 
     def _can_skip(self, frame: Frame, health: Health) -> bool:
-        """A dealer who takes time over each slide needs no look at every frame."""
+        """If this dealer's slides last several frames, not every frame need be inspected."""
         step_s = frame.time_s - self.time_s
         if step_s > THRESHOLDS.slow_frame_s / 2 or health.fault or health.follows_a_pause:
             return False
-        judging = self._run is not None and not self.is_settled and self._run.frames < 4
-        needed = judging or self.seen.state is State.COVERED
+        settling = self._run is not None and not self.is_settled and self._run.frames < 4
+        needed = settling or self.seen.state is State.COVERED
         return self._classifier.is_unhurried and not needed
 
     def _observe(self, frame: Frame, health: Health) -> Observation:
         if health.fault:
             return NOTHING_SEEN
-        seen = self.observer.observe(frame.image, by_print=self._can_go_by_print(frame, health))
+        seen = self.observer.observe(frame.image, trust_ink=self._can_trust_ink(frame, health))
         self._inspected_s = frame.time_s if seen.changed else self._inspected_s
         if frame.time_s <= self._found_s and seen.is_plain_ground:
             # Before the pack was found here, a plain table does not mean that the camera was blind.
             return replace(seen, state=State.COVERED)
         return seen
 
-    def _can_go_by_print(self, frame: Frame, health: Health) -> bool:
-        """Whether a face is known to be the same one for as long as its print stays in place."""
+    def _can_trust_ink(self, frame: Frame, health: Health) -> bool:
+        """Whether unmoved ink is enough to show that the face is the same, with no inspection."""
         run, step_s = self._run, max(frame.time_s - self.time_s, health.frozen_s)
         may_have_jumped = step_s > THRESHOLDS.slow_frame_s or health.moved_share > THRESHOLDS.sudden
         if run is None or run.is_empty or not self.seen.certain or may_have_jumped:
             return False
         if not (self.is_settled and run.reading.card):
             return not run.tries
-        # The corners are only kept up from a view with no finger in it, so one more is tried for.
+        # Corners are updated only from a view with no finger in it, so inspect once more for one.
         recheck_s = run.start_s + THRESHOLDS.recheck_s - SLACK_S
         is_due = self._inspected_s < recheck_s <= frame.time_s
         return not (is_due and self.seen.is_touched)
 
-    def _has_thawed(self, last: Observation, frame: Frame, health: Health, reader: Reader) -> bool:
+    def _ends_a_freeze(
+        self, last: Observation, frame: Frame, health: Health, reader: Reader
+    ) -> bool:
         run, seen = self._run, self.seen
         if not (health.still_s and seen.changed):
             return False
@@ -208,8 +210,8 @@ class Tracker:
         longest_s = min(self._settings.blind_s, THRESHOLDS.briefest_face_s) + SLACK_S
         if seen.state is not run.best.state or max(step_s, frozen_s) > longest_s:
             return False
-        # A card that had stopped nearly out has gone, and the face behind it deserves fresh tries.
-        if seen.certain and (run.doubted or (run.was_never_plain and not self.is_settled)):
+        # A card that had stopped nearly out has gone, so the face behind it starts a new run.
+        if seen.certain and (run.doubted or (run.was_never_certain and not self.is_settled)):
             return False
         if not seen.changed:
             return True
@@ -236,7 +238,7 @@ class Tracker:
         self.interval.add(span)
 
     def _announce(self, frame: Frame) -> Events:
-        """A frame or two of doubt about a face that stays put are not worth a word."""
+        """MotionStarted, unless all that happened is a frame or two of doubt about a still face."""
         if self.is_settled or self._announced:
             return []
         lasting = frame.time_s - self.interval.since_s > 2 * THRESHOLDS.settle_s
@@ -244,7 +246,7 @@ class Tracker:
         return [MotionStarted(frame.time_s, frame.index)] if self._announced else []
 
     def _sharpness_of(self, seen: Observation) -> float:
-        """As a share of what is usual at this table."""
+        """The face's sharpness, as a share of the median of recent faces."""
         if seen.appearance is None or not self._sharpness:
             return 1.0
         return seen.appearance.sharpness / max(median(self._sharpness), 0.01)
@@ -255,13 +257,13 @@ class Tracker:
         sharp = self._sharpness_of(seen) >= THRESHOLDS.sharp
         return seen.certain and sharp and not seen.is_touched
 
-    def _judge(self, run: Run, frame: Frame, reader: Reader) -> Events:
+    def _try_to_settle(self, run: Run, frame: Frame, reader: Reader) -> Events:
         waited = run.frames > 2 and run.clear_s > self._settings.unknown_s - SLACK_S
-        patient = run.lasted_s < THRESHOLDS.patience_s
+        in_time = run.lasted_s < THRESHOLDS.unread_limit_s
         if run.is_empty:
             still_empty = self.settled is not None and self.settled.is_empty and run.clear_s > 0
-            plain = not patient and self.seen.fill < THRESHOLDS.legible
-            if not (still_empty or plain or (waited and not self._is_sought(run))):
+            plain = not in_time and self.seen.fill < THRESHOLDS.legible
+            if not (still_empty or plain or (waited and not self._may_be_elsewhere(run))):
                 return []
             run.picture = evidence_of(frame.image, self.observer.region.quad)
             run.time_s, run.index = frame.time_s, frame.index
@@ -271,16 +273,16 @@ class Tracker:
         if due := run.is_due(frame.time_s):
             run.read_again(reader, frame, self.seen)
             if run.reading.card is None:
-                run.read_at_its_best(reader)
+                run.read_best_frame(reader)
         if run.reading.card or self.is_settled:
             return self._settle(run) if run.reading.card else []
         if waited and not self._identity.is_pause(run, None):
-            return self._settle(run.read_every_way(reader))
-        if due and not patient and self._identity.is_unknown(run.read_at_its_best(reader)):
+            return self._settle(run.read_rescaled(reader))
+        if due and not in_time and self._identity.is_unknown(run.read_best_frame(reader)):
             return self._settle(run)
         return []
 
-    def _is_sought(self, run: Run) -> bool:
+    def _may_be_elsewhere(self, run: Run) -> bool:
         """The place is bare with no card seen to leave, so the pack may be found elsewhere."""
         if self.settled is None or (run.best.boxed and self.observer.region.boxed):
             return False
@@ -292,15 +294,15 @@ class Tracker:
         if not (self.is_settled or run.is_empty):
             if run.lasted_s > THRESHOLDS.settle_s and (run.frames > 1 or run.best.certain):
                 if run.frames > 1 and run.lasted_s > self._settings.unknown_s - SLACK_S:
-                    self._gone_unread = run if run.seems_paused else run.read_every_way(reader)
-                settles = run.read_at_its_best(reader).reading.card is not None
+                    self._gone_unread = run if run.seems_paused else run.read_rescaled(reader)
+                settles = run.read_best_frame(reader).reading.card is not None
             elif before and before.reading.card and self.interval.was_hidden:
-                # One frame of the same card ends a blind spell, in case a pull follows at once.
-                settles = run.read_at_its_best(reader).reading.card == before.reading.card
+                # One frame of the same card ends a blind period, in case a pull follows at once.
+                settles = run.read_best_frame(reader).reading.card == before.reading.card
         run.frame = run.refused_in = None
         return self._settle(run) if settles else []
 
-    def _give_up_on(self, run: Run, slide: float) -> Events:
+    def _settle_unread(self, run: Run, slide: float) -> Events:
         self._gone_unread = None
         return self._settle(run) if self._identity.is_unknown(run, slide) else []
 
@@ -313,7 +315,7 @@ class Tracker:
         elif run.reading.card and self._identity.is_part_way(run):
             run.doubted = True
             return []
-        elif before and self._identity.is_misread(run) and run.quality < before.quality:
+        elif before and self._identity.is_misread(run) and run.best.quality < before.best.quality:
             run.reading = UNREAD
             return []
         else:
@@ -329,8 +331,13 @@ class Tracker:
         self._unsettled.clear()
         self.observer.region.vote(boxed=run.best.boxed)
         self.observer.follow(run.best, new_card=run.reading.card not in (None, last_card))
-        card, told = run.reading.card, self.sighting
-        if transition is Transition.UNMOVED and told and told.card == card and not was_announced:
+        card, reported = run.reading.card, self.sighting
+        if (
+            transition is Transition.UNMOVED
+            and reported
+            and reported.card == card
+            and not was_announced
+        ):
             return []
         shows: Literal["card", "unknown", "empty"] = (
             "empty" if run.is_empty else "card" if card else "unknown"

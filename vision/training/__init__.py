@@ -1,1 +1,1 @@
-"""Trains the built-in reader."""
+"""Training the three shipped networks."""

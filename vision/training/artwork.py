@@ -15,6 +15,8 @@ from vision.pictures import Image
 from vision.synthetic.packs.style import ENGLISH, GERMAN
 
 DRAWN_PX = (200, 280)
+IGNORED = -100
+"""The label that PyTorch's cross entropy leaves out."""
 
 # Half the width and height of the picture inside a court's frame, as fractions of the card.
 _PANELS = {"art-classic": (0.35, 0.395), "art-english": (0.335, 0.37), "art-jumbo": (0.22, 0.255)}
@@ -23,7 +25,7 @@ FOLDERS = (*_PANELS, _PHOTOGRAPHED)
 
 
 @dataclass(frozen=True)
-class Face:
+class LabelledFace:
     picture: Image
     card: str
     letters: str = ENGLISH
@@ -31,7 +33,7 @@ class Face:
 
 @dataclass
 class Artwork:
-    faces: list[Face] = field(default_factory=list)
+    faces: list[LabelledFace] = field(default_factory=list)
     panels: dict[str, list[Image]] = field(default_factory=lambda: defaultdict(list))
     """The middles of courts and aces, without their indices, by card."""
     pips: list[dict[str, PIL.Image.Image]] = field(default_factory=list)
@@ -68,7 +70,7 @@ def _add_pack(
     artwork: Artwork, pack: dict[str, Image], panel: tuple[float, float], letters: str
 ) -> None:
     for card, face in pack.items():
-        artwork.faces.append(Face(_shrunk(face), card, letters))
+        artwork.faces.append(LabelledFace(_shrunk(face), card, letters))
         if card[0] in "AJQK":
             artwork.panels[card].append(_middle(_shrunk(face), *panel))
     artwork.pips.append({suit: _centre_pip(pack["3" + suit]) for suit in "SHDC"})

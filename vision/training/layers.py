@@ -1,4 +1,4 @@
-"""What all the networks are built from, taught by and saved with."""
+"""The convolution blocks of all the networks, and their export to ONNX."""
 
 import copy
 import warnings

@@ -88,7 +88,7 @@ def _reader_of_deck(deck: bytes | None) -> "ReadPicture":
 
     from vision.enrollment.deck import Deck
     from vision.recognition.loading import reader_of
-    from vision.stills import read_picture
+    from vision.recognition.stills import read_picture
 
     reader = reader_of(Deck.from_bytes(deck, "The logged deck") if deck else None)
 

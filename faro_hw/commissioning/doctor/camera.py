@@ -10,7 +10,7 @@ from faro_hw.table.camera.controls import Metered
 from faro_hw.table.camera.packs import Packs
 from vision.capture.cameras import Frame
 from vision.capture.frame_rate import FrameRate
-from vision.diagnosis import reads_either_way_round
+from vision.diagnosis.advice import reads_either_way_round
 from vision.enrollment.deck import Deck
 from vision.errors import VisionError
 from vision.pictures import face_in_evidence

@@ -11,7 +11,7 @@ from typing import TypeVar
 from faro_hw.table import inputs
 from faro_hw.table.loop import TICK_S
 from vision.capture.cameras import Camera, Frame
-from vision.capture.frame_rate import Pace
+from vision.capture.frame_rate import FrameRateMonitor
 from vision.capture.timestamps import on_grid
 from vision.errors import CameraLost, VisionError
 from vision.pipeline import Pipeline
@@ -74,7 +74,7 @@ class CameraFeed:
         self._cause_at_table: str | None = None
         self._has_judged = False
         self._looking_since_s: float | None = None
-        self.pace = Pace()
+        self.pace = FrameRateMonitor()
         self.frame: Frame | None = None
         self.tap: Callable[[Frame], None] | None = None
         self.ended = False
@@ -200,7 +200,7 @@ class CameraFeed:
 
     def _reopen(self) -> None:
         self._camera.close()
-        self.pace = Pace()
+        self.pace = FrameRateMonitor()
         while not self._stopping.wait(REOPEN_S):
             if not self._turn_at_device.acquire(blocking=False):
                 continue

@@ -9,7 +9,7 @@ import pytest
 from faro_common.cards import PACK
 from vision.enrollment.deck import Deck
 from vision.enrollment.folders import enroll_folder
-from vision.enrollment.pass_checks import Face, first_misplaced, repeat_of
+from vision.enrollment.pass_checks import EnrolledFace, first_misplaced, repeat_of
 from vision.pictures import FACE_SIZE, evidence_of, portrait
 from vision.recognition.reader import EnrolledReader
 from vision.synthetic.augmentation import HARSH, ORDINARY, degrade
@@ -38,7 +38,7 @@ def on_table(face, level):
 
 def passed(face):
     corners = portrait(np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * FACE_SIZE)
-    return Face(evidence_of(face, corners), None)
+    return EnrolledFace(evidence_of(face, corners), None)
 
 
 @pytest.mark.parametrize(("conditions", "least_right"), [(ORDINARY, 51), (HARSH, 42)])

@@ -11,7 +11,7 @@ from faro_common.cards import PACK
 from vision.capture.picture_files import load_picture
 from vision.errors import VisionError
 from vision.recognition.network.reader import SHIPPED_MODEL, BuiltinReader
-from vision.stills import read_picture
+from vision.recognition.stills import read_picture
 from vision.synthetic.augmentation import HARSH, degrade, with_finger
 from vision.synthetic.occluders import with_corner_cut, with_hand, with_lips
 from vision.synthetic.packs.pack import Borrowed, draw_card, draw_pack, letter_index

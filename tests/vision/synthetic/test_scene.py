@@ -9,13 +9,13 @@ import pytest
 
 from vision.errors import VisionError
 from vision.synthetic.films import write_video
-from vision.synthetic.scene import Manner, Scene
+from vision.synthetic.scene import DealerStyle, Scene
 from vision.synthetic.stage import BoxShape, Stage
 
 COLOURS = {"blue": (255, 0, 0), "green": (0, 255, 0), "red": (0, 0, 255)}
 FACES = {name: np.full((70, 50, 3), colour, np.uint8) for name, colour in COLOURS.items()}
 SMALL = Stage().sized(240, 180)
-OUT_OF_THE_WAY = Manner(touch_mm=(0, 0), heading_degrees=-90, waiting_mm=120)
+OUT_OF_THE_WAY = DealerStyle(touch_mm=(0, 0), heading_degrees=-90, waiting_mm=120)
 
 
 def loaded(stage=SMALL, seed=0):

@@ -3,7 +3,7 @@
 import pytest
 
 from vision.locating.inspector import State
-from vision.tracking.interval import Evidence, Interval, Span
+from vision.tracking.interval import Interval, IntervalKind, Span
 
 PERIOD_S = 1 / 15
 
@@ -26,20 +26,20 @@ def interval_of(words):
 
 
 @pytest.mark.parametrize(
-    ("words", "evidence"),
+    ("words", "kind"),
     [
-        ("0.1 0.4 0.7 seated", Evidence.LEFT),
-        ("0.1 0.45 seated", Evidence.LEFT),
-        ("0.1 0.4 0.6 0.4 0.1 seated", Evidence.SLID),
-        ("0.2 0.35 0.2 0.5 seated", Evidence.SLID),
-        ("0.2 0.5 0.8 0.5 0.1 -0.7 seated", Evidence.LEFT),
-        ("0.2 0.5 0.8 sliding 0.5 0.1 -0.4 seated", Evidence.LEFT),
-        ("0.2 0.5 0.8 0.1 0.2 0.7 seated", Evidence.SLID_THEN_GAP),
-        ("0.2 0.4 covered covered covered seated", Evidence.LEFT),
-        ("0.2 0.5" + " covered" * 8 + " seated", Evidence.SLID_THEN_GAP),
-        ("0.2 0.4~ 0.5~ 0.4~ 0.5~ 0.4~ 0.5~ 0.4~ 0.7 seated", Evidence.SLID_THEN_GAP),
-        ("0.2 0.3~ 0.4~ 0.5~ 0.6~ 0.7~ 0.8~ 0.9~ empty", Evidence.LEFT),
-        ("sliding " * 8 + "seated", Evidence.GAP),
+        ("0.1 0.4 0.7 seated", IntervalKind.LEFT),
+        ("0.1 0.45 seated", IntervalKind.LEFT),
+        ("0.1 0.4 0.6 0.4 0.1 seated", IntervalKind.SLID),
+        ("0.2 0.35 0.2 0.5 seated", IntervalKind.SLID),
+        ("0.2 0.5 0.8 0.5 0.1 -0.7 seated", IntervalKind.LEFT),
+        ("0.2 0.5 0.8 sliding 0.5 0.1 -0.4 seated", IntervalKind.LEFT),
+        ("0.2 0.5 0.8 0.1 0.2 0.7 seated", IntervalKind.SLID_THEN_GAP),
+        ("0.2 0.4 covered covered covered seated", IntervalKind.LEFT),
+        ("0.2 0.5" + " covered" * 8 + " seated", IntervalKind.SLID_THEN_GAP),
+        ("0.2 0.4~ 0.5~ 0.4~ 0.5~ 0.4~ 0.5~ 0.4~ 0.7 seated", IntervalKind.SLID_THEN_GAP),
+        ("0.2 0.3~ 0.4~ 0.5~ 0.6~ 0.7~ 0.8~ 0.9~ empty", IntervalKind.LEFT),
+        ("sliding " * 8 + "seated", IntervalKind.GAP),
     ],
     ids=[
         "a pull",
@@ -56,13 +56,13 @@ def interval_of(words):
         "the whole pack on the move",
     ],
 )
-def test_what_an_interval_shows(words, evidence):
-    assert interval_of(words).evidence(strangers=(), loading=False) is evidence
+def test_what_an_interval_shows(words, kind):
+    assert interval_of(words).kind(third_faces=(), loading=False) is kind
 
 
 def test_one_poor_look_does_not_make_a_push_a_pull():
-    assert not interval_of("0.2 0.37 0.2 0.55 seated").left
-    assert interval_of("0.2 0.37 0.2 0.55 0.7 seated").left
+    assert not interval_of("0.2 0.37 0.2 0.55 seated").card_left
+    assert interval_of("0.2 0.37 0.2 0.55 0.7 seated").card_left
 
 
 def test_one_poor_look_does_not_make_a_pull_a_card_laid_on():

@@ -9,7 +9,7 @@ from tests.vision.filming import SMALL, scene_of, staged
 from tests.vision.tracking.rig import BARE, PACK, WIDE, Table
 from vision.errors import VisionError
 from vision.pictures import scaled
-from vision.synthetic.scene import Manner
+from vision.synthetic.scene import DealerStyle
 
 EITHER = pytest.mark.parametrize("stage", [WIDE, BARE], ids=["box", "bare"])
 
@@ -204,7 +204,7 @@ def test_blindness_casts_no_doubt_on_a_place_that_has_since_been_seen_bare(reade
 
 @pytest.mark.parametrize("share", [0.15, 0.2, 0.3, 0.4, 0.6])
 def test_a_bare_packs_top_card_does_not_take_the_region_with_it(reader, share):
-    table = Table(reader, stage=BARE, manner=Manner(touch_mm=(-10, 36)))
+    table = Table(reader, stage=BARE, dealer=DealerStyle(touch_mm=(-10, 36)))
     table.pull()
     errors = []
     for picture in table.scene.pull(8, pause=(share, 25)):
@@ -214,7 +214,7 @@ def test_a_bare_packs_top_card_does_not_take_the_region_with_it(reader, share):
 
 
 def test_a_bare_pack_is_followed_from_under_a_resting_finger(reader):
-    table = Table(reader, stage=BARE, manner=Manner(waiting_mm=5))
+    table = Table(reader, stage=BARE, dealer=DealerStyle(waiting_mm=5))
     table.pull()
     table.play(table.scene.nudge(-18, 8), table.rest(0.6))
     assert table.aim_error() < 0.08

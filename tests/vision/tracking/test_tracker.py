@@ -10,7 +10,7 @@ from tests.vision.tracking.rig import BARE, PACK, WIDE, Table
 from vision.locating.inspector import Inspector
 from vision.pictures import face_in_evidence
 from vision.sightings import MotionStarted
-from vision.synthetic.scene import Manner
+from vision.synthetic.scene import DealerStyle
 from vision.synthetic.stage import BoxShape, HandShape, Lighting
 
 SKIN = (105, 140, 195)
@@ -56,7 +56,9 @@ def test_the_evidence_is_small_and_reads_the_same(table, reader):
     ("stage", "others"),
     [
         pytest.param(BARE, {}, id="no box"),
-        pytest.param(replace(WIDE, box=SILVER), {"manner": Manner(creep_mm=1.5)}, id="creeping"),
+        pytest.param(
+            replace(WIDE, box=SILVER), {"dealer": DealerStyle(creep_mm=1.5)}, id="creeping"
+        ),
         pytest.param(
             replace(WIDE, box=WOOD, table=SKIN, table_finish="wood", hands=HandShape(SKIN)),
             {},
@@ -67,7 +69,7 @@ def test_the_evidence_is_small_and_reads_the_same(table, reader):
         pytest.param(staged(size_px=(720, 1280), noise=6, exposure=0.4), {"fps": 10}, id="dim"),
         pytest.param(replace(SMALL, lighting=Lighting(flicker=0.1, shadow=0.55)), {}, id="bands"),
         pytest.param(replace(WIDE, piles=((92, 0), (-100, 0))), {}, id="carried across the box"),
-        pytest.param(SMALL, {"manner": Manner(waiting_mm=5)}, id="a finger waits on the card"),
+        pytest.param(SMALL, {"dealer": DealerStyle(waiting_mm=5)}, id="a finger waits on the card"),
     ],
 )
 def test_any_table_gives_the_pack_in_order(reader, stage, others):
@@ -138,7 +140,7 @@ def test_an_unknown_face_is_told_once_it_has_lain_clear(reader, stranger):
 
 
 def test_an_unknown_face_under_a_finger_is_told_when_it_leaves(reader):
-    table = Table(reader, ["5H", "joker", "KS"], manner=Manner(waiting_mm=5))
+    table = Table(reader, ["5H", "joker", "KS"], dealer=DealerStyle(waiting_mm=5))
     assert table.pull() + table.pull() == ["unknown pulled", "KS pulled"]
 
 

@@ -12,10 +12,9 @@ from vision.synthetic.packs.pack import draw_card
 from vision.synthetic.packs.style import Style
 from vision.synthetic.rng import Rng
 from vision.training.artwork import FOLDERS, Artwork, load_artwork
-from vision.training.reader.examples import examples
 from vision.training.reader.faces import NO_CARD, Example
 from vision.training.reader.photographing import framed
-from vision.training.reader.recipe import Tally, check
+from vision.training.reader.recipe import Tally, check, examples
 from vision.training.reader.typefaces import HELD_OUT, TRAINED_ON, find_typefaces
 
 

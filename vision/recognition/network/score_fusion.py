@@ -26,11 +26,11 @@ _COURTS = slice(RANKS.index("J"), None)
 
 # No view is believed beyond these odds, so that two can outvote a third that is unsure.
 _INDEX_DOUBT, _BODY_DOUBT = 0.005, 0.002
-# Both indices are cut from one die, so a misreading of one tends to be repeated in the other.
+# Both indices have the same lettering, so a misreading of one tends to be repeated in the other.
 _INDEX_WEIGHT = 0.75
-# On an unfamiliar pattern the network is far surer of a figure than it has a right to be.
+# On an unfamiliar pattern the network is overconfident about a figure.
 _FIGURE_WEIGHT = 0.5
-# Half a Q under a lip can pass for a J, or half a 10 for a 1.
+# Half a Q under a lip can look like a J, or half a 10 for a 1.
 _CLEAR_LETTER, _CLEAR_CONFIRMED_LETTER = 0.95, 0.72
 # Kn and the like are a stroke away from signs that mean nothing, so a figure helps them less.
 _OTHER_LETTERS_WEIGHT = 0.25
@@ -92,7 +92,7 @@ def _named(indices: Image, card: int) -> float:
 
 
 def _known(unknown: Image, confirmed: float) -> float:
-    """One index that is plainly unknown refuses the card, and so do two that may be."""
+    """One index that is clearly unknown refuses the card, and so do two that may be."""
     allowed = 0.35 * confirmed
     return float(min(1, (1 - unknown.max()) / 0.2, (1 - unknown.min()) / (1 - allowed)))
 

@@ -1,4 +1,4 @@
-"""A face as ink on paper, with the light taken out."""
+"""A face as ink on paper, with the lighting divided out."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -25,8 +25,8 @@ class Ink:
     """The part of `dark` that is red."""
 
     @classmethod
-    def of(cls, face: Image, size: tuple[int, int] = INK_SIZE) -> Self:
-        small = shrink(face, size)
+    def of(cls, face: Image) -> Self:
+        small = shrink(face, INK_SIZE)
         blue, green, red = cv2.split(small.astype(np.float32) + 2)
         paper = paper_colour(small) + 2
         cool = cv2.addWeighted(blue, 0.4 / paper[0], green, 0.6 / paper[1], 0)
@@ -36,9 +36,9 @@ class Ink:
         return cls(np.maximum(1 - cool / light, 0), (warm - cool) / light)
 
     @classmethod
-    def on_dark_stock(cls, face: Image, size: tuple[int, int] = INK_SIZE) -> Self:
+    def on_dark_stock(cls, face: Image) -> Self:
         """Light print on a black card, as if it were dark print on a white one. Gold is red."""
-        blue, green, red = cv2.split(shrink(face, size).astype(np.float32))
+        blue, green, red = cv2.split(shrink(face, INK_SIZE).astype(np.float32))
         # Red counts for most, so that red ink stands out from the stock as white ink does.
         brightness = 0.5 * red + 0.25 * (green + blue)
         stock = -_light_on(-brightness)
@@ -46,7 +46,7 @@ class Ink:
         inner = raised[_PAPER_STEP_PX:-_PAPER_STEP_PX, _PAPER_STEP_PX:-_PAPER_STEP_PX]
         full = max(float(np.percentile(inner, 99.5)), _MIN_CONTRAST)
         dark = raised / (0.6 * full + 0.6 * raised)
-        # Black stock does not show the light's colour. Squared, a cast does not pass for gold.
+        # Black stock does not show the light's colour. Squared, a cast does not look like gold.
         tint = np.maximum(red - blue, 0) / (red + 2)
         return cls(dark, 1.5 * dark * tint**2)
 

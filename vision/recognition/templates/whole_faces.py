@@ -1,7 +1,7 @@
 """Reading a whole face against an enrolled pack.
 
 A card is named only if it agrees with the seen face everywhere that shows, and every other card
-plainly does not.
+clearly does not.
 """
 
 from collections.abc import Iterator, Mapping
@@ -29,13 +29,13 @@ _MAX_RESIDUAL_COURT = 0.46
 """Glare fades the pale colours of a figure, and leaves its black lines."""
 _MAX_RESIDUAL_OVERALL = 0.2
 _MAX_RESIDUAL_COLUMN = 0.07
-"""The same for one column of pips and no index, which half of a larger card can pass for."""
+"""The limit for one column of pips and no index, which half of a larger card can look like."""
 _NOISE_MARGIN = 0.03
 """In dim light, noise alone can pass that limit on a card with so little print."""
 _DEFOCUS_PX = (0.8, 1.4)
 _MIN_MARGIN = 0.12
 _HALF_A_PIP = 0.04
-"""Of the overall residual. With its odd pip hidden, a seven differs from a six only by stains."""
+"""A margin in overall residual. With its odd pip hidden, a seven is a six but for stains."""
 _MIN_SIMILARITY = 0.3
 _MIN_SHOWN = 0.42
 _MIN_INK = 0.06
@@ -45,7 +45,7 @@ _LIPS_HALO = np.ones((5, 5), np.uint8)
 _WORTH_TRYING = 0.22
 """How far behind the first a candidate may be in the gallery."""
 _SURE_SHARE = 0.45
-"""Of the distance to the nearest other card. Closer than this, no other card need be tried."""
+"""A share of the residual to the nearest other card. Below it, no other card need be tried."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -165,7 +165,7 @@ class WholeFaces:
         return min(0.55 * least, 0.3)
 
     def _could_hide_missing_card(self, card: str, seen: Template) -> bool:
-        """With no picture of a card, nothing shows that it differs from this one in plain sight."""
+        """With no picture of a card, nothing shows that it differs from this one where it shows."""
         if seen.is_whole or not self._missing:
             return False
         height, width = seen.fine.seen.shape

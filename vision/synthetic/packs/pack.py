@@ -19,7 +19,7 @@ from vision.synthetic.packs.style import DEFAULT, Rgb, Style
 class Lettering:
     mask: Image.Image
     width: float
-    """As a multiple of the style's index width."""
+    """A multiple of the style's index width."""
 
 
 def letter_index(text: str, style: Style) -> Lettering:

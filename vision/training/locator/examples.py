@@ -1,4 +1,4 @@
-"""Rendered moments, cut and labelled as each network will meet them."""
+"""Rendered moments, cut and labelled as each network's input and targets."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -21,25 +21,23 @@ from vision.pictures import (
     side_lengths,
     to_jpeg,
 )
-from vision.synthetic.canvas import Canvas, Matter
-from vision.synthetic.projection import rotation
+from vision.synthetic.camera import Sensor, rotation
+from vision.synthetic.canvas import Canvas, PixelClass
 from vision.synthetic.renderer import CardPose, Moment, Renderer
 from vision.synthetic.rng import Rng
-from vision.synthetic.sensor import Sensor
 from vision.synthetic.stage import Optics, Stage, any_colour, any_skin
+from vision.training.artwork import IGNORED
 from vision.training.locator.moments import random_moment
 
 PATCH_PX = 96
 CELLS = PATCH_PX // STRIDE_PX
-IGNORED = -100
-"""The label that PyTorch's cross entropy leaves out. Other labels are left out as NaN."""
 
 _SCENE_PX = 224
 _MOMENTS_A_STAGE = 4
 _MASKS = (
-    (Matter.OCCLUDER, Matter.OCCLUDER),
-    (Matter.CARD, Matter.SLIDING_CARD),
-    (Matter.SLIDING_CARD, Matter.SLIDING_CARD),
+    (PixelClass.OCCLUDER, PixelClass.OCCLUDER),
+    (PixelClass.CARD, PixelClass.SLIDING_CARD),
+    (PixelClass.SLIDING_CARD, PixelClass.SLIDING_CARD),
 )
 _MASK_SIZE = inspector.MASK_SHAPE[:0:-1]
 
@@ -63,7 +61,7 @@ class Shot:
     targets: list[Target]
     """The pack's place first."""
     moving: list[Quad]
-    """And cards at the picture's edge. The detector may find these or not."""
+    """Moving cards, and those at the picture's edge. The detector's loss ignores them."""
 
 
 def shots(seed: int, packs: Sequence[list[Image]]) -> Iterator[Shot]:
@@ -126,7 +124,7 @@ def _shot(rng: Rng, renderer: Renderer, moment: Moment, top: CardPose | None) ->
 
 
 def _cover(rng: Rng, canvas: Canvas, quad: Quad) -> None:
-    """With a plain shape, so that what is no hand of the renderer's is still in the way."""
+    """Covers the place with a plain shape, so that not only rendered hands count as occluders."""
     width = float(side_lengths(quad)[0])
     centre = quad.mean(axis=0) + rng.normal(0, 0.35 * width, 2)
     sides = rng.pick([rng.uniform(0.7, 2.4, 2), (rng.uniform(0.12, 0.5), 3), (0.55, 0.55)])
@@ -135,11 +133,11 @@ def _cover(rng: Rng, canvas: Canvas, quad: Quad) -> None:
     if rng.chance(0.25):
         outline = list(cv2.boxPoints((centre + rng.normal(0, width, 2), 2.5 * axes, turn)))
     colour = any_skin(rng) if rng.chance(0.6) else any_colour(rng)
-    canvas.fill(np.array(outline), colour, Matter.OCCLUDER)
+    canvas.fill(np.array(outline), colour, PixelClass.OCCLUDER)
 
 
 def patch_of(rng: Rng, shot: Shot) -> tuple[Image, Image]:
-    """For the detector: a patch, and for each cell two heats, a weight, a centre and a shape."""
+    """For the detector: a patch, and for each cell two heatmaps, a weight, a centre, a shape."""
     length = float(side_lengths(shot.targets[0].quad).max())
     least = max(PATCH_PX / _SCENE_PX, 16 / length)
     side = round(_SCENE_PX * rng.uniform(least, max(least, min(0.8, 58 / length))))
@@ -196,32 +194,35 @@ def _cut_off(rng: Rng, patch: Image, quad: Quad) -> None:
 
 
 def close_up_of(rng: Rng, shot: Shot) -> tuple[Image, Image]:
-    """For the inspector: a crop, and labels in the order of its outputs, with one for the state."""
+    """For the inspector: a crop, and labels in the order of its outputs, with one for the state.
+
+    An unknown state is IGNORED, and any other unknown label is NaN.
+    """
     target = shot.targets[0] if rng.chance(0.87) else rng.pick(shot.targets)
     true = target.quad
     if cv2.contourArea(true, oriented=True) < 0:
         true = true[::-1]
     true = np.roll(true, rng.pick([0, 2]), axis=0)
-    sideways, astray = rng.chance(0.05), rng.chance(0.05)
+    sideways, off_target = rng.chance(0.05), rng.chance(0.05)
     true = np.ascontiguousarray(quarter_turned(true) if sideways else true)
     moving = target.slide is not None and target.slide < 1
     slack = rng.pick([0.1, 0.1, 0.25, 0.5] if moving else [0.1, 0.1, 0.25, 0.5, 1, 1])
-    quad = _displaced(rng, true, slack, astray)
+    quad = _displaced(rng, true, slack, off_target)
     crop = crop_of(shot.image, quad)
-    matter = shot.canvas.matter_in(quad, (_MASK_SIZE[0] * 2, _MASK_SIZE[1] * 2))
+    classes = shot.canvas.classes_in(quad, (_MASK_SIZE[0] * 2, _MASK_SIZE[1] * 2))
     masks = [
-        cv2.resize(((matter == one) | (matter == other)).astype(np.float32), _MASK_SIZE)
+        cv2.resize(((classes == one) | (classes == other)).astype(np.float32), _MASK_SIZE)
         for one, other in _MASKS
     ]
     state = _state(target, float(masks[0].mean()))
-    if astray:
+    if off_target:
         cards = float(masks[1].mean())
         lost = State.UNSEEN if target.boxed and 0.1 < cards < 0.7 else None
         state = State.EMPTY if cards + masks[0].mean() < 0.02 else lost
-    crop, unseen = _spoiled(rng, crop)
+    crop, unseen = _degraded(rng, crop)
     if unseen is not False:
         state = State.UNSEEN if unseen else None
-    placed = not astray and (state is State.SEATED or (state is State.EMPTY and target.boxed))
+    placed = not off_target and (state is State.SEATED or (state is State.EMPTY and target.boxed))
     offsets = cv2.perspectiveTransform(
         true[None], cv2.getPerspectiveTransform(quad, WINDOW_IN_CROP)
     )
@@ -230,7 +231,7 @@ def close_up_of(rng: Rng, shot: Shot) -> tuple[Image, Image]:
     labels = [
         IGNORED if state is None else state.value,
         target.slide if state is State.SLIDING else np.nan,
-        (target.boxed and not astray) if in_view else np.nan,
+        (target.boxed and not off_target) if in_view else np.nan,
         sideways if placed and state is State.SEATED else np.nan,
         *(offsets if placed and masks[0].mean() < 0.4 else [np.nan] * 8),
     ]
@@ -238,12 +239,12 @@ def close_up_of(rng: Rng, shot: Shot) -> tuple[Image, Image]:
     return crop, np.concatenate([np.array(labels, np.float32), seen])
 
 
-def _displaced(rng: Rng, quad: Quad, slack: float, astray: bool) -> Quad:
+def _displaced(rng: Rng, quad: Quad, slack: float, off_target: bool) -> Quad:
     middle = WINDOW_IN_CROP.mean(axis=0)
     linear = rotation(rng.normal(0, 7 * slack))[:2, :2] * np.exp(rng.normal(0, 0.08 * slack))
     linear = linear + rng.normal(0, 0.04 * slack, (2, 2))
     shift = rng.normal(0, 4 * slack, 2)
-    if astray:
+    if off_target:
         turn = rng.uniform(0, 2 * np.pi)
         shift = np.array([np.cos(turn), np.sin(turn)]) * WINDOW_PX * rng.uniform(0.45, 1.4)
     moved = (WINDOW_IN_CROP - middle) @ linear + middle + shift
@@ -268,7 +269,7 @@ def _state(target: Target, hidden: float) -> State | None:
     return State.SLIDING if 0.09 < slide < 0.84 else None
 
 
-def _spoiled(rng: Rng, crop: Image) -> tuple[Image, bool | None]:
+def _degraded(rng: Rng, crop: Image) -> tuple[Image, bool | None]:
     """The crop, and whether nothing can now be told from it. None if that is arguable."""
     fault = rng.random()
     if fault < 0.02:

@@ -12,8 +12,8 @@ from vision.synthetic.packs.pack import draw_card
 from vision.synthetic.packs.style import Style
 from vision.synthetic.renderer import card_texture
 from vision.synthetic.rng import Rng
-from vision.synthetic.textures import mottle
-from vision.training.artwork import Artwork
+from vision.synthetic.textures import smooth_noise
+from vision.training.artwork import DRAWN_PX, Artwork
 
 _SIZE_PX = (100, 140)
 _FACES_A_PACK = 10
@@ -37,15 +37,13 @@ def varied_pack(rng: Rng, artwork: Artwork) -> list[Image]:
     textures = []
     for face in faces:
         shades: Image = _recut(rng, face, trim, askew).astype(np.float32)
-        shades *= 1 - shading * mottle(rng, (2, 2), _SIZE_PX).clip(0)[..., None]
+        shades *= 1 - shading * smooth_noise(rng, (2, 2), _SIZE_PX).clip(0)[..., None]
         if black:
-            shades = 30 + (255 - shades.min(axis=2, keepdims=True)) * (
-                rng.uniform(0.3, 1),
-                0.8,
-                0.9,
-            )
-        shades = (255 * fade + (1 - fade) * shades) * paper if not black else shades
-        shades *= 1 + stain * mottle(rng, (6, 8), _SIZE_PX)[..., None]
+            ink = 255 - shades.min(axis=2, keepdims=True)
+            shades = 30 + ink * (rng.uniform(0.3, 1), 0.8, 0.9)
+        else:
+            shades = (255 * fade + (1 - fade) * shades) * paper
+        shades *= 1 + stain * smooth_noise(rng, (6, 8), _SIZE_PX)[..., None]
         textures.append(card_texture(shades.clip(0, 255).astype(np.uint8)))
     return textures
 
@@ -66,7 +64,7 @@ def _recut(rng: Rng, face: Image, trim: Image, askew: float) -> Image:
 
 
 def _drawn(rng: Rng, artwork: Artwork) -> list[Image]:
-    style = replace(Style.random(int(rng.integers(2**62))), size_px=(200, 280))
+    style = replace(Style.random(int(rng.integers(2**62))), size_px=DRAWN_PX)
     period = rng.chance(0.35)
     if period:
         style = replace(
@@ -78,10 +76,7 @@ def _drawn(rng: Rng, artwork: Artwork) -> list[Image]:
             one_way=rng.chance(0.5),
             panel=(rng.uniform(0.4, 0.49), rng.uniform(0.43, 0.49)),
         )
-    cards = [
-        rng.pick(["joker", "back"]),
-        *(rng.pick(PACK) for _ in range(_FACES_A_PACK - 1)),
-    ]
+    cards = [rng.pick(["joker", "back"]), *(rng.pick(PACK) for _ in range(_FACES_A_PACK - 1))]
     faces: list[Image] = [draw_card(card, style) for card in cards]
     for place, card in enumerate(cards):
         if period and card in artwork.panels and card[0] != "A" and rng.chance(0.6):

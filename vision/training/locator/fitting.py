@@ -9,9 +9,9 @@ import numpy as np
 import torch
 
 from vision.pictures import Image, peak_level
-from vision.training.descent import Descent
 from vision.training.layers import export
 from vision.training.locator.networks import DetectorNetwork, InspectorNetwork
+from vision.training.optimizers import ScheduledOptimizers, make_repeatable
 
 log = logging.getLogger(__name__)
 
@@ -23,13 +23,11 @@ def fit(
     model: str, examples: Iterator[tuple[Image, Image]], steps: int, seed: int, out: Path
 ) -> None:
     """Writes the model to `out` at intervals too, so that a run cut short leaves one."""
-    # With more threads, sums are taken in another order and the seed no longer fixes the model.
-    torch.set_num_threads(1)
-    torch.manual_seed(seed)
+    make_repeatable(seed)
     rng = np.random.default_rng(seed)
     network = DetectorNetwork() if model == "detector" else InspectorNetwork()
     network = network.to(memory_format=torch.channels_last)
-    descent = Descent.with_muon(network, steps)
+    descent = ScheduledOptimizers.with_muon(network, steps)
     picture, label = next(examples)
     pictures = np.empty((_KEPT, *picture.shape), np.uint8)
     labels = np.empty((_KEPT, *label.shape), np.float16)

@@ -1,4 +1,4 @@
-"""The detector's and the inspector's networks, and what each is marked on."""
+"""The detector's and the inspector's networks, and their losses."""
 
 import math
 

@@ -1,4 +1,7 @@
-"""Clean, labelled faces: drawn in a given style, partly or wholly from borrowed artwork."""
+"""Clean, labelled faces: drawn in a given style, partly or wholly from borrowed artwork.
+
+Some courts get figures that no maker prints, so that the network does not lean on the few it sees.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -7,25 +10,28 @@ from pathlib import Path
 import cv2
 import numpy as np
 import PIL.Image
+from PIL import ImageDraw
 
 from faro_common.cards import COURT_RANKS, RANKS, SUITS
 from vision.pictures import Image
 from vision.recognition.network.views import NO_SIGN, SIGNS, UNKNOWN_SIGN
+from vision.synthetic.packs.courts import draw_bust
 from vision.synthetic.packs.pack import Borrowed, draw_card, letter_index
 from vision.synthetic.packs.style import Style
 from vision.synthetic.rng import Rng
-from vision.training.artwork import Artwork
-from vision.training.reader.figures import faceless_figure, headed_figure
+from vision.training.artwork import IGNORED, Artwork
 from vision.training.reader.unknown_signs import unknown_index
 
 NO_CARD = len(RANKS)
-UNJUDGED = -100
-"""The label that PyTorch's cross entropy leaves out."""
 
 # Courts are drawn more often: their letters are many, and little else tells their rank.
 _RANK_POOL = (*RANKS, *COURT_RANKS, *COURT_RANKS, "A")
 _MISPRINT_POOL = (*SIGNS, *"JQKDBE", "Kn", "Kn")
 _UNKNOWN_SHARE = 0.15
+_FIGURE_PX = _WIDTH, _HEIGHT = (120, 200)
+
+Oval = tuple[float, float, float, float]
+"""Its middle and its two radii, as fractions of the figure."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +41,7 @@ class Example:
     """What the upper and the lower index say, as places in SIGNS."""
     rank: int = NO_CARD
     """What the pips or the figure say, as a place in RANKS."""
-    suit: int = UNJUDGED
+    suit: int = IGNORED
     card: str | None = None
     """The right reading, if there is one."""
     sign_box: tuple[float, float, float, float] = (0.03, 0.04, 0.15, 0.15)
@@ -68,9 +74,9 @@ def _borrowed_for(card: str, style: Style, artwork: Artwork, rng: Rng) -> Borrow
     if card not in artwork.panels:
         return Borrowed(pips)
     if card[0] != "A" and rng.chance(0.1):
-        return Borrowed(pips, faceless_figure(style, artwork, rng), rng.chance(0.8))
+        return Borrowed(pips, _faceless_figure(style, artwork, rng), rng.chance(0.8))
     if card[0] != "A" and rng.chance(0.45 if style.continental else 0.12):
-        return Borrowed(pips, headed_figure(card, style, artwork, rng), rng.chance(0.9))
+        return Borrowed(pips, _headed_figure(card, style, artwork, rng), rng.chance(0.9))
     if rng.chance(0.25 if card[0] == "A" else 0.7 if style.continental else 0.8):
         return Borrowed(pips, borrowed_panel(card, artwork, rng))
     return Borrowed(pips)
@@ -108,3 +114,54 @@ def _add_makers_mark(picture: Image, rng: Rng) -> None:
     height, width = picture.shape[:2]
     place = [int(width * rng.uniform(0.25, 0.42)), int(height * rng.uniform(0.1, 0.92))]
     scribble(picture, place, rng.uniform(0.25, 0.5), rng.colour(), rng)
+
+
+def _faceless_figure(style: Style, artwork: Artwork, rng: Rng) -> PIL.Image.Image:
+    """It teaches that an unknown pattern is a court, of unknown rank."""
+    figure = PIL.Image.new("RGB", _FIGURE_PX, style.paper)
+    trunk = (0.5, 0.5, rng.uniform(0.3, 0.55), rng.uniform(0.25, 0.38))
+    head = (0.5, 0.17, rng.uniform(0.12, 0.22), 0.14)
+    for oval in (trunk, head, *_folds(0.25, rng)):
+        _patch(figure, oval, style, artwork, rng)
+    return _double_ended(figure)
+
+
+def _headed_figure(card: str, style: Style, artwork: Artwork, rng: Rng) -> PIL.Image.Image:
+    """It teaches that the head tells the rank, whatever the robe. Heads are small in Paris."""
+    figure = PIL.Image.new("RGB", _FIGURE_PX, style.paper)
+    bust = draw_bust(card, replace(style, seed=int(rng.integers(2**62)), continental=True))
+    neck = rng.uniform(0.17, 0.28)
+    size = (round(neck * _HEIGHT * rng.uniform(1.05, 1.35)), round(neck * _HEIGHT * 1.15))
+    bust = bust.reduce(3).rotate(rng.uniform(-12, 12), fillcolor=style.paper).resize(size)
+    if rng.chance(0.5):
+        bust = bust.transpose(PIL.Image.Transpose.FLIP_LEFT_RIGHT)
+    place = (round((_WIDTH - size[0]) / 2 + rng.normal(0, 3)), int(rng.integers(-4, 3)))
+    figure.paste(bust, place)
+    trunk = (0.5, 0.5, rng.uniform(0.33, 0.52), 0.5 - neck)
+    for oval in (trunk, *_folds(neck + 0.14, rng)):
+        _patch(figure, oval, style, artwork, rng)
+    return _double_ended(figure)
+
+
+def _folds(highest: float, rng: Rng) -> list[Oval]:
+    folds = rng.uniform((0.25, highest, 0.05, 0.03), (0.75, 0.55, 0.25, 0.14), (5, 4))
+    return [(x, y, across, down) for x, y, across, down in folds.tolist()]
+
+
+def _patch(figure: PIL.Image.Image, oval: Oval, style: Style, artwork: Artwork, rng: Rng) -> None:
+    x, y, across, down = oval
+    box = (np.array([x - across, y - down, x + across, y + down]) * np.tile(_FIGURE_PX, 2)).tolist()
+    if rng.chance(0.35):
+        colour = tuple(rng.integers(20, rng.pick([130, 256, 256]), 3).tolist())
+        ImageDraw.Draw(figure).ellipse(box, colour, style.black)
+        return
+    art = rng.pick(artwork.panels[rng.pick(COURT_RANKS) + rng.pick(SUITS)])
+    robe = art[len(art) // 4 : -len(art) // 4, :, rng.permutation(3)]
+    mask = PIL.Image.new("L", _FIGURE_PX)
+    ImageDraw.Draw(mask).ellipse(box, 255)
+    figure.paste(PIL.Image.fromarray(cv2.resize(robe, _FIGURE_PX)), mask=mask)
+
+
+def _double_ended(figure: PIL.Image.Image) -> PIL.Image.Image:
+    figure.paste(figure.crop((0, 0, _WIDTH, _HEIGHT // 2)).rotate(180), (0, _HEIGHT // 2))
+    return figure

@@ -13,7 +13,7 @@ from torch.nn.functional import cross_entropy
 from faro_common.cards import SUITS
 from vision.pictures import Image
 from vision.recognition.network.views import BODY_PX, CORNER_PX, INPUT_MEAN, INPUT_SCALE, views
-from vision.training.descent import Descent
+from vision.training.optimizers import ScheduledOptimizers, make_repeatable
 from vision.training.reader.faces import Example
 from vision.training.reader.network import Networks
 
@@ -62,15 +62,13 @@ def _loss(scores: Tensor, kinds: Tensor, suits: Tensor) -> Tensor:
 
 def fit(examples: Iterable[Example], steps: int, seed: int, out: Path) -> None:
     """Writes the model to `out` at intervals too, so that a run cut short leaves one."""
-    # With more threads, sums are taken in another order and the seed no longer fixes the model.
-    torch.set_num_threads(1)
-    torch.manual_seed(seed)
+    make_repeatable(seed)
     rng, stream, buffer = np.random.default_rng(seed), iter(examples), _ReplayBuffer()
     networks = Networks().to(memory_format=torch.channels_last)
-    corner_descent = Descent.with_muon(networks.corner, steps)
+    corner_descent = ScheduledOptimizers.with_muon(networks.corner, steps)
     # With Muon, the body network tells the jack from the queen less surely on unfamiliar patterns.
     adam = torch.optim.AdamW(networks.body.parameters(), 2.5e-3, weight_decay=0.05, fused=True)
-    body_descent = Descent(steps, adam)
+    body_descent = ScheduledOptimizers(steps, adam)
     buffer.add(islice(stream, min(1000, 4 * steps)))
     losses = []
     for step in range(1, steps + 1):
@@ -80,10 +78,8 @@ def fit(examples: Iterable[Example], steps: int, seed: int, out: Path) -> None:
         # Nearly twice as fast on a processor with bfloat16. The weights stay at full precision.
         with torch.autocast("cpu", torch.bfloat16):
             corner_scores, body_scores = networks(corners, body)
-        corner_loss, body_loss = (
-            _loss(corner_scores.float(), signs, suits),
-            _loss(body_scores.float(), ranks, suits),
-        )
+        corner_loss = _loss(corner_scores.float(), signs, suits)
+        body_loss = _loss(body_scores.float(), ranks, suits)
         corner_descent.step(corner_loss)
         body_descent.step(body_loss)
         losses.append((corner_loss.item(), body_loss.item()))

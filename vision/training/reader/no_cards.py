@@ -1,4 +1,4 @@
-"""What a window may show that must be refused."""
+"""Negative examples: what a window may show that must be refused."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -15,8 +15,8 @@ from vision.synthetic.occluders import with_hand
 from vision.synthetic.packs.pack import Borrowed, draw_card
 from vision.synthetic.packs.style import Style
 from vision.synthetic.rng import Rng
-from vision.training.artwork import DRAWN_PX, Artwork
-from vision.training.reader.faces import UNJUDGED, Example, borrowed_panel, scribble
+from vision.training.artwork import DRAWN_PX, IGNORED, Artwork
+from vision.training.reader.faces import Example, borrowed_panel, scribble
 from vision.training.reader.photographing import framed
 
 
@@ -33,10 +33,10 @@ class NoCards:
         rng = self.rng
         if rng.chance(0.06):
             bare = draw_card(rng.pick(PACK), replace(self.style, corners=0))
-            return framed(Example(bare, rank=UNJUDGED), rng)
+            return framed(Example(bare, rank=IGNORED), rng)
         if self.style.corners == 2 and rng.chance(0.04):
             mirrored = cv2.flip(rng.pick(self.faces), 1)
-            return framed(Example(mirrored, rank=UNJUDGED), rng)
+            return framed(Example(mirrored, rank=IGNORED), rng)
         if rng.chance(0.42):
             make = rng.pick(
                 [*[self._joker] * 3, self._back, self._sideways, self._blots, self._cloth]
@@ -44,7 +44,7 @@ class NoCards:
             return framed(Example(make()), rng)
         make = rng.pick([*[self._slid] * 9, *[self._under_hand] * 2, self._blurred, self._part])
         # A corner of such a picture may still show a true index.
-        return framed(Example(make(), (UNJUDGED, UNJUDGED)), rng)
+        return framed(Example(make(), (IGNORED, IGNORED)), rng)
 
     def _joker(self) -> Image:
         rng, paper = self.rng, self.style.paper
@@ -113,7 +113,7 @@ class NoCards:
         return cv2.blur(self.rng.pick(self.faces), self.rng.pick(sizes))
 
     def _part(self) -> Image:
-        """As when a finder takes a court's frame or a shadow's edge for the card's."""
+        """Part of a face, as when the detector takes a court's frame for the card's edge."""
         width, height = (self.rng.uniform(0.3, 0.64, 2) * DRAWN_PX).astype(int)
         left, top = self.rng.integers(0, (DRAWN_PX[0] - width, DRAWN_PX[1] - height))
         return np.asarray(self.rng.pick(self.faces)[top : top + height, left : left + width])

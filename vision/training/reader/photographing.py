@@ -1,4 +1,4 @@
-"""From a clean face to what a finder would cut out of a camera's picture of it."""
+"""From a clean face to what the locator would cut out of a camera's picture of it."""
 
 from dataclasses import replace
 
@@ -10,7 +10,8 @@ from vision.recognition.network.views import FACE_PX, NO_SIGN
 from vision.synthetic.augmentation import HARSH, ORDINARY, degrade
 from vision.synthetic.occluders import skin_colour, with_corner_cut, with_hand, with_lips
 from vision.synthetic.rng import Rng
-from vision.training.reader.faces import UNJUDGED, Example
+from vision.training.artwork import IGNORED
+from vision.training.reader.faces import Example
 
 _SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], np.float32)
 _LUMA = np.array([0.11, 0.59, 0.3])
@@ -54,7 +55,7 @@ def framed(example: Example, rng: Rng) -> Example:
         inside = np.clip(places, 0, np.array(FACE_PX) - 1)
         # A straight cut hides nothing that is left, so it counts for half.
         lost = np.maximum(covered[inside[..., 1], inside[..., 0]], (places != inside).any(-1) / 2)
-        signs.append(NO_SIGN if sign != UNJUDGED and lost.mean() > _MOST_COVERED else sign)
+        signs.append(NO_SIGN if sign != IGNORED and lost.mean() > _MOST_COVERED else sign)
     return replace(example, picture=picture, signs=(signs[turned], signs[not turned]))
 
 
@@ -86,7 +87,7 @@ def _occluded(picture: Image, rng: Rng) -> tuple[Image, Image]:
 
 
 def _cover_an_index(picture: Image, rng: Rng) -> Image:
-    """With a thumb, or with a corner of the box. Returns the mask."""
+    """Covers it with a thumb or with a corner of the box. Returns the mask."""
     across, down = rng.integers((10, 20), (48, 85)).tolist()
     rows, columns = np.ogrid[: picture.shape[0], : picture.shape[1]]
     roundness = rng.pick([2, 3, 20])
@@ -119,7 +120,7 @@ def photographed(picture: Image, rng: Rng) -> Image:
 
 
 def _dimly_lit(picture: Image, rng: Rng) -> Image:
-    """By a lamp to one side, so that one corner may get a fifth of the light of another."""
+    """Lit from one side, so that one corner may get a fifth of the light of another."""
     slope = rng.uniform(-0.8, 0.8, 2)
     light = np.exp(np.add.outer(slope[0] * np.linspace(0, 1, 8), slope[1] * np.linspace(0, 1, 6)))
     light = (light * 255 * rng.uniform(0.5, 1) / light.max()).astype(np.uint8)
@@ -136,7 +137,7 @@ def _from_afar(picture: Image, rng: Rng) -> Image:
 
 
 def _printed(picture: Image, rng: Rng) -> Image:
-    """Ink spreads or starves, and a few packs give their suits other colours."""
+    """Ink prints heavier or lighter, and a few packs give their suits other colours."""
     if rng.chance(0.15):
         spread = (cv2.erode if rng.chance(0.5) else cv2.dilate)(picture, np.ones((2, 2), np.uint8))
         picture = cv2.addWeighted(picture, 0.4, spread, 0.6, 0)

@@ -1,7 +1,7 @@
 """Training the built-in reader. The same inputs, seed and steps make the same model."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
@@ -9,14 +9,37 @@ import cv2
 
 from vision.recognition.network.reader import THRESHOLD, BuiltinReader
 from vision.recognition.network.score_fusion import fuse_scores
-from vision.training.artwork import Artwork, load_artwork
+from vision.synthetic.packs.style import ALL_LETTERS, Style
+from vision.synthetic.rng import Rng
+from vision.training.artwork import DRAWN_PX, Artwork, load_artwork
 from vision.training.prerequisites import require_torch, require_writable
-from vision.training.reader.examples import examples
-from vision.training.reader.faces import Example
+from vision.training.reader.faces import Example, borrowed_face, drawn_face
+from vision.training.reader.no_cards import NoCards
+from vision.training.reader.photographing import framed, photographed
 from vision.training.reader.typefaces import HELD_OUT, TRAINED_ON, find_typefaces
 
 # Were index and pips always to agree, each network would learn to lean on the other's evidence.
 _MISPRINTED = 0.5
+_FACES_A_STYLE, _SHOTS_A_FACE, _NO_CARDS_A_STYLE = 8, 2, 5
+
+
+def examples(
+    seed: int, artwork: Artwork, typefaces: Sequence[Path], misprinted: float = 0.0
+) -> Iterator[Example]:
+    """With `misprinted`, that share of the drawn cards has indices that ignore its pips."""
+    rng = Rng(seed)
+    while True:
+        style = Style.random(int(rng.integers(2**62)), typefaces, ALL_LETTERS)
+        style = replace(style, size_px=DRAWN_PX)
+        faces = [
+            drawn_face(style, artwork, typefaces, rng, misprinted) for _ in range(_FACES_A_STYLE)
+        ]
+        no_cards = NoCards(style, [face.picture for face in faces], artwork, rng)
+        if artwork.faces:
+            faces.append(borrowed_face(artwork, rng))
+        shots = [framed(face, rng) for face in faces * _SHOTS_A_FACE]
+        for example in shots + [no_cards.any() for _ in range(_NO_CARDS_A_STYLE)]:
+            yield replace(example, picture=photographed(example.picture, rng))
 
 
 @dataclass(frozen=True)
@@ -30,11 +53,9 @@ class Tally:
 
 
 def check(
-    reader: BuiltinReader, examples: Iterable[Example], thresholds: Iterable[float]
+    reader: BuiltinReader, stream: Iterable[Example], thresholds: Iterable[float]
 ) -> list[Tally]:
-    answers = [
-        (example.card, *fuse_scores(*reader.scores(example.picture))) for example in examples
-    ]
+    answers = [(one.card, *fuse_scores(*reader.scores(one.picture))) for one in stream]
     return [_tally(answers, threshold) for threshold in thresholds]
 
 

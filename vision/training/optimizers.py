@@ -1,4 +1,4 @@
-"""Stepping a network's optimizers, at a rate that rises briefly and then falls to nothing."""
+"""Optimizers, with a learning rate that warms up and then decays linearly to zero."""
 
 from collections.abc import Iterable
 from typing import Self
@@ -6,17 +6,23 @@ from typing import Self
 import torch
 from torch import Tensor, nn
 
-_WARMING_STEPS = 200
+_WARMUP_STEPS = 200
 _MOMENTUM = 0.9
 _NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
 
 
-class Descent:
-    def __init__(self, steps: int, *optimizers: torch.optim.Optimizer) -> None:
-        def pace(step: int) -> float:
-            return min((step + 1) / _WARMING_STEPS, 1, 1.25 * (1 - step / steps))
+def make_repeatable(seed: int) -> None:
+    # With more threads, sums are taken in another order and the seed no longer fixes the model.
+    torch.set_num_threads(1)
+    torch.manual_seed(seed)
 
-        self._schedules = [torch.optim.lr_scheduler.LambdaLR(one, pace) for one in optimizers]
+
+class ScheduledOptimizers:
+    def __init__(self, steps: int, *optimizers: torch.optim.Optimizer) -> None:
+        def rate(step: int) -> float:
+            return min((step + 1) / _WARMUP_STEPS, 1, 1.25 * (1 - step / steps))
+
+        self._schedules = [torch.optim.lr_scheduler.LambdaLR(one, rate) for one in optimizers]
 
     @classmethod
     def with_muon(cls, network: nn.Module, steps: int) -> Self:

@@ -7,22 +7,22 @@ from vision.capture.cameras import Frame
 from vision.capture.health import Health
 from vision.locating.inspector import Inspector, State, crop_of
 from vision.pictures import Image, Quad
+from vision.thresholds import SLACK_S
 from vision.tracking.observer import Observation
-from vision.tracking.places import Place
-from vision.tracking.thresholds import SLACK_S
+from vision.tracking.selection.places import WatchedPlace
 
 _KEPT_STILLS = 4
 
 
-class Blindness:
+class BlindnessMonitor:
     def __init__(self, blind_s: float, inspector: Inspector) -> None:
         self._blind_s, self._inspector = blind_s, inspector
         self._seen_s: float | None = None
         self._until_s = -math.inf
         self._stills: deque[Image] = deque(maxlen=_KEPT_STILLS)
-        """Of the table at rest since then. Any of them may have a hand over a pack."""
+        """Pictures of the table at rest since the camera was blind. A hand may be in any."""
 
-    def watch(self, frame: Frame, health: Health, lead: Place | None) -> None:
+    def watch(self, frame: Frame, health: Health, lead: WatchedPlace | None) -> None:
         if self._seen_s is None:
             self._seen_s = frame.time_s
         if health.fault:
@@ -31,7 +31,7 @@ class Blindness:
             self._until_s = frame.time_s
             self._stills.clear()
         elif lead and lead.pulled_s is not None and lead.pulled_s > self._until_s:
-            # The pack is where it is being dealt from.
+            # A card has since been pulled, so the pack is known and cannot have come unseen.
             self._until_s = -math.inf
             self._stills.clear()
         self._seen_s = frame.time_s
@@ -40,8 +40,8 @@ class Blindness:
         if self._until_s > -math.inf:
             self._stills.append(image)
 
-    def may_hide_arrival(self, place: Place) -> bool:
-        """Unless the place has since been seen bare."""
+    def may_hide_arrival(self, place: WatchedPlace) -> bool:
+        """False if the place has been seen empty since the camera was last blind."""
         tracker, quad = place.tracker, place.region.quad
         if tracker.seen.state is State.EMPTY or tracker.interval.arrived_s >= self._until_s:
             return False

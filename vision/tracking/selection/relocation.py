@@ -1,4 +1,4 @@
-"""Finding a followed pack again, after a knock or when its corners have strayed."""
+"""Finding a followed pack again, after camera motion or when its corners have drifted."""
 
 import math
 
@@ -17,17 +17,17 @@ from vision.pictures import (
     straighten,
 )
 from vision.recognition.reader import Reader
+from vision.thresholds import THRESHOLDS
 from vision.tracking.appearance import Appearance
 from vision.tracking.observer import is_vacated
-from vision.tracking.places import Place
-from vision.tracking.thresholds import THRESHOLDS
+from vision.tracking.selection.places import WatchedPlace
 
 
-def has_moved_to(place: Place, found: Inspection, image: Image, reader: Reader) -> bool:
-    """Whether what was found is the pack that has gone astray from this place."""
+def has_moved_to(place: WatchedPlace, found: Inspection, image: Image, reader: Reader) -> bool:
+    """Whether what was found is the pack that has been lost from this place."""
     tracker, middle = place.tracker, place.region.quad.mean(axis=0)
     if found.state is State.SEATED and not (place.has_face or place.is_proven):
-        # What passed for an empty box may have been a tile. The face gets a place of its own.
+        # What looked like an empty box may have been a tile. The face gets a place of its own.
         return False
     resized = place.last_card is not None and not place.is_like_in_size(found.quad)
     if resized and _card_at(found.quad, image, reader) is None:
@@ -40,7 +40,7 @@ def has_moved_to(place: Place, found: Inspection, image: Image, reader: Reader) 
         is_box = found.boxed and place.region.boxed and place.is_like_in_size(found.quad)
         if not is_box or place.last_card is None:
             return is_box
-        # A pile or a scrap can pass for a box, so one that is far off must show a card to come.
+        # A pile or a scrap can look like a box, so one that is far off must show an undealt card.
         return _card_at(found.quad, image, reader) not in (None, *place.cards_gone)
     if tracker.settled is None or not place.has_face:
         return False
@@ -62,13 +62,15 @@ def _card_at(quad: Quad, image: Image, reader: Reader) -> str | None:
 
 
 def _shows_the_table(home: Quad, quad: Quad, image: Image, locator: Locator) -> bool:
-    """Where a bare pack was, so that all of it has been moved."""
+    """Whether the table shows where a bare pack was, so that all of it has been moved."""
     crop = crop_of(image, home)
     return is_vacated(locator.inspector.inspect(crop, home), crop, home, quad, crop_of(image, quad))
 
 
-def better_corners(place: Place, image: Image, locator: Locator, reader: Reader) -> Quad | None:
-    """For a face that is refused: other corners that have it read, or that are plainly surer."""
+def better_corners(
+    place: WatchedPlace, image: Image, locator: Locator, reader: Reader
+) -> Quad | None:
+    """Other corners for a refused face, if they get it read or are clearly more certain."""
     part_way = place.tracker.has_stopped_part_way()
     if part_way and (place.region.boxed or place.is_proven):
         return None
@@ -80,23 +82,23 @@ def better_corners(place: Place, image: Image, locator: Locator, reader: Reader)
 
 
 def _window_in(
-    quad: Quad, place: Place, image: Image, locator: Locator, reader: Reader
+    quad: Quad, place: WatchedPlace, image: Image, locator: Locator, reader: Reader
 ) -> Quad | None:
-    """If these corners take in a pale lid, and the face is read more surely without it."""
+    """The box's window, if these corners include a pale lid and the face reads better without."""
     window = locator.window_in(image, quad)
     if window is None:
         return None
     outer, inner = (reader.read(straighten(image, each)) for each in (quad, window.quad))
-    is_news = inner.card != place.last_card or inner.card == outer.card
-    if inner.card is None or inner.confidence <= outer.confidence or not is_news:
+    is_new = inner.card != place.last_card or inner.card == outer.card
+    if inner.card is None or inner.confidence <= outer.confidence or not is_new:
         return None
-    # A court's frame passes for a window too.
+    # A court's frame looks like a window too.
     may_be_a_frame = outer.card is not None or place.is_dealing(place.tracker.time_s)
     return None if is_court(inner.card) and may_be_a_frame else window.quad
 
 
 def _other_corners(
-    place: Place, image: Image, locator: Locator, reader: Reader, *, part_way: bool
+    place: WatchedPlace, image: Image, locator: Locator, reader: Reader, *, part_way: bool
 ) -> Quad | None:
     home = place.region.quad
     turned = quarter_turned(home)
@@ -116,12 +118,12 @@ def _other_corners(
         return found.quad
     if part_way:
         return None
-    surer = found.certainty > THRESHOLDS.surely and not place.tracker.seen.certain
+    surer = found.certainty > THRESHOLDS.very_certain and not place.tracker.seen.certain
     surer &= found.boxed or not place.region.boxed
     # The last card, stopped part way out, is easily found and read, but is not where the pack is.
     sliding = place.tracker.interval.saw_a_slide and place.has_face
     stopped = sliding or (place.tracker.seen.paused_at is not None and not found.boxed)
-    no_news = (None, place.last_card) if stopped else (None,)
+    known = (None, place.last_card) if stopped else (None,)
     for each in filter(None, (found, locator.card_around(image, found))):
         quad = facing_as(each.quad, home)
         # A court can be read from its frame alone, but a pack that is being dealt does not shrink.
@@ -130,6 +132,6 @@ def _other_corners(
             shrunk and place.is_dealing(place.tracker.time_s)
         ):
             card = _card_at(quad, image, reader)
-            if card not in no_news or (card is None and surer and each is found and not sliding):
+            if card not in known or (card is None and surer and each is found and not sliding):
                 return quad
     return None

@@ -1,12 +1,12 @@
-"""When to search the whole picture, which costs as much as several looks at one place."""
+"""When to search the whole picture, which costs as much as several inspections."""
 
 from vision.capture.health import has_moved
 from vision.pictures import Image
-from vision.tracking.places import Place
-from vision.tracking.thresholds import SLACK_S, THRESHOLDS
+from vision.thresholds import SLACK_S, THRESHOLDS
+from vision.tracking.selection.places import WatchedPlace
 
 _STILL_PICTURE_WAITS = 5
-_CLOSER_LOOK_EVERY = 4
+_ZOOM_EVERY = 4
 
 
 class SearchSchedule:
@@ -15,9 +15,9 @@ class SearchSchedule:
         self._thumbnail: Image | None = None
         self._searches = 0
         self.still_searches = 0
-        """In a row, of a picture that had not changed since the search before."""
+        """Searches in a row of a picture that had not changed since the search before."""
 
-    def is_due(self, time_s: float, thumbnail: Image, lead: Place | None) -> bool:
+    def is_due(self, time_s: float, thumbnail: Image, lead: WatchedPlace | None) -> bool:
         wait_s = THRESHOLDS.search_s
         if lead and time_s - lead.in_place_s > THRESHOLDS.settle_s:
             if lead.has_face and lead.tracker.seen.changed and lead.tracker.seen.slide is not None:
@@ -31,17 +31,17 @@ class SearchSchedule:
         waited_s = time_s - self.searched_s + SLACK_S
         if waited_s <= wait_s:
             return False
-        closer_look_due = lead is None and self.still_searches == 0
-        return closer_look_due or waited_s > _STILL_PICTURE_WAITS * wait_s or self._moved(thumbnail)
+        zoom_due = lead is None and self.still_searches == 0
+        return zoom_due or waited_s > _STILL_PICTURE_WAITS * wait_s or self._moved(thumbnail)
 
     def begin(self, time_s: float, thumbnail: Image, *, unfound: bool) -> int:
-        """Returns the zoom. With no pack found, a picture that comes to rest gets a closer look."""
+        """Returns the zoom. With no pack found, a picture that comes to rest is zoomed in on."""
         self.still_searches = 0 if self._moved(thumbnail) else self.still_searches + 1
         self.searched_s, self._thumbnail, self._searches = time_s, thumbnail, self._searches + 1
-        closer = self.still_searches == 1 or self._searches % _CLOSER_LOOK_EVERY == 0
+        closer = self.still_searches == 1 or self._searches % _ZOOM_EVERY == 0
         return 2 if unfound and closer else 1
 
-    def hasten(self) -> None:
+    def search_sooner(self) -> None:
         self._thumbnail, self.searched_s = None, self.searched_s - THRESHOLDS.search_s / 2
 
     def _moved(self, thumbnail: Image) -> bool:

@@ -1,21 +1,21 @@
-"""Saying when pictures come but cards cannot be followed in them, and why."""
+"""Reporting when pictures come but cards cannot be followed in them, and why."""
 
 from collections.abc import Sequence
 
-from vision import diagnosis
 from vision.capture.cameras import Frame
-from vision.capture.health import Fault, Health, has_moved
+from vision.capture.health import FrameFault, Health, has_moved
+from vision.diagnosis.advice import DARK, why_unfound, why_unreadable
 from vision.locating.inspector import State
 from vision.pictures import Image, face_in_evidence
 from vision.recognition.reader import Reader
 from vision.sightings import MotionStarted, Sighting, Transition, Usability
-from vision.tracking.packs import PackFinder
-from vision.tracking.thresholds import SLACK_S, THRESHOLDS
+from vision.thresholds import SLACK_S, THRESHOLDS
+from vision.tracking.selection.pack_finder import PackFinder
 from vision.tracking.tracker import Tracker
 
 _OF_FAULT = {
-    Fault.DARK: diagnosis.DARK,
-    Fault.TORN: "The pictures arrive torn. Check the camera's cable, or set a smaller size.",
+    FrameFault.DARK: DARK,
+    FrameFault.TORN: "The pictures arrive torn. Check the camera's cable, or set a smaller size.",
 }
 _LOST = "The pack cannot be made out. Check the camera's aim, its focus and the light."
 _COVERED = "Something is lying over the pack. Take it away."
@@ -29,12 +29,12 @@ _IGNORED_PULLS = 3
 _SLOW_STEPS = 6
 _LONGEST_STEP_S = 0.25
 _READ_TO_CLEAR = 3
-"""Some cards read in any picture, as an ace does in a mirror."""
+"""Cards to read before a warning ends. One is not enough: an ace reads even in a mirror."""
 
 
 class UsabilityMonitor:
     def __init__(self) -> None:
-        self._told: str | None = None
+        self._reported: str | None = None
         self._blindness: str | None = None
         self._refusals_cause: str | None = None
         self._unfound_cause: str | None = None
@@ -44,7 +44,7 @@ class UsabilityMonitor:
         self._time_s = self._unfound_s = self._useless_s = self._covered_s = 0.0
 
     def count(self, frame: Frame) -> None:
-        """Of every frame that comes, even a repeat."""
+        """Call it for every frame that comes, even a repeat."""
         slow = frame.time_s - self._came_s > THRESHOLDS.briefest_face_s + SLACK_S
         self._came_s = frame.time_s
         self._slow_steps = min(max(self._slow_steps + (1 if slow else -1), 0), _SLOW_STEPS)
@@ -61,12 +61,8 @@ class UsabilityMonitor:
     ) -> list[Usability]:
         lead = finder.lead
         step_s, self._time_s = min(frame.time_s - self._time_s, _LONGEST_STEP_S), frame.time_s
-        box_gone = (
-            lead
-            and lead.observer.region.boxed
-            and lead.seen.state is State.EMPTY
-            and not lead.seen.boxed
-        )
+        is_empty = lead and lead.seen.state is State.EMPTY
+        box_gone = lead and is_empty and lead.observer.region.boxed and not lead.seen.boxed
         if lead and not box_gone:
             self._unfound_s, self._unfound_cause = 0.0, None
         elif len(thumbnails) > 1 and has_moved(thumbnails[-1], thumbnails[-2]):
@@ -77,10 +73,10 @@ class UsabilityMonitor:
         for sighting in events:
             if isinstance(sighting, Sighting) and lead:
                 self._learn_from(sighting, lead, reader)
-        self._weigh(health, lead, step_s)
+        self._update_blindness(health, lead, step_s)
         cause = _TOO_SLOW if self._too_slow else self._blindness or self._refusals_cause
         if self._unfound_s > THRESHOLDS.unfound_s:
-            self._unfound_cause = self._unfound_cause or diagnosis.why_unfound(frame.image)
+            self._unfound_cause = self._unfound_cause or why_unfound(frame.image)
             cause = cause or self._unfound_cause
         if self._covered_s > THRESHOLDS.unfound_s:
             cause = cause or _COVERED
@@ -88,12 +84,12 @@ class UsabilityMonitor:
             cause = cause or _OUTSIDE
         if finder.cards_laid_on >= _IGNORED_PULLS:
             cause = cause or _ONLY_A_PILE
-        if cause == self._told:
+        if cause == self._reported:
             return []
-        self._told = cause
+        self._reported = cause
         return [Usability(frame.time_s, cause)]
 
-    def _weigh(self, health: Health, lead: Tracker | None, step_s: float) -> None:
+    def _update_blindness(self, health: Health, lead: Tracker | None, step_s: float) -> None:
         """Useless time counts up and useful time down, so that an odd good frame hides nothing."""
         useless = bool(health.fault or (lead and lead.seen.state is State.UNSEEN))
         self._useless_s = min(
@@ -109,7 +105,7 @@ class UsabilityMonitor:
             return
         if sighting.shows == "unknown":
             face, quad = face_in_evidence(sighting.picture), lead.observer.region.quad
-            cause = diagnosis.why_unreadable(face, quad, reader)
+            cause = why_unreadable(face, quad, reader)
             # One refusal may be of a joker, or of a moment's blur.
             if cause is not None and cause == self._suspected:
                 self._refusals_cause = cause

@@ -6,26 +6,26 @@ from collections.abc import Sequence
 from vision.locating.inspector import State
 from vision.locating.search import Locator
 from vision.pictures import Image
-from vision.tracking.places import Place, Unseen
-from vision.tracking.thresholds import THRESHOLDS
+from vision.thresholds import THRESHOLDS
+from vision.tracking.selection.places import UnseenPeriod, WatchedPlace
 
 
-def weigh_piles(places: Sequence[Place]) -> None:
-    """Any of the places may yet prove to be the pack's, so each is weighed against the rest."""
+def check_piles(places: Sequence[WatchedPlace]) -> None:
+    """Any of the places may yet prove to be the pack's, so each is checked against the rest."""
     for pack in places:
         unseen = pack.unseen if pack.is_unsure else None
         if unseen and any(_may_have_left(pack, unseen, other) for other in places):
             pack.doubt()
 
 
-def weigh_cut_off_piles(pack: Place, image: Image, locator: Locator) -> None:
-    """These get no place, so nothing says when they came. They count if the pack came unseen."""
+def check_cut_off_piles(pack: WatchedPlace, image: Image, locator: Locator) -> None:
+    """Cards at the picture's edge are not tracked. They count only if the pack came unseen."""
     from_start = pack.unseen is not None and pack.unseen.from_start
     if from_start and any(not pack.touches(quad) for quad in locator.cut_off_cards(image)):
         pack.doubt()
 
 
-def _may_have_left(pack: Place, unseen: Unseen, other: Place) -> bool:
+def _may_have_left(pack: WatchedPlace, unseen: UnseenPeriod, other: WatchedPlace) -> bool:
     tracker, quad = pack.tracker, pack.region.quad
     is_leaving_now = not tracker.is_settled and other.found_s > tracker.interval.since_s
     if other.found_s <= unseen.since_s or is_leaving_now or other.touches(quad):

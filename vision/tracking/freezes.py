@@ -1,20 +1,20 @@
-"""Telling a frozen picture that has thawed from a still table at which the dealer moves again.
+"""Telling the end of a frozen picture from a still table at which the dealer moves again.
 
-Video compression leaves neither any noise, so only the way in which they end tells them apart.
+Video compression removes the noise from both. A freeze shows only in that it ends with a jump.
 """
 
 from vision.capture.health import Health
 from vision.locating.inspector import State
+from vision.thresholds import THRESHOLDS
 from vision.tracking.appearance import Appearance
 from vision.tracking.observer import Observation
-from vision.tracking.thresholds import THRESHOLDS
 
-_IN_SIGHT = (State.EMPTY, State.SEATED, State.SLIDING)
+_VISIBLE = (State.EMPTY, State.SEATED, State.SLIDING)
 _NARROWEST_STRIP = 0.06
 
 
 def is_jump(last: Observation, seen: Observation, health: Health) -> bool:
-    """Whether no dealer could have got from the one to the other in a frame, starting from rest."""
+    """Whether no dealer, starting from rest, could make this much change in one frame."""
     before, after = last.appearance, seen.appearance
     if not (before and after):
         return False
@@ -25,7 +25,7 @@ def is_jump(last: Observation, seen: Observation, health: Health) -> bool:
         vanished = seen.state is State.SEATED and not seen.is_touched
         vanished &= health.still_s > THRESHOLDS.still_hand_s
         return sudden and (vanished or (sliding and not seen.is_half_hidden))
-    if last.state not in _IN_SIGHT or seen.state not in _IN_SIGHT:
+    if last.state not in _VISIBLE or seen.state not in _VISIBLE:
         return False
     if last.state is State.EMPTY:
         has_card = seen.state is State.SEATED or (seen.state is State.SLIDING and seen.certain)
@@ -34,7 +34,7 @@ def is_jump(last: Observation, seen: Observation, health: Health) -> bool:
         # A finger or its shadow can come as quickly, so only a reading tells.
         return False
     residual = before.residual(after)
-    if residual is None or residual.alike or not before.has_print:
+    if residual is None or residual.alike or not before.has_ink:
         return False
     if last.paused_at is not None:
         verdict = _jumped_from_a_stop(last.paused_at, before, after, seen, moved_share)

@@ -41,7 +41,7 @@ def read_picture(reader: Reader, image: Image) -> Reading:
     if image.shape == EVIDENCE_SHAPE:
         return reader.read(face_in_evidence(image))
     if isinstance(reader, EnrolledReader) and reader.dark_stock:
-        # Black stock that is cropped to the card has no edge to be found by.
+        # A cropped picture of a black card has no edge for the detector to find.
         cropped = reader.read(straighten(image, _whole(image)))
         if cropped.card:
             return cropped
@@ -59,7 +59,7 @@ def read_picture(reader: Reader, image: Image) -> Reading:
 
 
 def faces_with_shares(image: Image) -> list[tuple[float, Image]]:
-    """Each likely face, straightened, the likeliest first, after its share of the picture."""
+    """The share of the picture and the straightened face of each card, the likeliest first."""
     if image.shape == EVIDENCE_SHAPE:
         return [(1.0, face_in_evidence(image))]
     quads = (_fitted(image, quad) for quad in _cards_in(image))
@@ -106,7 +106,7 @@ def _is_sure(found: Inspection) -> bool:
 
 
 def _is_part_of(inner: Quad, outer: Inspection) -> bool:
-    """A panel in a court's picture, or one pip, can pass for a small card."""
+    """A panel in a court's picture, or one pip, can look like a small card."""
     smaller = area_of(inner) < 0.7 * area_of(outer.quad)
     return _is_sure(outer) and smaller and contains(outer.quad, inner.mean(axis=0))
 

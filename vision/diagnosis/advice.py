@@ -31,7 +31,7 @@ _MOST_HIDDEN = 0.15
 _MOST_EDGE_SPREAD = 0.034
 """How wide the edge of a pip may be, as a share of the window's width."""
 _WHOLE_PX, _LEAST_CONTRAST, _BLURRED_EDGE_PX = (320, 240), 80, (9, 25)
-"""An edge that is wider still is a pool of light."""
+"""An edge wider than the upper limit is uneven light, not blur."""
 _MOST_FLICKER = 0.008
 """The usual swing of a row's level, as a share of that level."""
 
@@ -91,7 +91,7 @@ def _width_px(window: Quad) -> float:
 
 
 def _flicker(thumbnails: Sequence[Image]) -> float:
-    """Of quick swings in the whole picture, and of bands that roll along either side of it.
+    """The strength of quick swings in the whole picture, or of bands that roll across it.
 
     Medians leave out hands. A drifting exposure is neither quick nor banded.
     """

@@ -12,14 +12,14 @@ from vision.locating.region import Region, distance_between, facing_as
 from vision.pictures import Quad, overlap, side_lengths
 from vision.recognition.reader import NoReader, Reader
 from vision.sightings import MotionStarted, Sighting, Transition
+from vision.thresholds import SLACK_S, THRESHOLDS
 from vision.tracking.runs import Run
-from vision.tracking.thresholds import SLACK_S, THRESHOLDS
 from vision.tracking.tracker import Events, Tracker
 
 _MAY_HIDE_A_PULL = (Transition.FOUND, Transition.LOADED, Transition.COVERED)
 
 
-class Rank(IntEnum):
+class Priority(IntEnum):
     """How likely a place is to be the pack's."""
 
     NOTHING = 0
@@ -32,7 +32,7 @@ class Rank(IntEnum):
 
 
 @dataclass(frozen=True)
-class Unseen:
+class UnseenPeriod:
     """The time in which a face came to lie in a place, when a card may have left unseen."""
 
     since_s: float
@@ -42,33 +42,33 @@ class Unseen:
 
 
 @dataclass(eq=False)
-class Place:
+class WatchedPlace:
     tracker: Tracker
     found_s: float
-    """When it is first known to have been there."""
+    """The earliest time at which it is known to have been there."""
     is_pile: bool = False
     given: bool = False
     pulled_s: float | None = None
     changes: int = 0
-    """How often one face has given way to another in plain sight."""
+    """How often one face has given way to another in full view."""
     cards_laid_on: int = 0
-    """Since one last left."""
+    """Counted since a card last left."""
     doubtful: bool = False
     """Its face came after a gap or with a pile, and no card has left it since."""
-    unseen: Unseen | None = None
-    """Until a card is seen to leave."""
-    untold_doubt: Sighting | None = None
+    unseen: UnseenPeriod | None = None
+    """Kept until a card is seen to leave."""
+    pending_doubt: Sighting | None = None
     """The sighting to repeat as doubted, once that cannot be taken for the end of a movement."""
     refitted: Run | None = None
     """The last refused face for which better corners were sought."""
     last_card: str | None = None
-    """The last that was read here, unless the place has since been empty."""
+    """The last card that was read here, unless the place has since been empty."""
     cards_gone: set[str] = field(default_factory=set)
-    """Those that were read here before it."""
+    """Every card that was read here before it. Any of them may now top a pile."""
     has_rested: bool = False
     """A face has lain here for longer than one that is carried past."""
     in_place_s: float = float("-inf")
-    """When it was last not astray."""
+    """The last time at which it was not lost."""
 
     @property
     def region(self) -> Region:
@@ -93,21 +93,21 @@ class Place:
 
     @property
     def is_known(self) -> bool:
-        """Clutter can pass for a window or an unknown face, and must not hide a pack laid on it."""
+        """Clutter can look like a window or an unknown face. It must not hide a pack on it."""
         return self.is_proven or self.is_pile or self.shows_card
 
     @property
-    def may_show_no_soda(self) -> bool:
+    def soda_in_doubt(self) -> bool:
         return self.doubtful or self.changes > 0
 
     @property
     def is_unsure(self) -> bool:
-        """Its face passes for the soda so far, and a pile may still say otherwise."""
+        """Whether its face is taken for the soda so far, though a pile may disprove that."""
         return self.unseen is not None and not (self.doubtful or self.is_pile)
 
     @property
-    def is_astray(self) -> bool:
-        """What should be in this place is not, and no hand explains it."""
+    def is_lost(self) -> bool:
+        """Whether the pack or box is no longer here, with no hand to explain that."""
         seen = self.tracker.seen
         in_box = seen.boxed and self.region.boxed
         match seen.state:
@@ -123,25 +123,25 @@ class Place:
                 return True
 
     @property
-    def rank(self) -> Rank:
+    def priority(self) -> Priority:
         settled = self.tracker.settled
         if self.is_pile or settled is None or self.tracker.unseen_s > THRESHOLDS.unusable_s / 2:
-            return Rank.NOTHING
+            return Priority.NOTHING
         if self.is_proven and self.has_face:
-            return Rank.BEING_DEALT
+            return Priority.BEING_DEALT
         if self.shows_box and (self.is_proven or self.last_card):
-            return Rank.BOX_IN_USE
+            return Priority.BOX_IN_USE
         if self.last_card:
-            return Rank.CARD
+            return Priority.CARD
         if not self.has_face:
             is_there = self.tracker.time_s - self.in_place_s < THRESHOLDS.vanished_s / 2
-            return Rank.EMPTY_BOX if self.shows_box and is_there else Rank.NOTHING
+            return Priority.EMPTY_BOX if self.shows_box and is_there else Priority.NOTHING
         face = settled.best.appearance
-        if settled.best.card_share < THRESHOLDS.card_like or not (face and face.has_print):
-            return Rank.NOTHING
+        if settled.best.card_share < THRESHOLDS.card_like or not (face and face.has_ink):
+            return Priority.NOTHING
         if self.shows_box:
-            return Rank.UNKNOWN_IN_BOX
-        return Rank.NOTHING if self.doubtful else Rank.UNKNOWN_FACE
+            return Priority.UNKNOWN_IN_BOX
+        return Priority.NOTHING if self.doubtful else Priority.UNKNOWN_FACE
 
     def is_dealing(self, time_s: float) -> bool:
         return self.pulled_s is not None and time_s - self.pulled_s < THRESHOLDS.dealing_s
@@ -164,14 +164,14 @@ class Place:
         # A pack that was found while it was being set down has come to rest a little way off.
         seen = self.tracker.seen
         stale = not seen.changed and (seen.slide is not None or seen.paused_at is not None)
-        sure = found.state is State.SEATED and found.certainty > THRESHOLDS.surely
+        sure = found.state is State.SEATED and found.certainty > THRESHOLDS.very_certain
         return self.fits(found.quad) and not (stale and sure)
 
     def doubt(self) -> None:
-        self.doubtful, self.untold_doubt = True, self.tracker.sighting
+        self.doubtful, self.pending_doubt = True, self.tracker.sighting
 
-    def disproves(self, other: "Place") -> bool:
-        """A mat or a tile can pass for a box, until a card is read on it, or of another size."""
+    def disproves(self, other: "WatchedPlace") -> bool:
+        """Whether the other is a mat or a tile: a card is read on it, or is of another size."""
         unproven = other.last_card is None and other.pulled_s is None
         if not (self.shows_card and self.tracker.is_settled and unproven):
             return False
@@ -181,8 +181,8 @@ class Place:
         )
         return other_size or (other.tracker.is_settled and self.touches(other.region.quad))
 
-    def rivals(self, lead: "Place", time_s: float) -> bool:
-        """Whether it is still worth watching beside the lead."""
+    def is_worth_watching(self, lead: "WatchedPlace", time_s: float) -> bool:
+        """Whether it may yet take the lead, or is a pile that must be remembered."""
         if lead.has_face and lead.is_dealing(time_s):
             return False
         is_the_lead = lead.shows_card and lead.tracker.is_settled and self.fits(lead.region.quad)
@@ -194,7 +194,7 @@ class Place:
         if self.tracker.is_settled:
             return not (self.has_face or self.shows_box)
         lost_s = time_s - max(self.found_s, self.tracker.interval.since_s)
-        return lost_s > THRESHOLDS.search_s and self.is_astray
+        return lost_s > THRESHOLDS.search_s and self.is_lost
 
     def follow(self, frame: Frame, health: Health, reader: Reader) -> Events:
         if self.is_pile:
@@ -203,12 +203,12 @@ class Place:
                 return []
             reader = NoReader()
         events = [self._note(event) for event in self.tracker.follow(frame, health, reader)]
-        if self.untold_doubt and self.tracker.is_settled:
-            events.insert(0, replace(self.untold_doubt, transition=Transition.DOUBTED))
-            self.untold_doubt = None
+        if self.pending_doubt and self.tracker.is_settled:
+            events.insert(0, replace(self.pending_doubt, transition=Transition.DOUBTED))
+            self.pending_doubt = None
         if (run := self.tracker.settled) and self.tracker.is_settled and self.has_face:
             self.has_rested |= frame.time_s - run.start_s > THRESHOLDS.briefest_face_s
-        if not self.is_astray:
+        if not self.is_lost:
             self.in_place_s = frame.time_s
         if self.tracker.settled and not self.has_face:
             self.doubtful, self.changes, self.last_card, self.unseen = False, 0, None, None
@@ -238,7 +238,7 @@ class Place:
         return event
 
     def _was_laid_on(self) -> bool:
-        """As on a pile, or in a cut."""
+        """Whether a card slid in instead of out, as on a pile or in a cut."""
         interval = self.tracker.interval
         dealt = self.is_proven and (self.region.boxed or interval.ends_in_a_departure)
         return interval.slid_in and not dealt
@@ -246,5 +246,5 @@ class Place:
     def _note_unseen(self, sighting: Sighting) -> None:
         since_s, found = self.tracker.last_known_s, sighting.transition is Transition.FOUND
         from_start = found or (self.region.boxed and since_s == float("-inf"))
-        first = self.unseen or Unseen(since_s, since_s, from_start)
+        first = self.unseen or UnseenPeriod(since_s, since_s, from_start)
         self.unseen = replace(first, until_s=self.tracker.time_s)

@@ -1,0 +1,1 @@
+"""What is wrong with the camera or its picture, in words for the dealer."""

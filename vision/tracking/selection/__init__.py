@@ -1,0 +1,1 @@
+"""Choosing which of the cards and windows in view is the pack."""
