@@ -1,11 +1,12 @@
-"""A deck of corners cannot follow a deal, and the commands that would need it to say so."""
+"""A deck of corners cannot follow a deal, so the commands that follow one refuse it."""
 
-import cv2
 import numpy as np
 import pytest
 
 from tests.support import faro_hw
+from tests.vision.filming import command, refusal_in
 from vision.enrollment.deck import Deck
+from vision.synthetic.films import write_video
 from vision.synthetic.packs.pack import draw_card
 
 REASON = "close views of the cards' corners"
@@ -15,12 +16,9 @@ REASON = "close views of the cards' corners"
 def arguments(tmp_path):
     corners = {card: draw_card(card)[:130, :90] for card in ("7H", "2S")}
     Deck.of(corners, "corner").save(tmp_path / "corners.deck")
-    film = cv2.VideoWriter(
-        str(tmp_path / "film.avi"), cv2.VideoWriter.fourcc(*"MJPG"), 30, (320, 240)
+    write_video(
+        tmp_path / "film.avi", (np.full((240, 320, 3), at, np.uint8) for at in range(60, 90))
     )
-    for level in range(60, 90):
-        film.write(np.full((240, 320, 3), level, np.uint8))
-    film.release()
     return [
         "--camera",
         tmp_path / "film.avi",
@@ -32,9 +30,7 @@ def arguments(tmp_path):
 
 
 def test_run_refuses_it(arguments):
-    result = faro_hw("run", *arguments)
-    assert result.returncode == 2
-    assert REASON in result.stderr
+    assert REASON in refusal_in(command("run", *arguments))
 
 
 def test_doctor_fails_it(arguments):

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from tests.support import faro_hw
-from tests.vision.filming import command, complaint, dealing, drawn_faces
+from tests.vision.filming import command, dealing, drawn_faces, refusal_in
 from vision.capture.picture_files import load_picture
 from vision.enrollment.deck import Deck
 from vision.enrollment.labels import read_labels
@@ -28,7 +28,7 @@ def test_a_failed_pass_leaves_the_old_deck(tmp_path):
     write_video(tmp_path / "pass.mp4", dealing(["AS", "2S", "4S"]))
     (tmp_path / "d").write_text("old")
     result = command("enroll", tmp_path / "pass.mp4", "--out", tmp_path / "d")
-    assert "Face 3 should be the 3S, but it looks like the 4S" in complaint(result)
+    assert "Face 3 should be the 3S, but it looks like the 4S" in refusal_in(result)
     assert (tmp_path / "d").read_text() == "old"
 
 
@@ -73,7 +73,7 @@ def test_a_missing_camera_gives_one_line_and_no_noise_from_opencv(tmp_path):
 
 def test_bad_sources_each_get_one_message(tmp_path):
     def refusal(source, *flags):
-        return complaint(command("enroll", source, "--out", tmp_path / "d", *flags))
+        return refusal_in(command("enroll", source, "--out", tmp_path / "d", *flags))
 
     assert "names no picture" in refusal(tmp_path)
     (tmp_path / "AS.jpg").write_text("no picture")

@@ -6,7 +6,7 @@ import numpy as np
 import PIL.Image
 import pytest
 
-from tests.vision.filming import command, complaint, drawn_faces, scene_of
+from tests.vision.filming import command, drawn_faces, refusal_in, scene_of
 from vision.enrollment.deck import Deck
 from vision.enrollment.labels import read_labels
 
@@ -53,19 +53,19 @@ def test_an_unreadable_picture_gets_one_message_and_the_rest_are_read(deck, tmp_
     cv2.imwrite(str(good), drawn_faces()["7H"])
     bad.write_bytes(good.read_bytes()[:900])
     result = command("read", "--deck", deck, "--json", bad, good)
-    assert "bad.jpg cannot be read" in complaint(result)
+    assert "bad.jpg cannot be read" in refusal_in(result)
     assert [line["card"] for line in lines_of(result)] == [None, "7H"]
 
 
 def test_an_absent_or_enormous_picture_gets_one_message(deck, tmp_path):
-    assert "No such file" in complaint(command("read", "--deck", deck, tmp_path / "a.png"))
+    assert "No such file" in refusal_in(command("read", "--deck", deck, tmp_path / "a.png"))
     PIL.Image.new("1", (9000, 8000)).save(tmp_path / "a.png")
-    assert "64 megapixels" in complaint(command("read", "--deck", deck, tmp_path / "a.png"))
+    assert "64 megapixels" in refusal_in(command("read", "--deck", deck, tmp_path / "a.png"))
 
 
 def test_a_damaged_deck_gets_one_message(deck):
     deck.write_bytes(deck.read_bytes()[:-40])
-    assert "my.deck is damaged" in complaint(command("read", "--deck", deck, "any.jpg"))
+    assert "my.deck is damaged" in refusal_in(command("read", "--deck", deck, "any.jpg"))
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import pytest
 from PIL import ImageFont
 
 from tests.support import faro_hw
+from tests.vision.filming import command, refusal_in
 from vision.training.reader.typefaces import HELD_OUT, TRAINED_ON
 
 HAS_TORCH = bool(find_spec("torch") and find_spec("onnx"))
@@ -20,10 +21,7 @@ def fonts(tmp_path):
 
 
 def refusal(*arguments):
-    result = faro_hw("train", *arguments)
-    assert result.returncode == 2
-    assert "Traceback" not in result.stderr
-    return result.stderr
+    return refusal_in(command("train", *arguments))
 
 
 def test_a_model_that_could_not_be_written_is_refused_before_training(tmp_path):

@@ -3,6 +3,7 @@
 import functools
 import io
 import sys
+from collections import OrderedDict
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import replace
 from itertools import chain
@@ -15,6 +16,7 @@ from faro_hw.cli.main import main
 from vision.capture.cameras import Frame
 from vision.pictures import FACE_SIZE, shrink
 from vision.synthetic.packs.pack import draw_card, draw_pack
+from vision.synthetic.renderer import Renderer
 from vision.synthetic.scene import Scene
 from vision.synthetic.stage import Stage
 
@@ -31,12 +33,39 @@ def drawn_faces():
     return faces | {"joker": joker, "blank": blank}
 
 
+def slow(*values, **options):
+    """A further case of a test that films a deal. Another case is in the default run."""
+    return pytest.param(*values, marks=pytest.mark.slow, **options)
+
+
+def seeds(count):
+    return [0, *map(slow, range(1, count))]
+
+
 def staged(stage=SMALL, **optics):
     return replace(stage, optics=replace(stage.optics, **optics))
 
 
+class CachingRenderer(Renderer):
+    """Many tests make the same moves at the same table, so recent pictures are shared."""
+
+    recent = OrderedDict()  # noqa: RUF012
+
+    def __init__(self, stage, textures, seed):
+        super().__init__(stage, textures, seed)
+        self._seed = seed
+
+    def render(self, moment):
+        key = self._seed, self.stage, moment
+        self.recent[key] = self.recent.pop(key, None) or super().render(moment)
+        if len(self.recent) > 250:
+            self.recent.popitem(last=False)
+        return self.recent[key]
+
+
 def scene_of(cards, stage=SMALL, seed=0, **others):
-    return Scene({card: drawn_faces()[card] for card in cards}, stage, seed, **others)
+    with patch("vision.synthetic.scene.Renderer", CachingRenderer):
+        return Scene({card: drawn_faces()[card] for card in cards}, stage, seed, **others)
 
 
 def dealing(cards, stage=SMALL):
@@ -64,7 +93,7 @@ def command(*arguments, typed=""):
     return SimpleNamespace(status=ending.value.code, out=out.getvalue(), err=err.getvalue())
 
 
-def complaint(result):
+def refusal_in(result):
     """The one message of a command that refused its input."""
     assert result.status == 2
     [message] = [line for line in result.err.splitlines() if not line[0].isdigit()]

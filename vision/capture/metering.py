@@ -81,7 +81,8 @@ def _find_exposure(settings: CameraSettings, card: Corners) -> CameraControls:
     low, high = 0, len(steps) - 1
     while low <= high:
         middle = (low + high) // 2
-        white = whites[middle] = _try(settings.with_controls(steps[middle]), card).white
+        trial = settings.with_controls(steps[middle])
+        white = whites[middle] = _try(trial, card, _FIXED_SETTLES_S).white
         if abs(white - _WHITE) <= _NEAR_ENOUGH:
             break
         low, high = (middle + 1, high) if white < _WHITE else (low, middle - 1)
@@ -129,7 +130,7 @@ def _opened(settings: CameraSettings) -> Iterator[tuple[UsbFeed | RpicamFeed, Li
             yield feed, camera
 
 
-def _try(settings: CameraSettings, card: Corners, settle_s: float = _FIXED_SETTLES_S) -> _Measure:
+def _try(settings: CameraSettings, card: Corners, settle_s: float) -> _Measure:
     with _opened(settings) as (_, camera):
         return _measure(camera, settings, card, settle_s)
 

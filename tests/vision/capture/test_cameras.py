@@ -18,7 +18,7 @@ from vision.pictures import to_jpeg
 from vision.settings import CameraSettings
 from vision.synthetic.films import write_video
 
-PATIENT = CameraSettings(width=256, height=120, stall_s=30)
+NO_STALL = CameraSettings(width=256, height=120, stall_s=30)
 RED = (76, 85, 255)
 """As full-range Y, U and V."""
 
@@ -30,7 +30,7 @@ def grey(level):
 @pytest.mark.parametrize(("name", "fps"), [("deal.mp4", 25), ("deal.avi", 10)])
 def test_a_file_gives_every_frame_at_its_own_time(tmp_path, name, fps):
     write_video(tmp_path / name, (grey(40 * step) for step in range(6)), fps)
-    with closing(open_camera(str(tmp_path / name), PATIENT)) as camera:
+    with closing(open_camera(str(tmp_path / name), NO_STALL)) as camera:
         frames = list(camera.frames())
     assert not camera.live
     assert [round(frame.image.mean() / 40) for frame in frames] == list(range(6))
@@ -39,18 +39,18 @@ def test_a_file_gives_every_frame_at_its_own_time(tmp_path, name, fps):
     )
 
 
-def test_a_missing_file_and_one_that_is_no_video_are_told_apart(tmp_path):
+def test_a_missing_file_and_one_that_is_no_video_get_different_messages(tmp_path):
     with pytest.raises(VisionError, match="no camera or video file"):
-        open_camera(str(tmp_path / "deal.mp4"), PATIENT)
+        open_camera(str(tmp_path / "deal.mp4"), NO_STALL)
     (tmp_path / "deal.mp4").write_text("no video")
     with pytest.raises(VisionError, match="cannot be read as a video"):
-        open_camera(str(tmp_path / "deal.mp4"), PATIENT)
+        open_camera(str(tmp_path / "deal.mp4"), NO_STALL)
 
 
 def test_a_photograph_is_no_video(tmp_path):
     (tmp_path / "card.jpg").write_bytes(to_jpeg(grey(90), 90))
     with pytest.raises(VisionError, match="one picture, not a video"):
-        open_camera(str(tmp_path / "card.jpg"), PATIENT)
+        open_camera(str(tmp_path / "card.jpg"), NO_STALL)
 
 
 @contextmanager
@@ -88,7 +88,7 @@ def network_camera():
 def test_a_stream_gives_its_newest_frame_and_says_when_it_ends():
     with (
         network_camera() as (address, unplugged),
-        closing(open_camera(f"http://{address}/video", PATIENT)) as camera,
+        closing(open_camera(f"http://{address}/video", NO_STALL)) as camera,
     ):
         frames = camera.frames()
         first, dropped = next(frames), camera.dropped
@@ -102,7 +102,7 @@ def test_a_stream_gives_its_newest_frame_and_says_when_it_ends():
 
 def test_a_refused_stream_is_named_without_its_password(capfd):
     with network_camera() as (address, _), pytest.raises(VisionError) as refusal:
-        open_camera(f"http://dealer:secret@{address}/other?key=secret", PATIENT)
+        open_camera(f"http://dealer:secret@{address}/other?key=secret", NO_STALL)
     assert f"http://{address} cannot be opened" in str(refusal.value)
     assert "secret" not in str(refusal.value) + capfd.readouterr().err
 
@@ -131,7 +131,7 @@ def rpicam(tmp_path, monkeypatch):
 
 def test_the_pi_camera_gets_its_settings_and_is_stopped_afterwards(rpicam, tmp_path):
     rpicam(f"while True: send(*{RED})")
-    settings = PATIENT.model_copy(
+    settings = NO_STALL.model_copy(
         update={"shutter_us": 4000, "awb_gains": (1.5, 2.0), "mains_hz": 60}
     )
     with closing(open_camera("rpicam", settings)) as camera:
@@ -158,21 +158,21 @@ def test_the_pi_camera_gets_its_settings_and_is_stopped_afterwards(rpicam, tmp_p
 def test_a_stalled_camera_is_lost(rpicam, script, cause):
     rpicam(script)
     with (
-        closing(open_camera("rpicam", PATIENT.model_copy(update={"stall_s": 0.2}))) as camera,
+        closing(open_camera("rpicam", NO_STALL.model_copy(update={"stall_s": 0.2}))) as camera,
         pytest.raises(CameraLost, match=cause),
     ):
         list(islice(camera.frames(), 2000))
 
 
-def test_the_pi_cameras_own_complaint_is_passed_on(rpicam):
+def test_the_pi_cameras_own_error_message_is_passed_on(rpicam):
     rpicam("sys.exit('ERROR: *** no cameras available ***')")
     with pytest.raises(VisionError, match="no cameras available"):
-        open_camera("rpicam", PATIENT)
+        open_camera("rpicam", NO_STALL)
 
 
 def test_a_missing_rpicam_vid_and_a_padded_width_are_refused(rpicam):
     with pytest.raises(VisionError, match="apt install"):
-        open_camera("rpicam", PATIENT)
+        open_camera("rpicam", NO_STALL)
     with pytest.raises(VisionError, match="multiple of 128"):
         open_camera("rpicam", CameraSettings(width=800, height=600))
 
@@ -180,11 +180,11 @@ def test_a_missing_rpicam_vid_and_a_padded_width_are_refused(rpicam):
 @pytest.mark.parametrize("level", [8, 231])
 def test_the_pi_cameras_levels_are_full_range(rpicam, level):
     rpicam(f"while True: send({level}, 128, 128)")
-    with closing(open_camera("rpicam", PATIENT)) as camera:
+    with closing(open_camera("rpicam", NO_STALL)) as camera:
         assert np.all(next(camera.frames()).image == level)
 
 
-class Script:
+class ScriptedFeed:
     """A feed whose pictures the test sends."""
 
     name = remedy = ""
@@ -204,7 +204,7 @@ class Script:
 
 
 def test_a_repeat_of_a_picture_that_was_never_delivered_is_fresh():
-    feed = Script()
+    feed = ScriptedFeed()
     feed.levels.put(1)
     with closing(LiveCamera(feed, stall_s=30)) as camera:
         frames = camera.frames()

@@ -16,6 +16,13 @@ from vision.settings import CameraSettings
 USB = CameraSettings(source=SOURCE, stall_s=30)
 
 
+@pytest.fixture(autouse=True)
+def quick_settling(monkeypatch):
+    """The simulated cameras take a new setting within a few frames."""
+    monkeypatch.setattr("vision.capture.metering._AUTOMATIC_SETTLES_S", 0.3)
+    monkeypatch.setattr("vision.capture.metering._FIXED_SETTLES_S", 0.1)
+
+
 def changed(**values):
     return USB.model_copy(update=values)
 
@@ -25,7 +32,7 @@ def picture(settings):
         return list(islice(camera.frames(), 2))[-1].image
 
 
-def test_an_opening_holds_the_frame_rate_and_undoes_what_another_program_fixed(monkeypatch):
+def test_opening_the_camera_fixes_the_frame_rate_and_undoes_what_another_program_fixed(monkeypatch):
     webcam = Webcam(monkeypatch)
     webcam.values |= {uvc.AUTO_EXPOSURE: 1, uvc.AUTO_FOCUS: 0, uvc.AUTO_WHITE: 0}
     picture(USB)
@@ -109,7 +116,7 @@ assert given["--metadata-format"] == "txt"
 for count in itertools.count():
     row = bytes([paper] * 8 + [paper // 4 + count % 2] * 8) * 16
     sys.stdout.buffer.write(row * 240 + bytes([128]) * 256 * 120)
-    lens = min(count / 10, 4.5)
+    lens = min(count, 4.5)
     notes.write(f"ColourGains=[ 1.914000, 1.602000 ]\\nLensPosition={lens:f}\\n\\n")
     time.sleep(0.002)
 """

@@ -1,21 +1,14 @@
 import pytest
 
-from tests.vision.filming import dealing, scene_of, timed
+from tests.vision.filming import dealing, scene_of, slow, timed
 from vision.enrollment.passes import Enroller
 from vision.errors import VisionError
 from vision.recognition.network.reader import BuiltinReader
-from vision.recognition.reader import EnrolledReader
+from vision.recognition.reader import EnrolledReader, NoReader
 from vision.settings import CameraSettings
 from vision.sightings import Reading
 
 ORDER = ["3S", "4S", "5S", "6S", "7S"]
-
-
-class KnowsNoCard:
-    """The built-in reader, as it is with an antique pack."""
-
-    def read(self, face):
-        return Reading(None, 0.0)
 
 
 @pytest.fixture(scope="module")
@@ -31,7 +24,7 @@ def enroll(pictures, order, checker):
 
 
 def test_a_sorted_pass_gives_a_deck_that_reads_its_cards(faces):
-    enroller = enroll(dealing(ORDER), ORDER, KnowsNoCard())
+    enroller = enroll(dealing(ORDER), ORDER, NoReader())
     assert enroller.finished
     reader = EnrolledReader(enroller.deck())
     assert [reader.read(faces[card]).card for card in ORDER] == ORDER
@@ -45,7 +38,7 @@ def test_squaring_cutting_and_pushing_back_enroll_nothing():
         yield from (scene.push_back(), scene.cover(20), scene.finger(10), scene.pull())
 
     pictures = (picture for move in moves() for part in (scene.rest(7), move) for picture in part)
-    enroller = enroll([*pictures, *scene.rest(7)], ORDER[:3], KnowsNoCard())
+    enroller = enroll([*pictures, *scene.rest(7)], ORDER[:3], NoReader())
     assert enroller.deck().cards == tuple(ORDER[:3])
 
 
@@ -53,15 +46,17 @@ def test_squaring_cutting_and_pushing_back_enroll_nothing():
     ("dealt", "cause"),
     [
         ("3S 4S 6S 7S", "4 faces showed, not 5. A card was skipped"),
-        ("3S 4S 5S 4S 7S", "Face 4 is a repeat of face 2"),
+        slow("3S 4S 5S 4S 7S", "Face 4 is a repeat of face 2"),
         ("3S 4S 4S 6S 7S", "Face 3 is a repeat of face 2"),
         ("3S 4H 5S 6S 7S", "Face 2 should be the 4S, but it looks like a red card"),
-        ("3S 4S 5S 6S 7S 8S", "too many cards"),
+        slow("3S 4S 5S 6S 7S 8S", "too many cards"),
     ],
 )
-def test_a_faulty_pass_is_refused_even_with_a_strange_pack(dealt, cause):
+def test_a_faulty_pass_is_refused_even_with_a_pack_that_the_builtin_reader_cannot_read(
+    dealt, cause
+):
     with pytest.raises(VisionError, match=cause):
-        enroll(dealing(dealt.split()), ORDER, KnowsNoCard()).deck()
+        enroll(dealing(dealt.split()), ORDER, NoReader()).deck()
 
 
 def test_two_cards_out_of_order_are_caught(builtin):
@@ -69,10 +64,11 @@ def test_two_cards_out_of_order_are_caught(builtin):
         enroll(dealing(["3S", "5S", "4S", "6S", "7S"]), ORDER, builtin).deck()
 
 
+@pytest.mark.slow
 def test_pips_alone_catch_a_rank_out_of_order():
     order = [rank + suit for suit in "HDS" for rank in "456"]
     with pytest.raises(VisionError, match=r"Face 8 should be the 5S.*another rank"):
-        enroll(dealing([*order[:7], "6S", "5S"]), order, KnowsNoCard()).deck()
+        enroll(dealing([*order[:7], "6S", "5S"]), order, NoReader()).deck()
 
 
 def test_a_shuffled_pass_doubts_only_what_was_not_read(builtin):

@@ -9,7 +9,7 @@ from vision.synthetic.stage import Stage
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_a_shape_survives_its_code_whichever_end_is_first(seed):
+def test_a_shape_is_encoded_and_decoded_whichever_end_is_first(seed):
     rng = np.random.default_rng(seed)
     turn = rng.uniform(0, 2 * np.pi)
     axes = np.array([[np.cos(turn), np.sin(turn)], [-np.sin(turn), np.cos(turn)]])

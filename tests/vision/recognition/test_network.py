@@ -115,7 +115,7 @@ def test_how_a_card_is_shown_does_not_matter(reader, pack, change):
     ],
     ids=["an index", "the middle pip", "half of an index"],
 )
-def test_a_covered_part_fools_nothing(reader, pack, rows, columns, most_refused):
+def test_a_covered_part_causes_no_misreading(reader, pack, rows, columns, most_refused):
     faces = ((card, covered(face, rows, columns)) for card, face in pack.items())
     assert len(read_all(reader, faces)) <= most_refused
 
@@ -129,7 +129,7 @@ def test_bad_pictures_of_many_packs_are_mostly_read_and_never_misread(reader):
     assert len(read_all(reader, faces)) < 0.15 * len(faces)
 
 
-def test_a_card_whose_indices_deny_its_pips_is_refused(reader):
+def test_a_card_whose_indices_contradict_its_pips_is_refused(reader):
     misprints = [("3S", "9"), ("TD", "4"), ("KH", "2"), ("6C", "Q")]
     faces = [
         draw_card(card, PLAIN, Borrowed(index=letter_index(rank, PLAIN)))

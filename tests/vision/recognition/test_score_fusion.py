@@ -34,7 +34,7 @@ def verdict(first, second, middle):
     ("sign", "rank"),
     [*zip("A1ET7JBQDДKRH", "AAAA7JJQQQKKK", strict=True), ("10", "T"), ("Kn", "J"), ("Es", "A")],
 )
-def test_three_witnesses_that_agree_name_the_card(sign, rank):
+def test_three_views_that_agree_name_the_card(sign, rank):
     assert verdict(index(sign, "H"), index(sign, "H"), body(rank, "H")) == rank + "H"
 
 
@@ -56,7 +56,7 @@ def test_an_unknown_index_is_refused_whatever_the_rest_says(rank):
     assert verdict(*[index(f"{rank} {UNKNOWN}", "S")] * 2, body(rank, "S")) is None
 
 
-def test_pips_confirm_an_oddly_cut_number_but_not_an_unknown_one():
+def test_pips_confirm_an_oddly_shaped_number_but_not_an_unknown_one():
     assert verdict(*[index(f"2 {UNKNOWN}", "S")] * 2, body("2", "S")) == "2S"
     assert verdict(*[index(UNKNOWN, "S")] * 2, body("2", "S")) is None
 
@@ -74,7 +74,7 @@ def test_indices_that_differ_are_refused_whichever_the_pips_support():
 
 
 @pytest.mark.parametrize("pips", [body("4", "D"), body("5", "H")])
-def test_pips_that_flatly_deny_the_indices_are_refused(pips):
+def test_pips_that_contradict_the_indices_are_refused(pips):
     assert verdict(index("5", "D"), index("5", "D"), pips) is None
 
 

@@ -36,7 +36,7 @@ def test_a_card_that_was_not_enrolled_is_not_taken_for_its_neighbour(faces):
     assert {reader.read(faces[card]).card for card in (*absent, "joker", "blank")} == {None}
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def bare(faces):
     """The pack with no indices."""
     bare = {card: faces[card].copy() for card in PACK}
@@ -45,28 +45,34 @@ def bare(faces):
     return bare
 
 
+@pytest.fixture(scope="module")
+def bare_reader(bare):
+    return EnrolledReader(Deck.of(bare))
+
+
 @pytest.mark.parametrize("card", ["6H", "4D"])
-def test_black_pips_beside_red_ones_are_no_card(bare, card):
-    reader, half = EnrolledReader(Deck.of(bare)), bare[card].shape[1] // 2
+def test_black_pips_beside_red_ones_are_no_card(bare, bare_reader, card):
+    half = bare[card].shape[1] // 2
     black = cv2.cvtColor(bare[card].min(axis=2), cv2.COLOR_GRAY2BGR)
-    assert reader.read(bare[card]).card == card
-    assert reader.read(np.hstack([bare[card][:, :half], black[:, half:]])).card is None
+    assert bare_reader.read(bare[card]).card == card
+    assert bare_reader.read(np.hstack([bare[card][:, :half], black[:, half:]])).card is None
 
 
-def test_two_fingertips_are_both_left_out(bare):
-    reader = EnrolledReader(Deck.of(bare))
+def test_two_fingertips_are_both_left_out(bare, bare_reader):
     for card in ("4H", "9D", "TC"):
         face = cv2.line(bare[card].copy(), (60, -20), (60, 45), (40, 50, 80), 44)
-        assert reader.read(cv2.circle(face, (180, -4), 24, (40, 50, 80), cv2.FILLED)).card == card
+        assert (
+            bare_reader.read(cv2.circle(face, (180, -4), 24, (40, 50, 80), cv2.FILLED)).card == card
+        )
 
 
 @pytest.mark.parametrize("card", ["2C", "3D", "5D", "8H", "KS"])
 @pytest.mark.parametrize("finger", [False, True])
-def test_lips_that_show_in_the_window_are_left_out(bare, card, finger):
+def test_lips_that_show_in_the_window_are_left_out(bare, bare_reader, card, finger):
     face = cv2.copyMakeBorder(bare[card], 18, 0, 16, 0, cv2.BORDER_CONSTANT, value=(50, 70, 70))
     if finger:
         cv2.line(face, (120, -20), (120, 45), (40, 50, 80), 44)
-    assert EnrolledReader(Deck.of(bare)).read(face).card == card
+    assert bare_reader.read(face).card == card
 
 
 @pytest.mark.parametrize("suit", "SHDC")
@@ -81,17 +87,26 @@ def test_pips_that_touch_a_lip_are_not_fingers(bare, suit):
     assert EnrolledReader(Deck.of(bare | {"A" + suit: ace})).read(face).card is None
 
 
+@pytest.fixture(scope="module", params=[3, 4, 5, 6])
+def stained_reader(bare, request):
+    """Each seven was enrolled with a stain of this radius."""
+    stain = (100, 185), request.param, (90,) * 3, cv2.FILLED
+    sevens = {card: cv2.circle(bare[card].copy(), *stain) for card in PACK if card[0] == "7"}
+    return EnrolledReader(Deck.of(bare | sevens))
+
+
 @pytest.mark.parametrize("suit", "SHDC")
-def test_a_stain_does_not_decide_between_a_six_and_a_seven_with_its_odd_pip_hidden(bare, suit):
+def test_a_stain_does_not_decide_between_a_six_and_a_seven_with_its_odd_pip_hidden(
+    bare, stained_reader, suit
+):
     face = cv2.line(bare["7" + suit].copy(), (100, -20), (100, 100), (70, 95, 140), 44)
-    for radius_px in (3, 4, 5, 6):
-        stained = cv2.circle(bare["7" + suit].copy(), (100, 185), radius_px, (90,) * 3, cv2.FILLED)
-        reader = EnrolledReader(Deck.of(bare | {"7" + suit: stained}))
-        assert reader.read(face).card in (None, "7" + suit)
+    assert stained_reader.read(face).card in (None, "7" + suit)
 
 
-def test_with_no_index_a_hidden_middle_pip_leaves_four_and_five_undecided(bare):
-    reader = EnrolledReader(Deck.of(bare))
-    assert reader.read(bare["5H"]).card == "5H"
+def test_with_no_index_a_hidden_middle_pip_leaves_four_and_five_undecided(bare, bare_reader):
+    assert bare_reader.read(bare["5H"]).card == "5H"
     for skin in ((120, 150, 205), (190, 205, 240), (50, 70, 105)):
-        assert reader.read(cv2.line(bare["5H"], (100, 140), (260, 140), skin, 56)).card is None
+        assert (
+            bare_reader.read(cv2.line(bare["5H"].copy(), (100, 140), (260, 140), skin, 56)).card
+            is None
+        )

@@ -45,7 +45,7 @@ def interval_of(words):
         "a pull",
         "a pull of which only the start shows",
         "a push and back",
-        "a push and back that ends in a poor look",
+        "a push and back that ends in an uncertain frame",
         "a pull, then the card carried back across",
         "the same, slowly",
         "two pulls",
@@ -60,12 +60,12 @@ def test_what_an_interval_shows(words, kind):
     assert interval_of(words).kind(third_faces=(), loading=False) is kind
 
 
-def test_one_poor_look_does_not_make_a_push_a_pull():
+def test_one_uncertain_frame_does_not_make_a_push_a_pull():
     assert not interval_of("0.2 0.37 0.2 0.55 seated").card_left
     assert interval_of("0.2 0.37 0.2 0.55 0.7 seated").card_left
 
 
-def test_one_poor_look_does_not_make_a_pull_a_card_laid_on():
+def test_one_uncertain_frame_does_not_make_a_pull_a_card_laid_on():
     interval = interval_of("0.75 0.2 0.4 0.55 0.7 seated")
     interval.spans[0].certain = False
     assert not interval.slid_in

@@ -5,8 +5,8 @@ import cv2
 import numpy as np
 import pytest
 
-from tests.vision.filming import SMALL, staged
-from tests.vision.tracking.rig import BARE, PACK, WIDE, Table
+from tests.vision.filming import SMALL, seeds, slow, staged
+from tests.vision.tracking.rig import BARE, PACK, WIDE, Table, loaded_table
 from vision.locating.inspector import Inspector
 from vision.pictures import face_in_evidence
 from vision.sightings import MotionStarted
@@ -21,7 +21,7 @@ PULLED = ["4H pulled", "KS pulled", "9C pulled", "AD pulled", "empty pulled"]
 
 @pytest.fixture
 def table(reader):
-    return Table(reader)
+    return loaded_table(reader)
 
 
 def ends_in_a_gap(shown, card):
@@ -32,7 +32,7 @@ def test_the_empty_box_shows_and_then_the_loaded_pack(table):
     assert table.opening == ["empty found", "5H loaded"]
 
 
-def test_a_card_at_rest_is_told_once(table):
+def test_a_card_at_rest_is_reported_once(table):
     table.play(table.rest(2))
     assert table.events == []
 
@@ -56,20 +56,18 @@ def test_the_evidence_is_small_and_reads_the_same(table, reader):
     ("stage", "others"),
     [
         pytest.param(BARE, {}, id="no box"),
-        pytest.param(
-            replace(WIDE, box=SILVER), {"dealer": DealerStyle(creep_mm=1.5)}, id="creeping"
-        ),
-        pytest.param(
+        slow(replace(WIDE, box=SILVER), {"dealer": DealerStyle(creep_mm=1.5)}, id="creeping"),
+        slow(
             replace(WIDE, box=WOOD, table=SKIN, table_finish="wood", hands=HandShape(SKIN)),
             {},
             id="box, table and hand of one colour",
         ),
-        pytest.param(staged(roll_degrees=217, tilt_degrees=45), {"fps": 15}, id="askew"),
-        pytest.param(staged(stretch=1.33, automatic=True), {"fps": 60}, id="stretched"),
-        pytest.param(staged(size_px=(720, 1280), noise=6, exposure=0.4), {"fps": 10}, id="dim"),
-        pytest.param(replace(SMALL, lighting=Lighting(flicker=0.1, shadow=0.55)), {}, id="bands"),
-        pytest.param(replace(WIDE, piles=((92, 0), (-100, 0))), {}, id="carried across the box"),
-        pytest.param(SMALL, {"dealer": DealerStyle(waiting_mm=5)}, id="a finger waits on the card"),
+        slow(staged(roll_degrees=217, tilt_degrees=45), {"fps": 15}, id="askew"),
+        slow(staged(stretch=1.33, automatic=True), {"fps": 60}, id="stretched"),
+        slow(staged(size_px=(720, 1280), noise=6, exposure=0.4), {"fps": 10}, id="dim"),
+        slow(replace(SMALL, lighting=Lighting(flicker=0.1, shadow=0.55)), {}, id="bands"),
+        slow(replace(WIDE, piles=((92, 0), (-100, 0))), {}, id="carried across the box"),
+        slow(SMALL, {"dealer": DealerStyle(waiting_mm=5)}, id="a finger waits on the card"),
     ],
 )
 def test_any_table_gives_the_pack_in_order(reader, stage, others):
@@ -85,9 +83,9 @@ def test_a_slow_pull_shows_no_new_card_until_the_card_is_out(table):
 
 
 @pytest.mark.parametrize("stage", [SMALL, BARE], ids=["box", "bare"])
-@pytest.mark.parametrize("share", [0.25, 0.5, 0.75])
+@pytest.mark.parametrize("share", [slow(0.25), 0.5, 0.75])
 def test_a_card_that_stops_part_way_is_no_unknown_face(reader, stage, share):
-    shown = Table(reader, stage=stage).pull(8, pause=(share, 30))
+    shown = loaded_table(reader, stage).pull(8, pause=(share, 30))
     assert shown in (["4H pulled"], ["5H pushed_back", "4H pulled"])
 
 
@@ -97,12 +95,12 @@ def test_a_card_pushed_out_and_back_is_the_same_card(table, reach):
 
 
 @pytest.mark.parametrize("stage", [SMALL, BARE], ids=["box", "bare"])
-@pytest.mark.parametrize("card", ["5H", "AD", "KS", "TC"])
+@pytest.mark.parametrize("card", ["5H", slow("AD"), "KS", slow("TC")])
 def test_the_same_card_twice_running_is_two_cards(reader, stage, card):
     assert Table(reader, [card, card], stage).pull() == [f"{card} pulled"]
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", seeds(4))
 def test_cards_that_look_alike_are_each_counted(reader, seed):
     cards = ["3S", "3C", "3D", "3H", "QD", "KS"]
     table = Table(reader, cards, seed=seed, fps=10)
@@ -110,7 +108,7 @@ def test_cards_that_look_alike_are_each_counted(reader, seed):
     assert shown == cards[1:]
 
 
-def test_a_palm_is_a_blind_spell_and_never_an_unknown_face(table):
+def test_a_palm_is_a_blind_period_and_never_an_unknown_face(table):
     assert table.play(table.scene.cover(45), table.rest()) == ["5H returned"]
 
 
@@ -120,26 +118,27 @@ def test_another_face_after_a_palm_is_not_taken_for_one_pull(table):
 
 def test_a_finger_on_the_middle_pip_does_not_make_a_five_a_four(table):
     assert set(table.play(table.scene.finger(40), table.rest())) <= {"5H unmoved"}
+    assert table.pull() == ["4H pulled"]
 
 
 def test_a_finger_that_rests_and_then_pulls_hides_no_card(table):
     assert table.play(table.scene.finger(20), table.scene.pull(), table.rest()) == ["4H pulled"]
 
 
-def test_a_change_of_light_is_no_news(table):
+def test_a_change_of_light_is_not_reported(table):
     assert table.play(table.scene.relight((90, 115, 150)), table.rest()) == []
     assert table.pull() == ["4H pulled"]
 
 
-@pytest.mark.parametrize("stranger", ["joker", "blank"])
-def test_an_unknown_face_is_told_once_it_has_lain_clear(reader, stranger):
-    table = Table(reader, ["5H", stranger, "KS"])
+@pytest.mark.parametrize("unknown", ["joker", "blank"])
+def test_an_unknown_face_is_reported_once_it_has_lain_clear(reader, unknown):
+    table = Table(reader, ["5H", unknown, "KS"])
     assert table.play(table.scene.pull(), table.rest(0.1)) == []
     assert table.play(table.rest(2.5)) == ["unknown pulled"]
     assert table.pull() == ["KS pulled"]
 
 
-def test_an_unknown_face_under_a_finger_is_told_when_it_leaves(reader):
+def test_an_unknown_face_under_a_finger_is_reported_when_it_leaves(reader):
     table = Table(reader, ["5H", "joker", "KS"], dealer=DealerStyle(waiting_mm=5))
     assert table.pull() + table.pull() == ["unknown pulled", "KS pulled"]
 
@@ -161,13 +160,13 @@ def test_a_pull_behind_bad_frames_is_a_gap(table, fault):
 
 
 @pytest.mark.parametrize("start", range(0, 30, 3))
-def test_a_blind_spell_of_just_the_setting_is_none_wherever_it_falls(table, start):
+def test_a_blind_period_exactly_as_long_as_the_setting_is_no_gap(table, start):
     table.play(table.scene.rest(start))
     table.miss(table.scene.pull(5), table.scene.rest(6))
     assert table.play(table.rest()) == ["4H changed"]
 
 
-def test_a_few_dropped_frames_are_no_blind_spell(table):
+def test_a_few_dropped_frames_are_no_blind_period(table):
     table.miss(table.rest(0.2))
     assert table.pull()[-1] == "4H pulled"
 
@@ -187,7 +186,7 @@ def blurred(pictures):
 
 
 @pytest.mark.parametrize("spoil", [grainy, under_an_arm, blurred])
-def test_a_card_that_is_poorly_seen_is_not_passed_over_in_silence(table, spoil):
+def test_a_card_that_is_poorly_seen_is_not_passed_over_unreported(table, spoil):
     scene = table.scene
     shown = table.play(spoil(chain(scene.pull(), table.rest(0.17), scene.pull())), table.rest())
     faces = [one.split()[0] for one in shown]
@@ -201,10 +200,10 @@ def test_a_card_that_a_slow_camera_shows_once_is_counted(reader):
     assert shown == ["4H pulled", "KS pulled"]
 
 
-@pytest.mark.parametrize(("frozen_from", "thawed_at"), [(0, 2), (2, 2), (2, 5)])
-def test_a_freeze_that_begins_or_ends_in_a_pull_is_a_gap(table, frozen_from, thawed_at):
+@pytest.mark.parametrize(("frozen_from", "resumed_at"), [(0, 2), (2, 2), (2, 5)])
+def test_a_freeze_that_begins_or_ends_in_a_pull_is_a_gap(table, frozen_from, resumed_at):
     pictures = [*table.rest(0.3), *table.scene.pull(5), *table.rest(0.5), *table.scene.pull(5)]
-    start, end = 9 + frozen_from, len(pictures) - 5 + thawed_at
+    start, end = 9 + frozen_from, len(pictures) - 5 + resumed_at
     pictures[start:end] = [pictures[start - 1]] * (end - start)
     assert ends_in_a_gap(table.play(pictures, table.rest()), "KS")
 
@@ -228,7 +227,8 @@ def test_a_card_bleached_by_glare_is_not_the_empty_box(table):
         cv2.fillConvexPoly(cv2.convertScaleAbs(picture, alpha=2), window, (255, 255, 255))
         for picture in table.rest(0.6)
     ]
-    assert not any("empty" in one for one in table.play(bleached, table.rest()))
+    table.play(bleached, table.rest())
+    assert [sighting.card for sighting in table.sightings] == ["5H"]
 
 
 def test_a_change_of_reader_has_the_face_read_again(reader, table):
@@ -236,15 +236,15 @@ def test_a_change_of_reader_has_the_face_read_again(reader, table):
     assert table.play(table.rest()) == ["5H unmoved"]
 
 
-@pytest.mark.parametrize("thawed_at", [-9, -4, 3], ids=["at rest", "in a pull", "after a pull"])
-def test_a_freeze_is_a_gap_though_compression_keeps_changing_its_pixels(reader, thawed_at):
+@pytest.mark.parametrize("resumed_at", [-9, -4, 3], ids=["at rest", "in a pull", "after a pull"])
+def test_a_freeze_is_a_gap_though_compression_keeps_changing_its_pixels(reader, resumed_at):
     table = Table(reader, ["9C", "4H", "KS"])
     pictures = [*table.rest(0.3), *table.scene.pull(), *table.rest(0.6), *table.scene.pull(6)]
-    end, rng = len(pictures) + thawed_at, np.random.default_rng(0)
+    end, rng = len(pictures) + resumed_at, np.random.default_rng(0)
     pictures += table.rest(0.6)
     ripples = rng.random((end - 9, *pictures[0].shape)) < 0.02
     pictures[9:end] = [cv2.add(pictures[8], ripple.astype(np.uint8)) for ripple in ripples]
-    assert ends_in_a_gap(table.play(pictures)[:1], "4H" if thawed_at < -6 else "KS")
+    assert ends_in_a_gap(table.play(pictures)[:1], "4H" if resumed_at < -6 else "KS")
 
 
 def test_one_long_freeze_does_not_excuse_the_next(table):
@@ -254,7 +254,7 @@ def test_one_long_freeze_does_not_excuse_the_next(table):
     assert ends_in_a_gap(table.play(pictures, table.rest()), "KS")
 
 
-def test_like_cards_that_each_show_in_one_frame_are_both_counted(reader):
+def test_similar_cards_that_each_show_in_one_frame_are_both_counted(reader):
     table, shown = Table(reader, ["9D", "3S", "3C"], fps=5), []
     for _ in range(2):
         list(chain(table.scene.pull(), table.scene.rest(3)))
@@ -263,7 +263,7 @@ def test_like_cards_that_each_show_in_one_frame_are_both_counted(reader):
     assert [one.split()[0] for one in shown] == ["3S", "3C"]
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", seeds(3))
 def test_a_black_glove_over_a_black_box_is_not_the_empty_box(reader, seed):
     black = (14, 14, 14)
     stage = replace(
@@ -280,8 +280,8 @@ def test_a_black_glove_over_a_black_box_is_not_the_empty_box(reader, seed):
 
 
 @pytest.mark.parametrize("stage", [WIDE, BARE], ids=["box", "bare"])
-@pytest.mark.parametrize("fps", [15, 20, 30])
-def test_a_card_carried_back_across_is_neither_counted_nor_hides_a_twin(reader, stage, fps):
+@pytest.mark.parametrize("fps", [15, slow(20), slow(30)])
+def test_a_card_carried_back_across_is_neither_counted_nor_hides_a_duplicate(reader, stage, fps):
     cards = ["5H", "KS", "9C", "9C", "AD", "4H"]
     table = Table(reader, cards, replace(stage, piles=((-100, 0),)), fps=fps)
     shown = [one for _ in cards[1:] for one in table.pull(round(fps / 4))]
@@ -290,9 +290,9 @@ def test_a_card_carried_back_across_is_neither_counted_nor_hides_a_twin(reader, 
 
 
 def test_a_finger_on_a_read_card_costs_few_inspections(table, monkeypatch):
-    inspect, looks = Inspector.inspect, []
-    monkeypatch.setattr(Inspector, "inspect", lambda *args: looks.append(1) or inspect(*args))
+    inspect, inspections = Inspector.inspect, []
+    monkeypatch.setattr(Inspector, "inspect", lambda *args: inspections.append(1) or inspect(*args))
     table.pull()
-    looks.clear()
+    inspections.clear()
     table.play(*(table.scene.finger(1, (0.45 + 0.03 * (at % 4), 0.92)) for at in range(40)))
-    assert len(looks) < 8
+    assert 0 < len(inspections) < 8

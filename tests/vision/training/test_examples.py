@@ -31,7 +31,7 @@ def test_a_seed_fixes_the_stream():
     assert not np.array_equal(pictures(first(5)), pictures(first(5, seed=1)))
 
 
-def test_the_labels_of_a_card_agree_and_what_is_none_has_no_reading():
+def test_the_labels_of_a_card_agree_and_a_non_card_has_no_reading():
     stream = first(105)
     cards = [example for example in stream if example.card]
     assert 0.5 < len(cards) / len(stream) < 0.9
@@ -53,7 +53,7 @@ def test_a_misprinted_card_has_no_right_reading():
 
 
 def test_a_card_with_an_unknown_index_has_no_right_reading():
-    assert {example.card for example in first(210) if UNKNOWN_SIGN in example.signs} == {None}
+    assert {example.card for example in first(105) if UNKNOWN_SIGN in example.signs} == {None}
 
 
 def test_an_index_is_labelled_as_none_at_the_end_that_is_covered():

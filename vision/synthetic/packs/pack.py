@@ -164,7 +164,8 @@ class _Sheet:
             ink, size = rng.choice([self.ink(suit), style.paper]), rng.uniform(0.012, 0.04)
             for side in (-1, 1):
                 self.pip("C", 0.5 + side * x, y, size, ink=ink)
-        for line, words in enumerate(["FARO TABLE", "PLAYING PACK", "No. 52"][: rng.randint(0, 3)]):
+        imprint = ["FARO TABLE", "PLAYING CARDS", "No. 52"]
+        for line, words in enumerate(imprint[: rng.randint(0, 3)]):
             y = 0.51 + height / 2 + 0.04 * line
             self.stamp(
                 typeset(words, style.typeface), style.black, 0.5, y, len(words) * 0.032, 0.026

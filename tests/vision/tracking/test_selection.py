@@ -5,8 +5,8 @@ import cv2
 import numpy as np
 import pytest
 
-from tests.vision.filming import SMALL, scene_of, staged
-from tests.vision.tracking.rig import BARE, PACK, WIDE, Table
+from tests.vision.filming import SMALL, scene_of, seeds, slow, staged
+from tests.vision.tracking.rig import BARE, PACK, WIDE, Table, loaded_table
 from vision.errors import VisionError
 from vision.pictures import scaled
 from vision.synthetic.scene import DealerStyle
@@ -26,9 +26,9 @@ def test_a_pack_that_is_carried_in_has_a_certain_soda(reader, stage):
     assert table.pull() == ["4H pulled"]
 
 
-@EITHER
+@pytest.mark.parametrize("stage", [slow(WIDE, id="box"), pytest.param(BARE, id="bare")])
 def test_piles_are_never_taken_for_the_next_pack(reader, stage):
-    table = Table(reader, stage=stage)
+    table = loaded_table(reader, stage)
     for _ in PACK:
         table.pull()
     assert faces(table.play(table.rest(6), table.scene.gather(), table.rest(1))) == []
@@ -39,8 +39,7 @@ def test_piles_are_never_taken_for_the_next_pack(reader, stage):
 @EITHER
 @pytest.mark.parametrize("knock", [(4, -3, 0), (14, 10, 3), (60, 25, 8), (130, 0, 0)])
 def test_the_pack_is_followed_when_the_camera_is_knocked(reader, stage, knock):
-    table = Table(reader, stage=stage)
-    table.pull()
+    table = loaded_table(reader, stage, pulls=1)
     shown = table.play(table.scene.nudge(*knock), table.rest(1))
     assert {one.split()[0] for one in shown} <= {"4H"}
     assert table.pull() == ["KS pulled"]
@@ -85,8 +84,8 @@ def test_a_face_that_came_while_the_camera_was_blind_is_no_certain_soda(reader, 
     assert faces(table.play(table.rest(1))) == ["4H gap"]
 
 
-def test_a_pull_under_a_palm_is_told_from_a_cut_by_the_pile(reader):
-    table = Table(reader, stage=WIDE)
+def test_a_pull_under_a_palm_is_distinguished_from_a_cut_by_the_pile(reader):
+    table = loaded_table(reader, WIDE)
     table.play(table.rest(1), list(table.scene.cover(30))[:20])
     list(chain(table.scene.pull(), table.rest(1)))
     shown = table.play(list(table.scene.cover(30))[10:], table.rest(1))
@@ -94,7 +93,7 @@ def test_a_pull_under_a_palm_is_told_from_a_cut_by_the_pile(reader):
 
 
 def test_a_hidden_first_pull_is_doubted_when_its_card_lands_later(reader):
-    table = Table(reader, stage=WIDE)
+    table = loaded_table(reader, WIDE)
     table.play(table.rest(1), list(table.scene.cover(30))[:20])
     unseen = list(chain(table.scene.pull(), table.rest(1)))
     no_pile_yet = [np.hstack([one[:, :270], unseen[0][:, 270:]]) for one in table.rest(0.5)]
@@ -107,7 +106,7 @@ def test_a_hidden_first_pull_is_doubted_when_its_card_lands_later(reader):
     [WIDE, BARE, staged(WIDE, centre=(0.77, 0.5))],
     ids=["box", "bare pack", "a pile half out of the picture"],
 )
-@pytest.mark.parametrize("wait_s", [0, 0.2, 3])
+@pytest.mark.parametrize("wait_s", [0, slow(0.2), slow(3)])
 def test_a_deal_that_is_joined_at_any_moment_has_a_doubtful_soda(reader, stage, wait_s):
     table = Table(reader, stage=stage, loaded=False)
     scene = table.scene
@@ -142,7 +141,7 @@ def test_given_corners_that_no_longer_fit_give_way_to_the_box(reader):
 
 def test_crossed_corners_are_refused(reader):
     with pytest.raises(VisionError, match="in order"):
-        Table(reader).pipeline.set_corners(((0, 0), (100, 100), (100, 0), (0, 100)))
+        loaded_table(reader).pipeline.set_corners(((0, 0), (100, 100), (100, 0), (0, 100)))
 
 
 def test_a_bare_table_has_no_pack(reader):
@@ -151,7 +150,7 @@ def test_a_bare_table_has_no_pack(reader):
 
 
 def test_a_camera_that_comes_back_at_another_size_is_followed(reader):
-    table = Table(reader, stage=SMALL)
+    table = loaded_table(reader, SMALL)
     larger = (
         cv2.resize(one, (640, 480))
         for one in chain(table.rest(1), table.scene.pull(), table.rest())
@@ -162,8 +161,7 @@ def test_a_camera_that_comes_back_at_another_size_is_followed(reader):
 @EITHER
 @pytest.mark.parametrize("knock", [(35, 0, 0), (0, 60, 0)])
 def test_cards_dealt_while_a_knocked_pack_is_sought_are_not_lost(reader, stage, knock):
-    table = Table(reader, stage=stage)
-    table.pull()
+    table = loaded_table(reader, stage, pulls=1)
     scene = table.scene
     shown = table.play(
         scene.nudge(*knock), scene.pull(4), table.rest(0.22), scene.pull(4), table.rest(1.5)
@@ -202,10 +200,9 @@ def test_blindness_casts_no_doubt_on_a_place_that_has_since_been_seen_bare(reade
     assert faces(table.play(table.scene.load(PACK, 45), table.rest(1))) == ["5H loaded"]
 
 
-@pytest.mark.parametrize("share", [0.15, 0.2, 0.3, 0.4, 0.6])
+@pytest.mark.parametrize("share", [0.15, slow(0.2), 0.3, slow(0.4), 0.6])
 def test_a_bare_packs_top_card_does_not_take_the_region_with_it(reader, share):
-    table = Table(reader, stage=BARE, dealer=DealerStyle(touch_mm=(-10, 36)))
-    table.pull()
+    table = loaded_table(reader, BARE, pulls=1, dealer=DealerStyle(touch_mm=(-10, 36)))
     errors = []
     for picture in table.scene.pull(8, pause=(share, 25)):
         table.play([picture])
@@ -214,14 +211,13 @@ def test_a_bare_packs_top_card_does_not_take_the_region_with_it(reader, share):
 
 
 def test_a_bare_pack_is_followed_from_under_a_resting_finger(reader):
-    table = Table(reader, stage=BARE, dealer=DealerStyle(waiting_mm=5))
-    table.pull()
+    table = loaded_table(reader, BARE, pulls=1, dealer=DealerStyle(waiting_mm=5))
     table.play(table.scene.nudge(-18, 8), table.rest(0.6))
     assert table.aim_error() < 0.08
     assert table.pull() == ["KS pulled"]
 
 
-def test_a_hidden_bare_pack_is_not_found_again_in_a_pile_with_a_like_card(reader):
+def test_a_hidden_bare_pack_is_not_found_again_in_a_pile_with_a_similar_card(reader):
     table = Table(reader, ["9D", "3S", "3C", "KS"], replace(BARE, piles=((110, 0),)))
     assert table.pull() + table.pull() == ["3S pulled", "3C pulled"]
     outline = cv2.convexHull(scaled(table.scene.window_corners, 1.5).astype(np.int32))
@@ -230,8 +226,8 @@ def test_a_hidden_bare_pack_is_not_found_again_in_a_pile_with_a_like_card(reader
     assert table.pull() == ["KS pulled"]
 
 
-@pytest.mark.parametrize("seed", range(8))
-def test_clutter_neither_passes_for_the_pack_nor_casts_doubt_on_its_soda(reader, seed):
+@pytest.mark.parametrize("seed", seeds(8))
+def test_clutter_is_neither_taken_for_the_pack_nor_casts_doubt_on_its_soda(reader, seed):
     table = Table(reader, stage=replace(BARE, clutter=25), seed=seed, loaded=False)
     shown = table.play(table.rest(1), table.scene.carry_in(PACK, 25), table.rest(1))
     shown = faces(shown + table.pull())
@@ -239,7 +235,7 @@ def test_clutter_neither_passes_for_the_pack_nor_casts_doubt_on_its_soda(reader,
     assert {one.split()[1] for one in shown}.isdisjoint({"gap", "interrupted"})
 
 
-def test_a_mat_that_passes_for_a_box_gives_way_to_the_pack_on_it(reader):
+def test_a_mat_that_looks_like_a_box_gives_way_to_the_pack_on_it(reader):
     def on_a_mat(pictures):
         for picture in pictures:
             framed = cv2.copyMakeBorder(
