@@ -72,8 +72,8 @@ def first_misplaced(faces: Sequence[EnrolledFace], order: Sequence[str]) -> tupl
         also_at_home = face.guess in placed and placed[face.guess].guess == face.guess
         if face.guess and trusted and not also_at_home:
             return place, f"the {face.guess}"
-        if look := _other_colour(card, placed) or _other_rank(card, placed):
-            return place, look
+        if likeness := _other_colour(card, placed) or _other_rank(card, placed):
+            return place, likeness
     return None
 
 

@@ -132,9 +132,9 @@ class Enroller:
                 f"the {self._order[min(earlier, self.total - 1)]}."
             )
         if misplaced:
-            place, look = misplaced
+            place, guess = misplaced
             return (
-                f"Face {place + 1} should be the {self._order[place]}, but it looks like {look}. "
+                f"Face {place + 1} should be the {self._order[place]}, but it looks like {guess}. "
                 "A card was skipped or is out of order."
             )
         if self.done > self.total:

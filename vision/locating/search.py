@@ -54,8 +54,8 @@ class Locator:
             room = _NEAR_EDGE * side_lengths(found.quad)[0]
             inside = (found.quad > room) & (found.quad < np.array(image.shape[1::-1]) - room)
             if found.has_face and found.score > _SURE_OF_A_FACE and not inside.all():
-                look = self.inspector.inspect(crop_of(image, found.quad), found.quad)
-                if look.card_share > _MOSTLY_CARD:
+                inspection = self.inspector.inspect(crop_of(image, found.quad), found.quad)
+                if inspection.card_share > _MOSTLY_CARD:
                     yield found.quad
 
     def search(

@@ -30,7 +30,7 @@ _INDEX_DOUBT, _BODY_DOUBT = 0.005, 0.002
 _INDEX_WEIGHT = 0.75
 # On an unfamiliar pattern the network is overconfident about a figure.
 _FIGURE_WEIGHT = 0.5
-# Half a Q under a lip can look like a J, or half a 10 for a 1.
+# Half a Q under a lip can look like a J, or half a 10 like a 1.
 _CLEAR_LETTER, _CLEAR_CONFIRMED_LETTER = 0.95, 0.72
 # Kn and the like are a stroke away from signs that mean nothing, so a figure helps them less.
 _OTHER_LETTERS_WEIGHT = 0.25

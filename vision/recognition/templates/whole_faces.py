@@ -165,7 +165,7 @@ class WholeFaces:
         return min(0.55 * least, 0.3)
 
     def _could_hide_missing_card(self, card: str, seen: Template) -> bool:
-        """With no picture of a card, nothing shows that it differs from this one where it shows."""
+        """A card that was not enrolled may differ from this one only in the hidden part."""
         if seen.is_whole or not self._missing:
             return False
         height, width = seen.fine.seen.shape

@@ -188,7 +188,7 @@ class PackFinder:
         return not any(one.accounts_for(found) for one in places)
 
     def _has_room_for(self, found: Inspection) -> bool:
-        """Tiles can look like any number of boxes, and must leave room for a bare pack."""
+        """Boxes and bare cards are limited apart, since tiles can look like many boxes."""
         return sum(one.region.boxed == found.boxed for one in self._others) < _MOST_OF_A_KIND
 
     def _relocate(self, lead: WatchedPlace, quad: Quad) -> None:

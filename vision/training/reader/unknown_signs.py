@@ -78,7 +78,7 @@ def _ideogram(rng: Rng) -> Lettering:
 
 
 def _marked(known: Lettering, rng: Rng) -> Lettering:
-    """With a ring, a cross or a block above it or beside it."""
+    """A known sign with a ring, a cross or a block above it or beside it."""
     width, height = known.mask.size
     size = round(height * rng.uniform(0.35, 0.5))
     above = rng.chance(0.5)
