@@ -7,6 +7,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+from faro_common.cards import is_court
 from vision.pictures import Image, face_in_evidence
 from vision.recognition.templates.gallery import Gallery
 from vision.recognition.templates.ink import Ink, is_dark_stock
@@ -18,10 +19,10 @@ _LAYOUT_LEAD = 0.06
 
 
 @dataclass(frozen=True, eq=False)
-class Face:
+class EnrolledFace:
     picture: bytes
     guess: str | None
-    """What the built-in reader made of it."""
+    """The built-in reader's answer."""
 
     @cached_property
     def dark_stock(self) -> bool:
@@ -43,8 +44,8 @@ class Face:
         return unit
 
 
-def repeat_of(face: Face, earlier: Sequence[Face]) -> int | None:
-    """The place of an earlier face that is this one again."""
+def repeat_of(face: EnrolledFace, earlier: Sequence[EnrolledFace]) -> int | None:
+    """The index of an earlier face that is the same as this one."""
     if not earlier:
         return None
     gallery = Gallery({str(place): each.template for place, each in enumerate(earlier)})
@@ -60,7 +61,7 @@ def can_be_trusted(guesses: Collection[str | None]) -> bool:
     return sum(guess is not None for guess in guesses) >= _TRUSTED_SHARE * len(guesses)
 
 
-def first_misplaced(faces: Sequence[Face], order: Sequence[str]) -> tuple[int, str] | None:
+def first_misplaced(faces: Sequence[EnrolledFace], order: Sequence[str]) -> tuple[int, str] | None:
     """The first face that is not the card for its place, and what it looks like."""
     placed = dict(zip(order, faces, strict=False))
     trusted = can_be_trusted([face.guess for face in faces])
@@ -71,25 +72,25 @@ def first_misplaced(faces: Sequence[Face], order: Sequence[str]) -> tuple[int, s
         also_at_home = face.guess in placed and placed[face.guess].guess == face.guess
         if face.guess and trusted and not also_at_home:
             return place, f"the {face.guess}"
-        if look := _other_colour(card, placed) or _other_rank(card, placed):
-            return place, look
+        if likeness := _other_colour(card, placed) or _other_rank(card, placed):
+            return place, likeness
     return None
 
 
-def _other_colour(card: str, placed: dict[str, Face]) -> str | None:
+def _other_colour(card: str, placed: dict[str, EnrolledFace]) -> str | None:
     # A black pack may print its suits in any colours, or all in one.
-    if card[0] in "JQK" or placed[card].dark_stock:
+    if is_court(card) or placed[card].dark_stock:
         return None
     redness = placed[card].template.redness
-    reddest = max(face.template.redness for c, face in placed.items() if c[0] not in "JQK")
+    reddest = max(face.template.redness for c, face in placed.items() if not is_court(c))
     if card[1] in "SC":
         return "a red card" if redness > 0.3 and redness > 0.6 * reddest else None
     return "a black card" if reddest > 0.3 and redness < 0.15 * reddest else None
 
 
-def _other_rank(card: str, placed: dict[str, Face]) -> str | None:
+def _other_rank(card: str, placed: dict[str, EnrolledFace]) -> str | None:
     """Cards of one rank have their pips in the same places, in any pack and with no index."""
-    if card[0] in "AJQK":
+    if card[0] == "A" or is_court(card):
         return None
     similarity: dict[str, list[float]] = {}
     for other, face in placed.items():

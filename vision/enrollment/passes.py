@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from faro_common.cards import PACK
 from vision.capture.cameras import Frame
 from vision.enrollment.deck import Deck
-from vision.enrollment.pass_checks import Face, first_misplaced, repeat_of
+from vision.enrollment.pass_checks import EnrolledFace, first_misplaced, repeat_of
 from vision.errors import VisionError
-from vision.names import SORTED_PACK
 from vision.pictures import face_in_evidence
 from vision.pipeline import Pipeline
 from vision.recognition.network.reader import BuiltinReader
@@ -37,14 +37,14 @@ class Enroller:
     def __init__(
         self,
         settings: CameraSettings,
-        order: Sequence[str] | None = SORTED_PACK,
+        order: Sequence[str] | None = PACK,
         checker: Reader | None = None,
     ) -> None:
         quick = settings.model_copy(update={"unknown_s": min(settings.unknown_s, _STILL_S)})
         self._pipeline = Pipeline(NoReader(), quick)
         self._order = order
         self._checker = checker or BuiltinReader()
-        self._faces: list[Face] = []
+        self._faces: list[EnrolledFace] = []
         self._repeats: dict[int, int] = {}
         self._answers: dict[int, str | None] = {}
         self._emptied = False
@@ -57,7 +57,7 @@ class Enroller:
 
     @property
     def total(self) -> int:
-        return len(self._order or SORTED_PACK)
+        return len(self._order or PACK)
 
     @property
     def done(self) -> int:
@@ -80,7 +80,7 @@ class Enroller:
         events = self._pipeline.see(frame)
         sightings = [event for event in events if isinstance(event, Sighting)]
         for sighting in sightings:
-            self._meet(sighting)
+            self._handle(sighting)
         picture = self._pipeline.clearest_picture
         if self._in_window and picture and picture is not self._in_window and not sightings:
             self._faces.pop()
@@ -96,7 +96,7 @@ class Enroller:
             self._answers.pop(self.done, None)
             self._emptied = False
 
-    def _meet(self, sighting: Sighting) -> None:
+    def _handle(self, sighting: Sighting) -> None:
         self._in_window = None
         # Until a card is pulled, the pack may still be cut, squared or lifted out.
         if self.done == 1 and sighting.transition not in _SLID:
@@ -111,10 +111,8 @@ class Enroller:
         self._add(sighting.picture)
 
     def _add(self, picture: bytes) -> None:
-        face, self._in_window = (
-            Face(picture, self._checker.read(face_in_evidence(picture)).card),
-            picture,
-        )
+        face = EnrolledFace(picture, self._checker.read(face_in_evidence(picture)).card)
+        self._in_window = picture
         self._repeats.pop(self.done, None)
         if (earlier := repeat_of(face, self._faces)) is not None:
             self._repeats[self.done] = earlier
@@ -134,9 +132,9 @@ class Enroller:
                 f"the {self._order[min(earlier, self.total - 1)]}."
             )
         if misplaced:
-            place, look = misplaced
+            place, guess = misplaced
             return (
-                f"Face {place + 1} should be the {self._order[place]}, but it looks like {look}. "
+                f"Face {place + 1} should be the {self._order[place]}, but it looks like {guess}. "
                 "A card was skipped or is out of order."
             )
         if self.done > self.total:
@@ -151,8 +149,8 @@ class Enroller:
         named = self._names().values()
         return [
             Doubt(place + 1, face.picture, face.guess)
-            for place, face in enumerate(self._faces)
-            if face not in named and place not in self._answers and place not in self._repeats
+            for place, face in self._unanswered()
+            if face not in named
         ]
 
     def name(self, place: int, card: str | None) -> None:
@@ -161,10 +159,14 @@ class Enroller:
             raise VisionError(f"Another face has been named the {card}. Look at this one again.")
         self._answers[place - 1] = card
 
-    def _names(self) -> dict[str, Face]:
-        guessed: dict[str, list[Face]] = {}
-        for place, face in enumerate(self._faces):
-            if face.guess and place not in self._answers and place not in self._repeats:
+    def _unanswered(self) -> list[tuple[int, EnrolledFace]]:
+        dealt_with = self._answers.keys() | self._repeats.keys()
+        return [(place, face) for place, face in enumerate(self._faces) if place not in dealt_with]
+
+    def _names(self) -> dict[str, EnrolledFace]:
+        guessed: dict[str, list[EnrolledFace]] = {}
+        for _, face in self._unanswered():
+            if face.guess:
                 guessed.setdefault(face.guess, []).append(face)
         names = {card: faces[0] for card, faces in guessed.items() if len(faces) == 1}
         return names | {card: self._faces[place] for place, card in self._answers.items() if card}
@@ -181,7 +183,7 @@ class Enroller:
             raise VisionError("No card was named. Deal the pack through the box, face up.")
         return Deck.of({card: face_in_evidence(face.picture) for card, face in names.items()})
 
-    def _sorted_names(self, order: Sequence[str]) -> dict[str, Face]:
+    def _sorted_names(self, order: Sequence[str]) -> dict[str, EnrolledFace]:
         problem = self.problem
         if self.done != self.total:
             cause = problem or "A card was skipped, or the pass ended early."

@@ -12,7 +12,7 @@ from faro_common.threads import Worker
 from faro_hw.table import inputs
 from faro_hw.table.loop import TICK_S
 from vision.capture.cameras import Camera, Frame
-from vision.capture.frame_rate import Pace
+from vision.capture.frame_rate import FrameRateMonitor
 from vision.capture.timestamps import on_grid
 from vision.errors import CameraLost, VisionError
 from vision.pipeline import Pipeline
@@ -75,7 +75,7 @@ class CameraFeed(Worker):
         self._posted_cause: str | None = None
         self._has_posted_cause = False
         self._busy_since_s: float | None = None
-        self.pace = Pace()
+        self.pace = FrameRateMonitor()
         self.frame: Frame | None = None
         self.on_frame: Callable[[Frame], None] | None = None
         self.ended = False
@@ -200,7 +200,7 @@ class CameraFeed(Worker):
 
     def _reopen(self) -> None:
         self._camera.close()
-        self.pace = Pace()
+        self.pace = FrameRateMonitor()
         while not self.stopping.wait(REOPEN_S):
             if not self._device_lock.acquire(blocking=False):
                 continue

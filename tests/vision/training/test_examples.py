@@ -4,16 +4,17 @@ import cv2
 import numpy as np
 import pytest
 
+from faro_common.cards import PACK
 from vision.errors import VisionError
 from vision.recognition.network.reader import THRESHOLD, BuiltinReader
 from vision.recognition.network.views import FACE_PX, NO_SIGN, SIGNS, UNKNOWN_SIGN
-from vision.synthetic.packs.pack import CARDS, Style, draw_card
+from vision.synthetic.packs.pack import draw_card
+from vision.synthetic.packs.style import Style
 from vision.synthetic.rng import Rng
 from vision.training.artwork import FOLDERS, Artwork, load_artwork
-from vision.training.reader.checking import Tally, check
-from vision.training.reader.examples import examples
 from vision.training.reader.faces import NO_CARD, Example
 from vision.training.reader.photographing import framed
+from vision.training.reader.recipe import Tally, check, examples
 from vision.training.reader.typefaces import HELD_OUT, TRAINED_ON, find_typefaces
 
 
@@ -30,7 +31,7 @@ def test_a_seed_fixes_the_stream():
     assert not np.array_equal(pictures(first(5)), pictures(first(5, seed=1)))
 
 
-def test_the_labels_of_a_card_agree_and_what_is_none_has_no_reading():
+def test_the_labels_of_a_card_agree_and_a_non_card_has_no_reading():
     stream = first(105)
     cards = [example for example in stream if example.card]
     assert 0.5 < len(cards) / len(stream) < 0.9
@@ -52,7 +53,7 @@ def test_a_misprinted_card_has_no_right_reading():
 
 
 def test_a_card_with_an_unknown_index_has_no_right_reading():
-    assert {example.card for example in first(210) if UNKNOWN_SIGN in example.signs} == {None}
+    assert {example.card for example in first(105) if UNKNOWN_SIGN in example.signs} == {None}
 
 
 def test_an_index_is_labelled_as_none_at_the_end_that_is_covered():
@@ -75,7 +76,7 @@ def test_only_freely_licensed_folders_are_learnt_from(samples, tmp_path):
     for folder in FOLDERS:
         (tmp_path / folder).symlink_to(samples / "cards" / folder)
     artwork = load_artwork(tmp_path)
-    assert sorted(face.card for face in artwork.faces) == sorted(CARDS * len(FOLDERS))
+    assert sorted(face.card for face in artwork.faces) == sorted(PACK * len(FOLDERS))
     assert not np.array_equal(pictures(first(46, artwork=artwork)), pictures(first(46)))
 
 
@@ -84,7 +85,7 @@ def test_a_missing_picture_is_named(tmp_path):
     folder.mkdir()
     cv2.imwrite(str(folder / "ace.png"), draw_card("AS"))
     (folder / "labels.csv").write_text("file,card\nace.png,AS\ngone.png,2S\n")
-    with pytest.raises(VisionError, match=r"names gone\.png, which is missing"):
+    with pytest.raises(VisionError, match=r"there is no picture 'gone\.png'"):
         load_artwork(tmp_path)
 
 

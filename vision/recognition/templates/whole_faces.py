@@ -1,7 +1,7 @@
 """Reading a whole face against an enrolled pack.
 
 A card is named only if it agrees with the seen face everywhere that shows, and every other card
-plainly does not.
+clearly does not.
 """
 
 from collections.abc import Iterator, Mapping
@@ -11,7 +11,7 @@ from itertools import chain, islice
 import cv2
 import numpy as np
 
-from vision.names import SORTED_PACK
+from faro_common.cards import PACK, is_court
 from vision.pictures import Image
 from vision.recognition.templates.gallery import Candidate, Gallery
 from vision.recognition.templates.ink import Ink, is_dark_stock
@@ -22,20 +22,20 @@ from vision.recognition.templates.occlusion_mask import (
     lips_of,
     occlusion_mask,
 )
-from vision.sightings import Reading
+from vision.sightings import UNREAD, Reading
 
 _MAX_RESIDUAL = 0.36
 _MAX_RESIDUAL_COURT = 0.46
 """Glare fades the pale colours of a figure, and leaves its black lines."""
 _MAX_RESIDUAL_OVERALL = 0.2
 _MAX_RESIDUAL_COLUMN = 0.07
-"""The same for one column of pips and no index, which half of a larger card can pass for."""
+"""The limit for one column of pips and no index, which half of a larger card can look like."""
 _NOISE_MARGIN = 0.03
 """In dim light, noise alone can pass that limit on a card with so little print."""
 _DEFOCUS_PX = (0.8, 1.4)
 _MIN_MARGIN = 0.12
 _HALF_A_PIP = 0.04
-"""Of the overall residual. With its odd pip hidden, a seven differs from a six only by stains."""
+"""A margin in overall residual. With its odd pip hidden, a seven is a six but for stains."""
 _MIN_SIMILARITY = 0.3
 _MIN_SHOWN = 0.42
 _MIN_INK = 0.06
@@ -45,7 +45,7 @@ _LIPS_HALO = np.ones((5, 5), np.uint8)
 _WORTH_TRYING = 0.22
 """How far behind the first a candidate may be in the gallery."""
 _SURE_SHARE = 0.45
-"""Of the distance to the nearest other card. Closer than this, no other card need be tried."""
+"""A share of the residual to the nearest other card. Below it, no other card need be tried."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,15 +59,15 @@ class WholeFaces:
         self._ink_of = Ink.on_dark_stock if is_dark_stock(faces.values()) else Ink.of
         self._templates = {card: Template(self._ink_of(face)) for card, face in faces.items()}
         self._gallery = Gallery(self._templates)
-        self.nearest = {card: self._nearest_to(card) for card in faces}
-        """For each card, the residual of the most similar other card, and which card that is."""
+        self._nearest = {card: self._nearest_to(card) for card in faces}
+        """For each card, the residual of the most similar other card."""
         self._columns = {card for card, face in self._templates.items() if _is_one_column(face)}
-        self._missing = [card for card in SORTED_PACK if card not in faces]
+        self._missing = [card for card in PACK if card not in faces]
 
     def read(self, face: Image) -> Reading:
         seen = Template(self._ink_of(face))
         if seen.ink.dark.max() < _MIN_INK:
-            return Reading(None, 0.0)
+            return UNREAD
         tries = []
         for attempt in self._tries(seen):
             if self._is_sure(seen, attempt):
@@ -81,7 +81,7 @@ class WholeFaces:
 
     def _read(self, seen: Template, tries: list[_Try]) -> Reading:
         if not tries:
-            return Reading(None, 0.0)
+            return UNREAD
         best = min(tries, key=lambda attempt: attempt.match.overall)
         enrolled = self._templates[best.card]
         if not faint_occlusions(seen, enrolled, best.match).any():
@@ -90,7 +90,7 @@ class WholeFaces:
                 return reading
         hidden = occlusion_mask(seen, enrolled, best.match)
         if hidden is None:
-            return Reading(None, 0.0)
+            return UNREAD
         rest = Template(seen.ink, hidden)
         return self._verdict(rest, list(self._tries(rest)))
 
@@ -102,15 +102,14 @@ class WholeFaces:
     def _try(self, seen: Template, candidate: Candidate) -> _Try:
         return _Try(candidate.card, compare(seen, self._templates[candidate.card], candidate.warp))
 
-    def _nearest_to(self, card: str) -> tuple[float, str | None]:
+    def _nearest_to(self, card: str) -> float:
         own = self._templates[card]
         others = (each for each in self._gallery.candidates(own) if each.card != card)
-        tries = [self._try(own, other) for other in islice(others, 4)]
-        return min(((each.match.worst, each.card) for each in tries), default=(1.0, None))
+        return min((self._try(own, other).match.worst for other in islice(others, 4)), default=1.0)
 
     def _is_sure(self, seen: Template, attempt: _Try) -> bool:
         return (
-            attempt.match.worst < _SURE_SHARE * min(self.nearest[attempt.card][0], 0.5)
+            attempt.match.worst < _SURE_SHARE * min(self._nearest[attempt.card], 0.5)
             and self._fits(seen, attempt)
             and not faint_occlusions(seen, self._templates[attempt.card], attempt.match).any()
         )
@@ -118,7 +117,7 @@ class WholeFaces:
     def _verdict(self, seen: Template, tries: list[_Try]) -> Reading:
         best = min(tries, key=lambda attempt: attempt.match.worst, default=None)
         if best is None or self._could_hide_missing_card(best.card, seen):
-            return Reading(None, 0.0)
+            return UNREAD
         rivals = (attempt.match.worst for attempt in tries if attempt.card != best.card)
         leads = min(rivals, default=1.0) - best.match.worst >= _MIN_MARGIN
         if not seen.is_whole:
@@ -126,7 +125,7 @@ class WholeFaces:
             leads &= min(others, default=1.0) - best.match.overall >= _HALF_A_PIP
         fits = leads and self._fits(seen, best)
         # Glare fades a court's pale colours, and its whole figure has just been matched.
-        is_known = _is_court(best.card) and not self._missing
+        is_known = is_court(best.card) and not self._missing
         if fits and (
             is_known or not differs_in_print(seen, self._templates[best.card], best.match)
         ):
@@ -139,7 +138,7 @@ class WholeFaces:
             match.worst < self._limit_for(attempt.card)
             and match.overall < _MAX_RESIDUAL_OVERALL
             and match.shown > _MIN_SHOWN
-            and (_is_court(attempt.card) or same_colour(seen, self._templates[attempt.card], match))
+            and (is_court(attempt.card) or same_colour(seen, self._templates[attempt.card], match))
             and (attempt.card not in self._columns or self._fits_column(seen, attempt))
         )
 
@@ -157,28 +156,21 @@ class WholeFaces:
         )
 
     def _limit_for(self, card: str) -> float:
-        if not any(_is_court(other) == _is_court(card) for other in self._missing):
-            return _MAX_RESIDUAL_COURT if _is_court(card) else _MAX_RESIDUAL
+        if not any(is_court(other) == is_court(card) for other in self._missing):
+            return _MAX_RESIDUAL_COURT if is_court(card) else _MAX_RESIDUAL
         # A card that was not enrolled may be as like this one as any two of their kind are.
-        kind = [gap for c, (gap, _) in self.nearest.items() if _is_court(c) == _is_court(card)]
+        kind = [gap for c, gap in self._nearest.items() if is_court(c) == is_court(card)]
         # Two pictures of one card, under two names, say nothing of how alike cards are.
-        return min(
-            0.55
-            * min((gap for gap in kind if gap > _DUPLICATE_RESIDUAL), default=_DUPLICATE_RESIDUAL),
-            0.3,
-        )
+        least = min((gap for gap in kind if gap > _DUPLICATE_RESIDUAL), default=_DUPLICATE_RESIDUAL)
+        return min(0.55 * least, 0.3)
 
     def _could_hide_missing_card(self, card: str, seen: Template) -> bool:
-        """With no picture of a card, nothing shows that it differs from this one in plain sight."""
+        """A card that was not enrolled may differ from this one only in the hidden part."""
         if seen.is_whole or not self._missing:
             return False
         height, width = seen.fine.seen.shape
         middle = seen.fine.seen[height // 6 : -height // 6, width // 3 : -width // 3]
-        return _is_court(card) or not middle.all()
-
-
-def _is_court(card: str) -> bool:
-    return card[0] in "JQK"
+        return is_court(card) or not middle.all()
 
 
 def _is_one_column(face: Template) -> bool:

@@ -10,16 +10,10 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from vision.names import SUITS
-from vision.recognition.network.views import (
-    BODY_PX,
-    CORNER_PX,
-    INPUT_MEAN,
-    INPUT_SCALE,
-    Picture,
-    views,
-)
-from vision.training.descent import Descent
+from faro_common.cards import SUITS
+from vision.pictures import Image
+from vision.recognition.network.views import BODY_PX, CORNER_PX, INPUT_MEAN, INPUT_SCALE, views
+from vision.training.optimizers import ScheduledOptimizers, make_repeatable
 from vision.training.reader.faces import Example
 from vision.training.reader.network import Networks
 
@@ -55,7 +49,7 @@ class _ReplayBuffer:
         return _tensor(corners, []), body, torch.from_numpy(labels)
 
 
-def _tensor(pictures: Picture, flipped_axes: list[int]) -> Tensor:
+def _tensor(pictures: Image, flipped_axes: list[int]) -> Tensor:
     pixels = torch.from_numpy(pictures).flip(flipped_axes).permute(0, 3, 1, 2)
     return pixels.float().sub_(INPUT_MEAN).mul_(INPUT_SCALE)
 
@@ -68,15 +62,13 @@ def _loss(scores: Tensor, kinds: Tensor, suits: Tensor) -> Tensor:
 
 def fit(examples: Iterable[Example], steps: int, seed: int, out: Path) -> None:
     """Writes the model to `out` at intervals too, so that a run cut short leaves one."""
-    # With more threads, sums are taken in another order and the seed no longer fixes the model.
-    torch.set_num_threads(1)
-    torch.manual_seed(seed)
+    make_repeatable(seed)
     rng, stream, buffer = np.random.default_rng(seed), iter(examples), _ReplayBuffer()
     networks = Networks().to(memory_format=torch.channels_last)
-    corner_descent = Descent.with_muon(networks.corner, steps)
+    corner_descent = ScheduledOptimizers.with_muon(networks.corner, steps)
     # With Muon, the body network tells the jack from the queen less surely on unfamiliar patterns.
     adam = torch.optim.AdamW(networks.body.parameters(), 2.5e-3, weight_decay=0.05, fused=True)
-    body_descent = Descent(steps, adam)
+    body_descent = ScheduledOptimizers(steps, adam)
     buffer.add(islice(stream, min(1000, 4 * steps)))
     losses = []
     for step in range(1, steps + 1):
@@ -86,10 +78,8 @@ def fit(examples: Iterable[Example], steps: int, seed: int, out: Path) -> None:
         # Nearly twice as fast on a processor with bfloat16. The weights stay at full precision.
         with torch.autocast("cpu", torch.bfloat16):
             corner_scores, body_scores = networks(corners, body)
-        corner_loss, body_loss = (
-            _loss(corner_scores.float(), signs, suits),
-            _loss(body_scores.float(), ranks, suits),
-        )
+        corner_loss = _loss(corner_scores.float(), signs, suits)
+        body_loss = _loss(body_scores.float(), ranks, suits)
         corner_descent.step(corner_loss)
         body_descent.step(body_loss)
         losses.append((corner_loss.item(), body_loss.item()))

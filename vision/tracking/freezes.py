@@ -1,20 +1,20 @@
-"""Telling a frozen picture that has thawed from a still table at which the dealer moves again.
+"""Telling the end of a frozen picture from a still table at which the dealer moves again.
 
-Video compression leaves neither any noise, so only the way in which they end tells them apart.
+Video compression removes the noise from both. A freeze shows only in that it ends with a jump.
 """
 
 from vision.capture.health import Health
 from vision.locating.inspector import State
+from vision.thresholds import THRESHOLDS
 from vision.tracking.appearance import Appearance
 from vision.tracking.observer import Observation
-from vision.tracking.thresholds import THRESHOLDS
 
-_IN_SIGHT = (State.EMPTY, State.SEATED, State.SLIDING)
+_VISIBLE = (State.EMPTY, State.SEATED, State.SLIDING)
 _NARROWEST_STRIP = 0.06
 
 
 def is_jump(last: Observation, seen: Observation, health: Health) -> bool:
-    """Whether no dealer could have got from the one to the other in a frame, starting from rest."""
+    """Whether no dealer, starting from rest, could make this much change in one frame."""
     before, after = last.appearance, seen.appearance
     if not (before and after):
         return False
@@ -22,10 +22,10 @@ def is_jump(last: Observation, seen: Observation, health: Health) -> bool:
     sudden = moved_share > THRESHOLDS.sudden
     if last.state is State.COVERED:
         sliding = seen.slide is not None and seen.certain
-        vanished = seen.state is State.SEATED and seen.occlusion < THRESHOLDS.clear
+        vanished = seen.state is State.SEATED and not seen.is_touched
         vanished &= health.still_s > THRESHOLDS.still_hand_s
-        return sudden and (vanished or (sliding and seen.occlusion < THRESHOLDS.legible))
-    if last.state not in _IN_SIGHT or seen.state not in _IN_SIGHT:
+        return sudden and (vanished or (sliding and not seen.is_half_hidden))
+    if last.state not in _VISIBLE or seen.state not in _VISIBLE:
         return False
     if last.state is State.EMPTY:
         has_card = seen.state is State.SEATED or (seen.state is State.SLIDING and seen.certain)
@@ -34,24 +34,33 @@ def is_jump(last: Observation, seen: Observation, health: Health) -> bool:
         # A finger or its shadow can come as quickly, so only a reading tells.
         return False
     residual = before.residual(after)
-    if residual is None or residual.alike or not before.has_print:
+    if residual is None or residual.alike or not before.has_ink:
         return False
     if last.paused_at is not None:
-        further = (1.0 if seen.slide is None else seen.slide) - last.paused_at
-        gone = sudden and seen.certain and seen.state is State.SEATED
-        leapt = sudden and seen.certain and further > THRESHOLDS.nearly_out
-        if leapt or (gone and last.paused_at < THRESHOLDS.slide_out):
-            return True
-        kept = _is_kept_beside(last.paused_at, before, after)
-        if not kept and (
-            moved_share > THRESHOLDS.cut or (gone and further > THRESHOLDS.slide_rise)
-        ):
-            return True
-        if -THRESHOLDS.slide_rise < further < THRESHOLDS.slide_out:
-            return sudden and kept is False
+        verdict = _jumped_from_a_stop(last.paused_at, before, after, seen, moved_share)
+        if verdict is not None:
+            return verdict
     slid = (seen.slide or 0) - (last.slide or last.paused_at or 0)
     sudden |= abs(slid) > THRESHOLDS.slide_out
     return sudden and not after.shows_slid(before)
+
+
+def _jumped_from_a_stop(
+    stopped_at: float, before: Appearance, after: Appearance, seen: Observation, moved_share: float
+) -> bool | None:
+    """For a card that had stopped part way out. None leaves it to the test for any other card."""
+    sudden = moved_share > THRESHOLDS.sudden
+    further = (1.0 if seen.slide is None else seen.slide) - stopped_at
+    gone = sudden and seen.certain and seen.state is State.SEATED
+    leapt = sudden and seen.certain and further > THRESHOLDS.nearly_out
+    if leapt or (gone and stopped_at < THRESHOLDS.slide_out):
+        return True
+    kept = _is_kept_beside(stopped_at, before, after)
+    if not kept and (moved_share > THRESHOLDS.cut or (gone and further > THRESHOLDS.slide_rise)):
+        return True
+    if -THRESHOLDS.slide_rise < further < THRESHOLDS.slide_out:
+        return sudden and kept is False
+    return None
 
 
 def _is_kept_beside(slide: float, before: Appearance, after: Appearance) -> bool | None:
