@@ -28,10 +28,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--evenings", type=int, default=2000)
     evenings = parser.parse_args().evenings
-    chance, missed = random.Random(20), False
+    rng, missed = random.Random(20), False
     for name, shuffle, deals, letters in CASES:
         count = sum(
-            bool(flagged([c[:letters] for c in cards] for cards in packs(chance, shuffle, deals)))
+            bool(flagged([c[:letters] for c in cards] for cards in packs(rng, shuffle, deals)))
             for _ in range(evenings)
         )
         print(f"{name}, {deals} deals: {count} of {evenings} flagged ({count / evenings:.2%})")

@@ -112,7 +112,7 @@ def _corrections(log: LogReader) -> list[str]:
 
 
 def _flags(log: LogReader) -> list[str]:
-    found = significance.findings(tallies.tally(reversed(list_deals(log))))
+    found = significance.hypothesis_tests(tallies.tally(reversed(list_deals(log))))
     return [f"{f.question}: {f.seen} (p = {f.p:.2g})" for f in found if f.flagged]
 
 

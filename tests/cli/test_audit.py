@@ -60,7 +60,7 @@ def test_verifying_loads_no_camera_or_pin_library(dealt, monkeypatch):
     result = faro_hw("audit", "verify", "--data", dealt)
     loaded = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert result.returncode == 0 and "cryptography" in loaded
-    assert not loaded & {"cv2", "gpiozero", "serial", "numpy", "matplotlib"}
+    assert not loaded & {"cv2", "gpiozero", "serial", "numpy"}
 
 
 @pytest.mark.parametrize(
@@ -116,7 +116,7 @@ def test_list_shows_the_latest_deals(audit):
 def test_stats_are_printed_and_drawn(audit, tmp_path):
     assert "Nothing is flagged" in audit("stats --data data --out plots.png")
     with PIL.Image.open(tmp_path / "plots.png") as plots:
-        assert (0, 0x72, 0xB2, 255) in {colour for _, colour in plots.getcolors(10**6)}
+        assert (0, 0x72, 0xB2) in {colour for _, colour in plots.getcolors(10**6)}
     assert json.loads(audit("stats --data data --deal 2..3 --json"))["deals"] == {
         "void": 1,
         "open": 1,

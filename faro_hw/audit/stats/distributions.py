@@ -1,4 +1,4 @@
-"""Exact chances under an honest shuffle. A distribution is an array of P(0), P(1) and so on."""
+"""Exact distributions under an honest shuffle, each an array of P(0), P(1) and so on."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -46,24 +46,24 @@ def neighbours_kept(pairs: int) -> Distribution:
     )
 
 
-def run_shows(run: Sequence[Card]) -> float:
-    """At most the chance that these cards, or bare ranks, come in a row somewhere in a deal."""
+def run_probability(run: Sequence[Card]) -> float:
+    """An upper bound for these cards, or bare ranks, coming in a row somewhere in a deal."""
     ways = prod(1 if suit_of(c) else perm(CARDS_OF_A_RANK, n) for c, n in Counter(run).items())
     return (PACK_SIZE + 1 - len(run)) * ways / perm(PACK_SIZE, len(run))
 
 
 def at_least(total: int, deals: int, each: Distribution) -> float:
-    """The chance that so many deals, each with that distribution, add up to the total or more."""
-    least, chances = _summed(deals, each)
-    return min(max(float(chances[max(total - least, 0) :].sum()), _NEGLIGIBLE), 1.0)
+    """The probability that so many deals, each distributed as `each`, sum to `total` or more."""
+    least, pmf = _summed(deals, each)
+    return min(max(float(pmf[max(total - least, 0) :].sum()), _NEGLIGIBLE), 1.0)
 
 
 @cache
 def _summed(deals: int, each: Distribution) -> tuple[int, NDArray[np.float64]]:
-    """The least total that is not negligible, and the chances from there up."""
+    """The least total that is not negligible, and the probability mass function from there up."""
     if deals <= 1:
         return 0, np.array(each if deals else [1.0])
     (first, low), (second, high) = _summed(deals // 2, each), _summed(deals - deals // 2, each)
-    chances = np.convolve(low, high).astype(np.float64)
-    kept = np.flatnonzero(chances > _NEGLIGIBLE)
-    return first + second + int(kept[0]), chances[kept[0] : kept[-1] + 1]
+    pmf = np.convolve(low, high).astype(np.float64)
+    kept = np.flatnonzero(pmf > _NEGLIGIBLE)
+    return first + second + int(kept[0]), pmf[kept[0] : kept[-1] + 1]

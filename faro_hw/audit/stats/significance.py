@@ -1,7 +1,7 @@
 """Whether the tallies are what honest shuffles give.
 
 Each question gets an equal share of the 1% of honest logs that may be flagged, and divides it
-among its own tests (Bonferroni). No chance is approximated, except from above.
+among its own tests (Bonferroni). No p-value is approximated, except from above.
 """
 
 from collections.abc import Callable
@@ -14,31 +14,31 @@ from faro_hw.audit.stats.tallies import ARRANGEMENTS, OperatorTally, Tallies
 from faro_hw.game.deal import CARDS_OF_A_RANK, PACK_SIZE
 
 FLAG_AT = 0.01
-SPELL_DEALS = 10
+WINDOW_DEALS = 10
 
 _Answer = tuple[str, float, int]
-"""The most extreme case in words, its chance, and the number of cases that it is the most of."""
+"""The most extreme case in words, its p-value, and the number of cases compared."""
 
 
 @dataclass(frozen=True)
-class Finding:
+class HypothesisTest:
     question: str
     seen: str
     p_alone: float
     tests: int
     p: float
-    """Allowing for every test made."""
+    """Corrected for the number of tests made."""
 
     @property
     def flagged(self) -> bool:
         return self.p <= FLAG_AT
 
 
-def findings(tallies: Tallies) -> list[Finding]:
+def hypothesis_tests(tallies: Tallies) -> list[HypothesisTest]:
     """One for each question that these deals can answer."""
     answers = {question: answer for question, ask in _QUESTIONS.items() if (answer := ask(tallies))}
     return [
-        Finding(question, seen, p, tests, min(p * tests * len(answers), 1.0))
+        HypothesisTest(question, seen, p, tests, min(p * tests * len(answers), 1.0))
         for question, (seen, p, tests) in answers.items()
     ]
 
@@ -52,17 +52,17 @@ def _doublets(tallies: Tallies) -> _Answer | None:
     return seen, distributions.at_least(total, deals, distributions.doublets()), 1
 
 
-def _spell_of_doublets(tallies: Tallies) -> _Answer | None:
-    """Ten stacked packs would be lost among a year of honest ones."""
+def _doublets_in_a_window(tallies: Tallies) -> _Answer | None:
+    """A sliding window, since ten stacked packs would not show in a year's total."""
     numbers, counts = list(tallies.doublets), list(tallies.doublets.values())
-    if len(counts) <= SPELL_DEALS:
+    if len(counts) <= WINDOW_DEALS:
         return None
-    totals = [sum(counts[at : at + SPELL_DEALS]) for at in range(len(counts) - SPELL_DEALS + 1)]
+    totals = [sum(counts[at : at + WINDOW_DEALS]) for at in range(len(counts) - WINDOW_DEALS + 1)]
     at = totals.index(max(totals))
-    seen = f"{totals[at]} in deals {numbers[at]} to {numbers[at + SPELL_DEALS - 1]}"
+    seen = f"{totals[at]} in deals {numbers[at]} to {numbers[at + WINDOW_DEALS - 1]}"
     return (
         seen,
-        distributions.at_least(totals[at], SPELL_DEALS, distributions.doublets()),
+        distributions.at_least(totals[at], WINDOW_DEALS, distributions.doublets()),
         len(totals),
     )
 
@@ -86,16 +86,16 @@ def _pairs(arrangement: str) -> int:
 
 
 def _neighbours(tallies: Tallies) -> _Answer | None:
-    def chance(name: str) -> float:
+    def p_value(name: str) -> float:
         each = distributions.neighbours_kept(_pairs(name))
         return distributions.at_least(tallies.neighbours[name], tallies.suited_shuffles, each)
 
     if not tallies.suited_shuffles:
         return None
-    name = min(ARRANGEMENTS, key=chance)
+    name = min(ARRANGEMENTS, key=p_value)
     expected = expected_neighbours(tallies, name)
     seen = f"{tallies.neighbours[name]} from the {name}, against {expected:.1f} expected"
-    return seen, chance(name), len(ARRANGEMENTS)
+    return seen, p_value(name), len(ARRANGEMENTS)
 
 
 def _runs(tallies: Tallies) -> _Answer | None:
@@ -118,7 +118,7 @@ def _operators(tallies: Tallies) -> _Answer | None:
 
 
 def _fisher(theirs: OperatorTally, deals: int, corrected: int) -> float:
-    """The chance that so many of the corrected deals are theirs, if any deal is as likely."""
+    """Fisher's exact test, one-sided: are too many of the corrected deals theirs?"""
 
     def log_comb(n: int, k: int) -> float:
         return lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1)
@@ -132,7 +132,7 @@ def _fisher(theirs: OperatorTally, deals: int, corrected: int) -> float:
 
 _QUESTIONS: dict[str, Callable[[Tallies], _Answer | None]] = {
     "Doublets": _doublets,
-    f"Most doublets in {SPELL_DEALS} deals running": _spell_of_doublets,
+    f"Most doublets in {WINDOW_DEALS} deals running": _doublets_in_a_window,
     "Most lopsided rank": _ranks,
     "Pairs kept from the deal before": _neighbours,
     "Least likely run kept from the deal before": _runs,

@@ -26,7 +26,7 @@ class SharedRun:
     deal: int
     length: int
     p: float
-    """At most the chance that an honest shuffle leaves a run so long from this one deal."""
+    """An upper bound on the probability that one honest shuffle leaves a run so long."""
 
 
 @dataclass
@@ -34,13 +34,13 @@ class OperatorTally:
     corrections: int = 0
     undos: int = 0
     deals: int = 0
-    """Those that began while theirs was the last command."""
+    """The deals that began while this operator had given the latest command."""
     deals_corrected: int = 0
 
 
 @dataclass
 class Tallies:
-    """The cards are counted in complete deals only, for which the chances are exact."""
+    """The cards are counted in complete deals only, for which the distributions are exact."""
 
     outcomes: Counter[str] = field(default_factory=Counter)
     doublets: dict[int, int] = field(default_factory=dict)
@@ -49,7 +49,7 @@ class Tallies:
     losses: Counter[Rank] = field(default_factory=Counter)
     runs: list[SharedRun] = field(default_factory=list)
     suited_shuffles: int = 0
-    """Those before and after which every suit is known."""
+    """The shuffles before and after which every suit is known."""
     neighbours: Counter[str] = field(default_factory=Counter)
     """By arrangement, the pairs of cards that those shuffles left together."""
     operators: defaultdict[str, OperatorTally] = field(
@@ -108,4 +108,4 @@ def _longest_run(deal: int, before: Sequence[Card], after: Sequence[Card]) -> Sh
         matcher.set_seq1(pile)
         length = max(length, matcher.find_longest_match().size)
     runs = (pile[at : at + length] for pile in piles for at in range(len(pile) - length + 1))
-    return SharedRun(deal, length, min(sum(map(distributions.run_shows, runs)), 1.0))
+    return SharedRun(deal, length, min(sum(map(distributions.run_probability, runs)), 1.0))
