@@ -1,4 +1,4 @@
-"""Seeded pulls through the compiled firmware under simavr, over a line that spoils bytes.
+"""Seeded pulls through the compiled firmware under simavr, over a line that corrupts bytes.
 
 python -m benchmarks.box_soak
 """
@@ -18,7 +18,7 @@ def soak(title: str, survivable: bool) -> None:
     overflows = sum(report.kind == "overflow" for report in run.log)
     print(f"{title}: {PULLS - missing} of {PULLS} pulls logged once each")
     print(f"  {missing} missing, each at a power cut or one of {overflows} overflows")
-    print("  " + ", ".join(f"{name} {count}" for name, count in sorted(run.mishaps.items())))
+    print("  " + ", ".join(f"{name} {count}" for name, count in sorted(run.faults.items())))
 
 
 def latency() -> None:

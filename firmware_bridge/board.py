@@ -1,12 +1,12 @@
 """A model of the box and its firmware, with no I/O and no clock.
 
-It starts from what the dealer does, where the firmware starts from pins. The conformance
-scenarios hold the two to the same reports.
+Its inputs are the dealer's actions, where the firmware's are pins. The conformance tests check
+that both give the same reports.
 """
 
 import secrets
 from collections import deque
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from firmware_bridge.framing import FrameParser
 from firmware_bridge.messages import (
@@ -34,20 +34,6 @@ _SWITCHES: dict[Inputs, tuple[Kind, Kind]] = {
 }
 
 
-class Board(Protocol):
-    """A box that can be handled. It begins powered, shut and empty."""
-
-    def exchange(self, incoming: bytes, elapsed_ms: int) -> bytes:
-        """Give it bytes, let time pass, and take what it has sent."""
-
-    def enter_slit(self) -> None: ...
-    def finish_pull(self, cards: float) -> None: ...
-    def push_back(self) -> None: ...
-    def set_switch(self, switch: Inputs, on: bool) -> None: ...
-    def reset(self) -> None: ...
-    def set_power(self, on: bool) -> None: ...
-
-
 class _Kept(NamedTuple):
     kind: Kind
     thickness: Thickness | None
@@ -56,6 +42,8 @@ class _Kept(NamedTuple):
 
 
 class ModelBoard:
+    """It begins powered, shut and empty."""
+
     def __init__(self, calibrated: bool = True) -> None:
         self._calibration = NOMINAL if calibrated else Calibrate(0, 0)
         self._inputs = Inputs(0)
@@ -66,6 +54,7 @@ class ModelBoard:
         self.set_power(True)
 
     def exchange(self, incoming: bytes, elapsed_ms: int) -> bytes:
+        """Feed it bytes, advance its clock, and return what it has sent."""
         if not self._powered:
             return b""
         for message in map(decode, self._parser.feed(incoming)):
@@ -89,7 +78,7 @@ class ModelBoard:
     def finish_pull(self, cards: float) -> None:
         self._inputs &= ~Inputs.INNER_BEAM_COVERED
         counts = round(cards * NOMINAL.card_counts)
-        self._keep("pull", self._judge(counts), counts)
+        self._keep("pull", self._classify(counts), counts)
 
     def push_back(self) -> None:
         self._inputs &= ~Inputs.INNER_BEAM_COVERED
@@ -115,7 +104,7 @@ class ModelBoard:
             self._reported = self._inputs & Inputs.LOADED
             self.reset()
 
-    def _judge(self, counts: int) -> Thickness:
+    def _classify(self, counts: int) -> Thickness:
         card = self._calibration.card_counts
         if card and 100 * counts >= 165 * card:
             return "two"

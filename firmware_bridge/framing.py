@@ -1,6 +1,6 @@
 """Frames on the wire: a payload and its CRC-32, escaped and delimited as in SLIP.
 
-A damaged frame is dropped, and costs no frame but itself. The parser never holds more than
+A damaged frame is dropped, and the next is unaffected. The parser never holds more than
 one frame's worth of bytes, whatever it is fed.
 """
 
@@ -28,7 +28,7 @@ class FrameParser:
         self._unfinished = b""
 
     def feed(self, data: bytes) -> list[bytes]:
-        """The payloads of the sound frames that these bytes complete."""
+        """The payloads of the valid frames that these bytes complete."""
         *finished, unfinished = (self._unfinished + data).split(_END)
         # One byte past the limit is kept, so that an overlong frame stays overlong.
         self._unfinished = unfinished[: _MAX_ESCAPED_BYTES + 1]

@@ -1,4 +1,4 @@
-"""What the box and the Pi say to each other. docs/integrators/box-protocol.md gives every byte."""
+"""The messages between the box and the Pi. docs/integrators/box-protocol.md gives every byte."""
 
 import struct
 from dataclasses import astuple, dataclass
@@ -77,7 +77,7 @@ class Heartbeat:
 
 @dataclass(frozen=True)
 class KeptReport:
-    """A report as it travels."""
+    """A report as it is encoded on the wire."""
 
     boot: int
     oldest: int

@@ -8,9 +8,10 @@ from contextlib import suppress
 
 import serial
 
+from faro_common.threads import Worker
+from firmware_bridge.discovery import PORT_ERRORS, Connection, connect, read_waiting
 from firmware_bridge.errors import BoxError
-from firmware_bridge.finding import PORT_ERRORS, connect, read_waiting
-from firmware_bridge.link import Link, News, Presence
+from firmware_bridge.link import BoxLink, LinkEvents, LinkStatus
 from firmware_bridge.messages import Calibrate, Heartbeat, Report
 from firmware_bridge.settings import BoxSettings
 
@@ -21,11 +22,11 @@ _RETRY_S = 0.25
 _REOPEN_AFTER_S = 5.0
 
 
-class BoxPort:
+class BoxPort(Worker):
     """The callbacks run on the port's thread, and must not block.
 
     `last_logged` is the boot and number of the last report in the log. `on_bytes` is given all
-    that is read, with its time; a `Link` that is fed the same gives the same reports.
+    that is read, with its time; a `BoxLink` that is fed the same gives the same reports.
     """
 
     def __init__(
@@ -38,21 +39,16 @@ class BoxPort:
     ) -> None:
         if settings.port is None:
             raise BoxError("No port is set for the box. Name one, or give it as auto.")
+        super().__init__("box")
         self._port = settings.port
         self._on_report = on_report
         self._on_presence = on_presence
         self._on_bytes = on_bytes
-        self._link = Link(last_logged, settings.silence_s)
+        self._link = BoxLink(last_logged, settings.silence_s)
         self._link_lock = threading.Lock()
-        self._stopping = threading.Event()
-        self._thread: threading.Thread | None = None
+        self._first_connection: Connection | None = None
         self.wait_for_devices = False
         """Whether a box that is missing at the start is reported lost, and waited for."""
-
-    @property
-    def alive(self) -> bool:
-        """Whether the thread runs. It does so while the box is unplugged too."""
-        return self._thread is not None and self._thread.is_alive()
 
     @property
     def heartbeat(self) -> Heartbeat | None:
@@ -64,18 +60,14 @@ class BoxPort:
         return self._link.damaged_frames
 
     def start(self) -> None:
-        """Wait until the box speaks, or raise BoxError."""
+        """Wait for the box's first frame, or raise BoxError."""
         try:
-            connection = connect(self._port, self._stopping)
+            self._first_connection = connect(self._port, self.stopping)
         except BoxError:
             if not self.wait_for_devices:
                 raise
-            connection = None
             self._on_presence(False)
-        self._thread = threading.Thread(
-            target=self._run, args=[connection], name="box", daemon=True
-        )
-        self._thread.start()
+        super().start()
 
     def acknowledge(self, boot: int, number: int) -> None:
         """Let the box forget this report and all before it. Never waits for the port."""
@@ -87,34 +79,30 @@ class BoxPort:
         with self._link_lock:
             self._link.calibrate(calibration)
 
-    def stop(self) -> None:
-        self._stopping.set()
-        if self._thread is not None:
-            self._thread.join()
-
-    def _run(self, connection: tuple[serial.Serial, bytes] | None) -> None:
+    def _run(self) -> None:
+        connection = self._first_connection
         while connection := connection or self._reconnect():
-            (line, heard), connection = connection, None
+            (line, received), connection = connection, None
             try:
-                self._converse(line, heard)
+                self._exchange(line, received)
             finally:
                 with suppress(*PORT_ERRORS):
                     line.close()
-            if self._stopping.is_set():
+            if self.stopping.is_set():
                 return
             with self._link_lock:
-                news = self._link.disconnect()
-            self._tell(news)
+                events = self._link.disconnect()
+            self._dispatch(events)
 
-    def _converse(self, line: serial.Serial, data: bytes) -> None:
+    def _exchange(self, line: serial.Serial, data: bytes) -> None:
         """Returns when the port fails, stays silent, or is to stop."""
-        answering_s = time.monotonic()
-        while (now_s := time.monotonic()) - answering_s < _REOPEN_AFTER_S or data:
-            self._take(data, now_s)
+        last_heartbeat_s = time.monotonic()
+        while (now_s := time.monotonic()) - last_heartbeat_s < _REOPEN_AFTER_S or data:
+            self._receive(data, now_s)
             if self.heartbeat is not None:
-                answering_s = now_s
+                last_heartbeat_s = now_s
             # Read first, so that an acknowledgement given just before `stop` still goes out.
-            stopping = self._stopping.is_set()
+            stopping = self.stopping.is_set()
             with self._link_lock:
                 answer = self._link.bytes_to_send()
             try:
@@ -126,32 +114,32 @@ class BoxPort:
                 log.warning("The box's port %s failed: %s", line.port, error)
                 return
 
-    def _take(self, data: bytes, now_s: float) -> None:
+    def _receive(self, data: bytes, now_s: float) -> None:
         if data and self._on_bytes is not None:
             self._on_bytes(data, now_s)
         with self._link_lock:
-            news = self._link.receive(data, now_s)
-        if Presence.FOUND in news and self.heartbeat and not self.heartbeat.card_counts:
+            events = self._link.receive(data, now_s)
+        if LinkStatus.UP in events and self.heartbeat and not self.heartbeat.card_counts:
             log.warning(
                 "The box is not calibrated, so it cannot tell two cards from one. "
                 "Run: faro-hw box calibrate"
             )
-        self._tell(news)
+        self._dispatch(events)
 
-    def _tell(self, news: News) -> None:
-        for item in news:
-            if isinstance(item, Presence):
+    def _dispatch(self, events: LinkEvents) -> None:
+        for item in events:
+            if isinstance(item, LinkStatus):
                 self._on_presence(item.value)
             else:
                 self._on_report(item)
 
-    def _reconnect(self) -> tuple[serial.Serial, bytes] | None:
+    def _reconnect(self) -> Connection | None:
         last_failure = ""
-        while not self._stopping.wait(_RETRY_S):
+        while not self.stopping.wait(_RETRY_S):
             try:
-                return connect(self._port, self._stopping)
+                return connect(self._port, self.stopping)
             except BoxError as error:
-                if str(error) != last_failure and not self._stopping.is_set():
+                if str(error) != last_failure and not self.stopping.is_set():
                     log.warning("%s", error)
                 last_failure = str(error)
         return None

@@ -1,11 +1,11 @@
-"""The box away from the table: a person watches or calibrates it, and nothing is logged."""
+"""A connection to the box with no table running, for `faro-hw box`. Nothing is logged."""
 
 import queue
 import time
 from collections.abc import Callable
 from typing import Self
 
-from firmware_bridge.calibrating import PULLS, calibration_from
+from firmware_bridge.calibration import PULLS, calibration_from
 from firmware_bridge.errors import BoxError
 from firmware_bridge.messages import Calibrate, Heartbeat, Report
 from firmware_bridge.port import BoxPort
@@ -22,8 +22,8 @@ class Session:
     """
 
     def __init__(self, port: str) -> None:
-        self._news: queue.SimpleQueue[Report | bool] = queue.SimpleQueue()
-        self.port = BoxPort(BoxSettings(port=port), None, self._news.put, self._news.put)
+        self._events: queue.SimpleQueue[Report | bool] = queue.SimpleQueue()
+        self.port = BoxPort(BoxSettings(port=port), None, self._events.put, self._events.put)
 
     def __enter__(self) -> Self:
         self.port.start()
@@ -32,27 +32,27 @@ class Session:
     def __exit__(self, *_: object) -> None:
         self.port.stop()
 
-    def next_news(self) -> Report | bool | None:
+    def next_event(self) -> Report | bool | None:
         """A report, the box's presence, or None after a tenth of a second without either."""
         try:
-            news = self._news.get(timeout=_WAIT_S)
+            event = self._events.get(timeout=_WAIT_S)
         except queue.Empty:
             return None
-        if isinstance(news, Report):
-            self.port.acknowledge(news.boot, news.number)
-        return news
+        if isinstance(event, Report):
+            self.port.acknowledge(event.boot, event.number)
+        return event
 
     def skip_backlog(self) -> None:
-        self._wait_until(lambda news: news is True)
+        self._wait_until(lambda event: event is True)
 
     def calibrate(self, on_pull: Callable[[int, int], None]) -> Calibrate:
-        """Waits for the pulls, telling `on_pull` how many there have been and the last's counts."""
+        """Waits for the pulls. `on_pull` is given each one's number and ADC counts."""
         pull_counts: list[int] = []
         while len(pull_counts) < PULLS:
-            news = self.next_news()
-            if isinstance(news, Report) and news.counts is not None:
-                pull_counts.append(news.counts)
-                on_pull(len(pull_counts), news.counts)
+            event = self.next_event()
+            if isinstance(event, Report) and event.counts is not None:
+                pull_counts.append(event.counts)
+                on_pull(len(pull_counts), event.counts)
         calibration = calibration_from(pull_counts, self._heartbeat().rest_counts)
         self.port.calibrate(calibration)
         self._wait_until(lambda _: self._heartbeat().calibration == calibration)
@@ -60,11 +60,11 @@ class Session:
 
     def _heartbeat(self) -> Heartbeat:
         while (heartbeat := self.port.heartbeat) is None:
-            self._wait_until(lambda news: news is True)
+            self._wait_until(lambda event: event is True)
         return heartbeat
 
     def _wait_until(self, done: Callable[[Report | bool | None], bool]) -> None:
         deadline_s = time.monotonic() + _ANSWER_S
-        while not done(self.next_news()):
+        while not done(self.next_event()):
             if time.monotonic() > deadline_s:
                 raise BoxError("The box stopped answering. Check its USB cable, and try again.")

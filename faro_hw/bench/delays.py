@@ -11,13 +11,12 @@ from typing import Self
 
 import numpy as np
 
-from faro_hw.bench.drawn_deal import DrawnDeal
-from faro_hw.bench.rig import scratch_settings, tend_until
+from faro_hw.bench.harness import DrawnDeal, scratch_settings, supervise_until
 from faro_hw.casekeep.settings import CaseKeepSettings
 from faro_hw.mqtt.subscriber import Subscriber
 from faro_hw.service.app import Devices, Service
 from faro_hw.sim.dealer import PlayedCamera
-from faro_hw.sim.pins import MockCaseKeep
+from faro_hw.sim.lamps import MockLamps
 from vision.capture.cameras import Frame, VideoFile
 
 _LAMP_POLL_S = 0.002
@@ -84,7 +83,7 @@ def _hear_cards(deal: DrawnDeal, disk: Path) -> tuple[list[tuple[int, int, float
         subscriber = Subscriber(settings.mqtt, service.broker_url, None, on_message, lambda _: None)
         subscriber.start()
         running.callback(subscriber.stop)
-        tend_until(service, camera.played.is_set)
+        supervise_until(service, camera.played.is_set)
     return heard, camera.times_s
 
 
@@ -94,7 +93,7 @@ def _time_lamps(deal: DrawnDeal, disk: Path) -> list[float]:
     with ExitStack() as running:
         camera = _StampingCamera(running.enter_context(closing(VideoFile(deal.video))))
         settings = running.enter_context(scratch_settings(deal.video, deal.deck, disk))
-        pins = running.enter_context(MockCaseKeep(keep))
+        pins = running.enter_context(MockLamps(keep))
         devices = Devices(lambda *_: camera, lambda: pins.factory)
         running.enter_context(Service(settings.model_copy(update={"case_keep": keep}), devices))
         frames_seen = 0

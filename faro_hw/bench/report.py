@@ -1,4 +1,4 @@
-"""Taking the measurements that were asked for, and putting them into words."""
+"""Taking the measurements that were asked for, and formatting them."""
 
 import logging
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from typing import Any
 
 from faro_hw.bench import accuracy
 from faro_hw.bench.delays import time_delays
-from faro_hw.bench.drawn_deal import draw_deal
+from faro_hw.bench.harness import draw_deal
 from faro_hw.bench.stages import time_stages
 from vision.enrollment.labels import read_labels
 from vision.recognition.loading import load_reader

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
-from faro_hw.bench.rig import scratch_settings, tend_until
+from faro_hw.bench.harness import scratch_settings, supervise_until
 from faro_hw.service.app import Devices, Service
 from vision.capture.cameras import Frame, VideoFile
 from vision.pictures import Image
@@ -31,7 +31,7 @@ class Stages:
     read_ms: float
     """The median for one face."""
     peak_mb: int
-    """Of this process when the service has run once. Later rounds would add their leavings."""
+    """Of this process when the service has run once. Later rounds would inflate it."""
 
 
 class _TimedReader:
@@ -90,5 +90,5 @@ def _serve(video: Path, deck: Path | None, disk: Path) -> tuple[float, int]:
         scratch_settings(video, deck, disk) as settings,
         Service(settings, Devices(open_camera=lambda *_: file), paced=False) as service,
     ):
-        tend_until(service, lambda: service.finished)
+        supervise_until(service, lambda: service.finished)
     return time.process_time() - file.began_s, len(service.table.state.deal.counted)

@@ -5,12 +5,11 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack
 
-from faro_hw.casekeep.lights import Lights, lights_for
+from faro_hw.casekeep.lamps import Lights, Strip, lights_for
 from faro_hw.casekeep.panel import Panel, Submit
 from faro_hw.casekeep.pins import PinFactory
 from faro_hw.casekeep.settings import CaseKeepSettings
-from faro_hw.casekeep.strip import Strip
-from faro_hw.casekeep.worker import Worker
+from faro_hw.casekeep.worker import PeriodicWorker
 from faro_hw.records.public import PublicState
 
 BLINK_S = 0.5
@@ -29,8 +28,8 @@ class CaseKeep:
         self._submit = submit
         self._state: PublicState | None = None
         self._panel: Panel | None = None
-        self._lamps: Worker | None = None
-        self._workers: list[Worker] = []
+        self._lamps: PeriodicWorker | None = None
+        self._workers: list[PeriodicWorker] = []
         self._running = ExitStack()
 
     @property
@@ -40,17 +39,17 @@ class CaseKeep:
     @property
     def problem(self) -> str | None:
         """What is wrong now, in words for the dealer."""
-        sources: list[Worker | Panel | None] = [*self._workers, self._panel]
+        sources: list[PeriodicWorker | Panel | None] = [*self._workers, self._panel]
         return next((source.problem for source in sources if source and source.problem), None)
 
     def start(self) -> None:
-        """Raises InputError, and leaves every pin free, if a configured part cannot be had."""
+        """Raises InputError, and leaves every pin free, if a configured part is unavailable."""
         with ExitStack() as running:
             pin_factory, workers = self._open_pins(), []
             if self._settings.lamps:
                 strip = running.enter_context(Strip(self._settings, pin_factory))
                 running.callback(strip.draw, {})
-                self._lamps = Worker("lamps", lambda: self._draw(strip))
+                self._lamps = PeriodicWorker("lamps", lambda: self._draw(strip))
                 workers.append(self._lamps)
             if self._settings.buttons:
                 self._panel = Panel(self._settings, pin_factory, self._submit)
@@ -71,7 +70,7 @@ class CaseKeep:
             self._panel.show(state)
 
     def stop(self) -> None:
-        """Puts every lamp out, so that a stopped table does not look like a live one."""
+        """Turns every lamp off, so that a stopped table does not look like a live one."""
         try:
             self._running.close()
         except Exception as error:

@@ -1,23 +1,28 @@
-"""The buttons, the supervisor's key, the held lamp and the buzzer."""
+"""The panel: button presses become commands, and alerts drive the held lamp and the buzzer."""
 
 import logging
 import time
+import uuid
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from typing import cast
 
 from gpiozero import OutputDevice
 
 from faro_common.errors import InputError
-from faro_hw.casekeep.contacts import POLL_S, Contacts, Presses
-from faro_hw.casekeep.meanings import command_for
+from faro_hw.casekeep.buttons import POLL_S, Buttons, Debouncer
+from faro_hw.casekeep.buzzer import BuzzerSchedule
 from faro_hw.casekeep.pins import PinFactory, claiming
 from faro_hw.casekeep.settings import CaseKeepSettings
-from faro_hw.casekeep.sounds import Sounds
-from faro_hw.casekeep.worker import Worker
-from faro_hw.records.format.commands import Command
+from faro_hw.casekeep.worker import PeriodicWorker
+from faro_hw.records.format.commands import Action, Command, Key, NewDeal, Resolve, Undo, Void
+from faro_hw.records.format.values import AlertCode, Operator, Remedy
 from faro_hw.records.public import PublicAlert, PublicState
+from faro_hw.table.alerts import REMEDIES
 
+PANEL_NAME = "Case keep"
+PANEL_BADGE = 0
 STUCK_S = 10.0
 LATCHING = frozenset({"key", "mute"})
 _BETWEEN_SOUNDS_S = 0.06
@@ -29,25 +34,25 @@ log = logging.getLogger(__name__)
 
 
 class Panel:
-    """Sounding and submitting have their own threads, so that no press is missed meanwhile."""
+    """The buzzer and the commands have their own threads, so that polling never pauses."""
 
     def __init__(self, settings: CaseKeepSettings, pin_factory: PinFactory, submit: Submit) -> None:
         self._submit = submit
         self._commands: deque[Command] = deque()
         self._alerts: list[PublicAlert] = []
-        self._sounds = Sounds(tick_s=settings.tick_ms / 1000)
+        self._sounds = BuzzerSchedule(tick_s=settings.tick_ms / 1000)
         self._down_since_s: dict[str, float] = {}
         with claiming("the panel"), ExitStack() as claims:
-            self._contacts = Contacts(settings, pin_factory)
-            claims.callback(self._contacts.close)
+            self._buttons = Buttons(settings, pin_factory)
+            claims.callback(self._buttons.close)
             self._held_lamp = _output(settings.held_lamp_pin, pin_factory, claims)
             self._buzzer = _output(settings.buzzer_pin, pin_factory, claims)
-            self._presses = Presses(self._contacts.read())
+            self._debouncer = Debouncer(self._buttons.read())
             self._claims = claims.pop_all()
-        self._sounds.muted = "mute" in self._presses.closed
-        self._signals = Worker("signals", self._signal)
-        self._messenger = Worker("commands", self._submit_commands)
-        self.workers = [self._signals, self._messenger, Worker("buttons", self._poll)]
+        self._sounds.muted = "mute" in self._debouncer.closed
+        self._signals = PeriodicWorker("signals", self._signal)
+        self._submitter = PeriodicWorker("commands", self._submit_commands)
+        self.workers = [self._signals, self._submitter, PeriodicWorker("buttons", self._poll)]
 
     @property
     def problem(self) -> str | None:
@@ -62,35 +67,35 @@ class Panel:
         self._signals.wake()
 
     def close(self) -> None:
-        """Once the workers have stopped. The last presses still reach the table."""
+        """Call it once the workers have stopped. The last presses still reach the table."""
         with self._claims:
             self._submit_commands()
 
     def _poll(self) -> float:
-        pressed = self._presses.feed(self._contacts.read())
-        closed, now_s = self._presses.closed, time.monotonic()
+        pressed = self._debouncer.feed(self._buttons.read())
+        closed, now_s = self._debouncer.closed, time.monotonic()
         self._down_since_s = {n: self._down_since_s.get(n, now_s) for n in closed - LATCHING}
         self._sounds.muted = "mute" in closed
         for name in pressed:
             if name == "mute":
-                self._sounds.hush()
+                self._sounds.silence()
             elif name != "key":
-                self._ask(name, key_turned="key" in closed)
+                self._queue_command(name, key_turned="key" in closed)
         return POLL_S
 
-    def _ask(self, button: str, *, key_turned: bool) -> None:
-        with self._sounding_refusal():
+    def _queue_command(self, button: str, *, key_turned: bool) -> None:
+        with self._buzz_if_refused():
             self._commands.append(command_for(button, self._alerts, key_turned=key_turned))
-            self._messenger.wake()
+            self._submitter.wake()
 
     def _submit_commands(self) -> float:
         while self._commands:
-            with self._sounding_refusal():
+            with self._buzz_if_refused():
                 self._submit(self._commands.popleft())
         return _IDLE_S
 
     @contextmanager
-    def _sounding_refusal(self) -> Iterator[None]:
+    def _buzz_if_refused(self) -> Iterator[None]:
         try:
             yield
         except InputError as refusal:
@@ -117,3 +122,45 @@ def _output(pin: int | None, pin_factory: PinFactory, claims: ExitStack) -> Outp
     output = claims.enter_context(OutputDevice(pin, pin_factory=pin_factory))
     claims.callback(output.off)
     return output
+
+
+def command_for(button: str, alerts: list[PublicAlert], *, key_turned: bool) -> Command:
+    """Raises InputError for a press that has no meaning now."""
+    return Command(
+        id=uuid.uuid4().hex,
+        based_on=None,
+        operator=Operator(name=PANEL_NAME, badge=PANEL_BADGE, supervisor=key_turned),
+        action=_action(button, alerts, key_turned=key_turned),
+    )
+
+
+def _action(button: str, alerts: list[PublicAlert], *, key_turned: bool) -> Action:
+    match button:
+        case "undo":
+            return Undo()
+        case "new_deal":
+            return NewDeal()
+        case "carry_on":
+            return _carry_on(alerts)
+        case "void" if key_turned:
+            return Void(reason="other")
+        case "void":
+            raise InputError("Voiding takes the supervisor's key. Turn it, and press again.")
+    for alert in alerts:
+        if alert.holds and "name_card" in _remedies(alert):
+            return Resolve(alert=alert.seq, remedy="name_card", cards=(button,))
+    return Key(card=button)
+
+
+def _carry_on(alerts: list[PublicAlert]) -> Resolve:
+    answerable = [alert for alert in alerts if _remedies(alert)]
+    if not answerable:
+        raise InputError("There is no alert to carry on from.")
+    # No other answer can be logged while the log has failed.
+    alert = min(answerable, key=lambda alert: (alert.code != "log_failed", not alert.holds))
+    offered = "carry_on" in _remedies(alert)
+    return Resolve(alert=alert.seq, remedy="carry_on" if offered else "no_card")
+
+
+def _remedies(alert: PublicAlert) -> tuple[Remedy, ...]:
+    return REMEDIES[cast(AlertCode, alert.code)]

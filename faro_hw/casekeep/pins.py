@@ -43,7 +43,7 @@ def production_pin_factory() -> PinFactory:
 
 @contextmanager
 def claiming(part: str) -> Iterator[None]:
-    """Words a failure to take pins. lgpio's errors derive straight from Exception."""
+    """Turns a failure to claim pins into an InputError. lgpio's errors have no narrower base."""
     try:
         yield
     except InputError:

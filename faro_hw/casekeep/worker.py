@@ -1,43 +1,34 @@
-"""A thread that repeats one step, and outlives the step's faults."""
+"""A thread that repeats one step, and retries when the step raises."""
 
 import logging
 import threading
 from collections.abc import Callable
 
+from faro_common.threads import Worker
+
 _RETRY_S = 0.5
-_STOP_WITHIN_S = 2.0
 
 log = logging.getLogger(__name__)
 
 
-class Worker:
+class PeriodicWorker(Worker):
     """`step` returns the seconds until it is next due. `wake` brings that forward."""
 
     def __init__(self, part: str, step: Callable[[], float]) -> None:
+        super().__init__(f"keep-{part}", stop_within_s=2.0)
         self.problem: str | None = None
         self._part = part
         self._step = step
         self._woken = threading.Event()
-        self._stopping = False
-        self._thread = threading.Thread(target=self._run, name=f"keep-{part}", daemon=True)
-
-    @property
-    def alive(self) -> bool:
-        return self._thread.is_alive()
-
-    def start(self) -> None:
-        self._thread.start()
 
     def wake(self) -> None:
         self._woken.set()
 
-    def stop(self) -> None:
-        self._stopping = True
+    def _interrupt(self) -> None:
         self.wake()
-        self._thread.join(_STOP_WITHIN_S)
 
     def _run(self) -> None:
-        while not self._stopping:
+        while not self.stopping.is_set():
             self._woken.wait(self._try_step())
             self._woken.clear()
 

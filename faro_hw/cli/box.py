@@ -31,7 +31,7 @@ def box(context: typer.Context, port: Port = None) -> None:
 @app.command()
 def calibrate(context: typer.Context, port: Port = None) -> None:
     """Teach the box the thickness of this pack's cards."""
-    from firmware_bridge.calibrating import PULLS
+    from firmware_bridge.calibration import PULLS
     from firmware_bridge.session import Session
 
     with Session(_chosen_port(context, port)) as session:
@@ -46,11 +46,11 @@ def calibrate(context: typer.Context, port: Port = None) -> None:
 @app.command()
 def flash(context: typer.Context, port: Port = None) -> None:
     """Put the firmware on the box's Arduino Nano, in place of whatever it holds."""
-    from firmware_bridge import flashing
+    from firmware_bridge import flasher
     from firmware_bridge.session import Session
 
-    device = flashing.only_nano(_chosen_port(context, port))
-    flashing.flash(device)
+    device = flasher.only_nano(_chosen_port(context, port))
+    flasher.flash(device)
     with Session(device) as session:
         session.skip_backlog()
     typer.echo(f"The firmware is on {device}, and the box answers.")
@@ -77,11 +77,11 @@ def _watch(port: str) -> None:
     with Session(port) as session, Live(console=console, auto_refresh=False) as live:
         typer.echo("Handle the box to see what it feels. Ctrl-C ends.", err=True)
         while True:
-            news = session.next_news()
-            if isinstance(news, bool):
-                console.print("The box answers." if news else "The box is lost.")
-            elif news is not None:
-                console.print(_report_line(news))
+            event = session.next_event()
+            if isinstance(event, bool):
+                console.print("The box answers." if event else "The box is lost.")
+            elif event is not None:
+                console.print(_report_line(event))
             live.update(
                 _readings(session.port.heartbeat, session.port.damaged_frames), refresh=True
             )

@@ -26,27 +26,27 @@ def demo(
     browser: Annotated[bool, typer.Option(help="Open the display in a browser.")] = True,
 ) -> None:
     """Deal a simulated table. It needs no hardware, and keeps nothing."""
-    from faro_hw.cli.attending import Attendant, addresses
+    from faro_hw.cli.common.runner import TableRunner, addresses
     from faro_hw.sim.cheats import cheat_named
     from faro_hw.sim.demo import Demo
     from faro_hw.sim.game_night import OPERATOR
 
     played = cheat_named(cheat) if cheat else None
     seed = secrets.randbelow(10**6) if seed is None else seed
-    show, attendant = Demo(seed, turn_s, loop=loop, cheat=played), Attendant()
+    show, runner = Demo(seed, turn_s, loop=loop, cheat=played), TableRunner()
     typer.echo(f"Enrolling a drawn pack. The seed is {seed}.", err=True)
-    with show.running(attendant.on_event):
+    with show.running(runner.on_event):
         typer.echo(addresses(show.service))
         typer.echo(f"Sign in to the console as {OPERATOR.name}, with the PIN {show.pin}")
         if played:
             typer.echo(f"The cheat: {played.story}")
         if browser and _has_desktop():
             webbrowser.open(show.service.web_url)
-        attendant.attend(show.service, lambda: show.finished)
-        findings = [] if attendant.interrupted.is_set() else show.findings()
-    for _, finding in findings:
-        typer.echo(finding)
-    raise typer.Exit(0 if all(held for held, _ in findings) else 1)
+        runner.supervise_until(show.service, lambda: show.finished)
+        results = [] if runner.interrupted.is_set() else show.results()
+    for _, line in results:
+        typer.echo(line)
+    raise typer.Exit(0 if all(passed for passed, _ in results) else 1)
 
 
 def _has_desktop() -> bool:

@@ -1,7 +1,5 @@
 """`faro-hw display`: the display server alone, for a machine other than the table's."""
 
-import signal
-import threading
 import time
 from contextlib import ExitStack
 from pathlib import Path
@@ -10,6 +8,7 @@ from typing import Annotated
 import typer
 
 from faro_common.errors import InputError
+from faro_hw.cli.common.signals import interruption_flag
 
 
 def display(
@@ -47,9 +46,7 @@ def display(
         flags = "".join(f"--{field}: " for field in fault["loc"])
         raise InputError(flags + fault["msg"].removeprefix("Value error, ")) from None
 
-    interrupted = threading.Event()
-    for interruption in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(interruption, lambda *_: interrupted.set())
+    interrupted = interruption_flag()
     relay = Display(mqtt, broker, table)
     server = WebServer(web, relay.routes)
     with ExitStack() as running:
@@ -57,7 +54,6 @@ def display(
             part.start()
             running.callback(part.stop)
         typer.echo(f"The display is at {server.url}/ and the pit at {server.url}/pit", err=True)
-        # Not a wait on the event, whose lock a signal's handler could find taken.
         while not interrupted.is_set():
             time.sleep(0.2)
             if not (server.alive and relay.alive):

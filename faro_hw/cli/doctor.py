@@ -6,7 +6,7 @@ import textwrap
 
 import typer
 
-from faro_hw.cli import table_options as options
+from faro_hw.cli.common import table_options as options
 
 _COLOURS = {"ok": "green", "warning": "yellow", "FAILED": "red", "skipped": None}
 _INDENT = " " * 18
@@ -23,16 +23,16 @@ def doctor(
     data: options.Data = None,
 ) -> None:
     """Check the camera, window, deck, box, lamps, buttons, broker, disk and clock in turn."""
-    from faro_hw.commissioning.doctor.checkup import examine
+    from faro_hw.commissioning.doctor.checks import run_checks
     from faro_hw.service.app import Devices
     from faro_hw.service.settings import load_settings
 
     settings = load_settings(config, options.overrides(context))
-    person = _AtTheTerminal() if sys.stdin.isatty() else None
+    person = _TerminalUser() if sys.stdin.isatty() else None
     failed = []
-    for part, finding in examine(settings, Devices(), person):
+    for part, finding in run_checks(settings, Devices(), person):
         result = typer.style(f"{finding.result:<9}", fg=_COLOURS[finding.result])
-        typer.echo(f"{part:<9}{result}{_wrapped(finding.words)}")
+        typer.echo(f"{part:<9}{result}{_wrapped(finding.message)}")
         if finding.result == "FAILED":
             failed.append(part)
     if failed:
@@ -40,9 +40,9 @@ def doctor(
         raise typer.Exit(1)
 
 
-class _AtTheTerminal:
-    def tell(self, words: str) -> None:
-        typer.echo(_INDENT + words, err=True)
+class _TerminalUser:
+    def tell(self, message: str) -> None:
+        typer.echo(_INDENT + message, err=True)
 
     def agrees(self, statement: str) -> bool:
         return typer.confirm(f"{_INDENT}{_wrapped(statement)} Is that so?", default=None, err=True)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from faro_common.errors import InputError
-from faro_hw.cli import table_options as options
+from faro_hw.cli.common import table_options as options
 from vision.errors import VisionError
 from vision.names import card_named, order_named
 

@@ -17,8 +17,8 @@ def init(
 ) -> None:
     """Write commented settings for the camera, box and lamps that are found."""
     from faro_common.files import atomic_write
+    from faro_hw.commissioning.detection import detect_devices, settings_for
     from faro_hw.commissioning.settings_text import settings_text
-    from faro_hw.commissioning.survey import settings_for, survey
 
     if out.exists() and not out.is_file():
         raise InputError(f"{out} is not a plain file. Give --out the name of a file.")
@@ -26,7 +26,7 @@ def init(
         raise InputError(
             f"{out} exists, and is kept. Give another --out, or --force to replace it."
         )
-    found = survey()
+    found = detect_devices()
     with atomic_write(out) as draft:
         draft.write_text(settings_text(settings_for(found)), "utf-8")
     for each in found:

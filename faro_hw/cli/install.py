@@ -14,8 +14,8 @@ def install(
     ] = Path("/"),
 ) -> None:
     """Make the table a service that starts at boot. Settings and data that exist are kept."""
-    from faro_hw.commissioning import installing
+    from faro_hw.commissioning import installer
 
     # The service's user must be able to enter the folders that are made, whatever root's umask.
     os.umask(0o022)
-    installing.install(root, typer.echo)
+    installer.install(root, typer.echo)

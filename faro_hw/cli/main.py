@@ -7,8 +7,7 @@ import sys
 import typer
 
 from faro_common.errors import InputError
-from faro_hw.cli import box, operator
-from faro_hw.cli.audit import main as audit
+from faro_hw.cli import audit, box, operator
 from faro_hw.cli.bench import bench
 from faro_hw.cli.demo import demo
 from faro_hw.cli.display import display
@@ -22,7 +21,6 @@ from faro_hw.cli.record import record
 from faro_hw.cli.run import run
 from faro_hw.cli.settle import settle
 from faro_hw.cli.train import train
-from firmware_bridge.errors import BoxError
 from vision.errors import VisionError
 
 app = typer.Typer(
@@ -62,6 +60,6 @@ def main() -> None:
         os.environ.setdefault(pool, "1")
     try:
         app()
-    except (InputError, VisionError, BoxError) as error:
+    except (InputError, VisionError) as error:
         print(f"faro-hw: {error}", file=sys.stderr)
         sys.exit(2)

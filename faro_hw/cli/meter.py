@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from faro_hw.cli import table_options as options
+from faro_hw.cli.common import table_options as options
 
 
 def meter(
@@ -17,7 +17,7 @@ def meter(
     ] = False,
 ) -> None:
     """Fix the camera's exposure, focus and white balance on the card in the window."""
-    from faro_hw.commissioning.metering import meter_and_keep
+    from faro_hw.commissioning.metering import meter_and_save
     from faro_hw.service.settings import load_settings
     from faro_hw.table.camera.controls import Metered
 
@@ -27,4 +27,4 @@ def meter(
         typer.echo("The metering is forgotten, from the next time that the camera is opened.")
         return
     typer.echo("Metering. Keep hands out of the picture.", err=True)
-    typer.echo(meter_and_keep(settings).summary())
+    typer.echo(meter_and_save(settings).summary())

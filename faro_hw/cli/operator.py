@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from faro_hw.cli.table_options import Config, data_folder
+from faro_hw.cli.common.table_options import Config, data_folder
 
 if TYPE_CHECKING:
     from faro_hw.web.auth.operators import Operators

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from faro_common.errors import InputError
-from faro_hw.cli import table_options as options
+from faro_hw.cli.common import table_options as options
 
 
 def record(
@@ -30,7 +30,7 @@ def record(
     as_json: options.AsJson = False,
 ) -> None:
     """Run the table, and save up to 2 GB of its frames and box bytes for `run --replay`."""
-    from faro_hw.cli.attending import Attendant
+    from faro_hw.cli.common.runner import TableRunner
     from faro_hw.commissioning.recording.recorder import Recorder
     from faro_hw.service.app import Devices
     from faro_hw.service.settings import load_settings
@@ -41,7 +41,7 @@ def record(
     # Worked out when first asked for, which is once the table has started.
     end_s = cache(lambda: time.monotonic() + seconds)
     with Recorder(out, settings, Devices()) as recorder:
-        attendant = Attendant(as_json=as_json)
-        attendant.run_table(settings, recorder.devices, lambda: end_s() <= time.monotonic())
+        runner = TableRunner(as_json=as_json)
+        runner.run_table(settings, recorder.devices, lambda: end_s() <= time.monotonic())
     playing = f"faro-hw run --replay {shlex.quote(str(out))}"
     typer.echo(f"Saved {recorder.written_bytes / 1e6:.1f} MB. Play it with: {playing}", err=True)

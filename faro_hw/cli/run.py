@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from faro_common.errors import InputError
-from faro_hw.cli import table_options as options
+from faro_hw.cli.common import table_options as options
 
 
 def run(
@@ -44,18 +44,20 @@ def run(
     if fast and settings.box.port:
         raise InputError("A box keeps its own pace, so --fast cannot go with one. Leave one out.")
 
-    from faro_hw.cli.attending import Attendant
+    from faro_hw.cli.common.runner import TableRunner
     from faro_hw.service.app import Devices
 
-    attendant = Attendant(as_json=as_json)
-    attendant.run_table(settings, Devices(), paced=not fast, wait_for_devices=wait_for_devices)
+    runner = TableRunner(as_json=as_json)
+    runner.run_table(settings, Devices(), paced=not fast, wait_for_devices=wait_for_devices)
 
 
 def _replay(
     recording: Path, config: Path | None, flags: dict[str, object], *, as_json: bool, paced: bool
 ) -> None:
-    from faro_hw.cli.attending import Attendant
-    from faro_hw.commissioning.recording.player import replay
+    from faro_hw.cli.common.runner import TableRunner
+    from faro_hw.commissioning.recording.playback import replay
 
-    with replay(recording, config, flags, paced=paced) as (settings, player):
-        Attendant(as_json=as_json).run_table(settings, player.devices, lambda: player.finished)
+    with replay(recording, config, flags, paced=paced) as (settings, playback):
+        TableRunner(as_json=as_json).run_table(
+            settings, playback.devices, lambda: playback.finished
+        )

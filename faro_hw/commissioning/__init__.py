@@ -1,1 +1,1 @@
-"""Setting a table up and finding what ails it: settings, the service, checks and recordings."""
+"""Setting up and troubleshooting a table: settings, the service, checks and recordings."""

@@ -3,7 +3,7 @@
 from contextlib import closing
 
 from faro_common.errors import InputError
-from faro_hw.commissioning.doctor.checkup import is_running
+from faro_hw.commissioning.doctor.checks import is_running
 from faro_hw.service.settings import Settings
 from faro_hw.table.camera.controls import Metered
 from faro_hw.table.camera.packs import Packs
@@ -17,7 +17,7 @@ from vision.sightings import Sighting
 _LOOK_S = 5.0
 
 
-def meter_and_keep(settings: Settings) -> CameraControls:
+def meter_and_save(settings: Settings) -> CameraControls:
     source = settings.camera.source
     if not (source and can_meter(source)):
         raise InputError("Only a USB camera or rpicam can be metered. Give --camera or --config.")

@@ -13,7 +13,7 @@ from faro_hw.game.settings import RulesSettings
 from faro_hw.service.settings import all_settings
 
 _WIDTH = 96
-_OPENING = """\
+_HEADER = """\
 # Settings for faro-hw. Give this file to a command with --config.
 # A line that starts with # does nothing: take the # off a setting to change it.
 # A relative path starts from this file's folder.
@@ -43,7 +43,7 @@ _EXAMPLES = {
 
 def settings_text(chosen: Mapping[str, object]) -> str:
     """Every setting with its description. Those not in `chosen` are commented out."""
-    blocks = [_OPENING]
+    blocks = [_HEADER]
     chosen = {"version": 1, **chosen}
     for section, fields in groupby(all_settings().items(), lambda item: _split(item[0])[0]):
         if section:
@@ -85,5 +85,5 @@ def _split(name: str) -> tuple[str, str]:
 
 
 def _toml(value: object) -> str:
-    """JSON spells text, numbers, truth and lists as TOML does."""
+    """JSON spells text, numbers, booleans and lists as TOML does."""
     return json.dumps(value, ensure_ascii=False)

@@ -1,4 +1,4 @@
-"""The ways in which banks cheated that a table can catch, each played out, and what shows it."""
+"""The cheats that the demo can play, and the evidence that each leaves in the log."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

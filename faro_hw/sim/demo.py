@@ -19,7 +19,7 @@ from faro_hw.service.settings import Settings, load_settings
 from faro_hw.sim.cheats import Cheat
 from faro_hw.sim.dealer import Dealer, PlayedCamera
 from faro_hw.sim.game_night import OPERATOR, GameNight
-from faro_hw.sim.pins import MockCaseKeep
+from faro_hw.sim.lamps import MockLamps
 from faro_hw.web.auth.operators import Operators
 from firmware_bridge.emulator import BoxEmulator
 from vision.capture.cameras import Frame
@@ -35,7 +35,7 @@ _LAMPS_FOLLOW_WITHIN_S = 10.0
 
 class Demo:
     service: Service
-    pins: MockCaseKeep
+    pins: MockLamps
 
     def __init__(self, seed: int, turn_s: float, *, loop: bool, cheat: Cheat | None) -> None:
         self._seed, self._turn_s, self._loop, self._cheat = seed, turn_s, loop, cheat
@@ -58,17 +58,17 @@ class Demo:
             Operators(data).add(OPERATOR.name, self.pin, ("dealer", "supervisor"))
             box = running.enter_context(BoxEmulator())
             settings = _settings(data, box.port)
-            self.pins = running.enter_context(MockCaseKeep(settings.case_keep))
+            self.pins = running.enter_context(MockLamps(settings.case_keep))
             pictures = self._play(Dealer(Scene(faces, seed=self._seed), box))
             devices = Devices(lambda *_: PlayedCamera(pictures), lambda: self.pins.factory)
             self.service = Service(settings, devices, on_event)
             running.enter_context(self.service)
             yield
 
-    def findings(self) -> list[tuple[bool, str]]:
-        """Whether each part did its work, as seen from outside it."""
-        with closing(LogReader(self.service.settings.data)) as log, log_segment(log) as stretch:
-            verdict = verify(stretch)
+    def results(self) -> list[tuple[bool, str]]:
+        """For each part, whether it worked and a line that says so."""
+        with closing(LogReader(self.service.settings.data)) as log, log_segment(log) as segment:
+            verdict = verify(segment)
             logged = (verdict.fault is None, verdict.lines()[0])
             if self._cheat:
                 caught = [(True, f"Caught. {line}") for line in self._cheat.evidence(log)]
@@ -76,10 +76,7 @@ class Demo:
         dealt, read = self._night.pack if self._night else [], self.service.table.state.deal.cards
         right = sum(card == other for card, other in zip(dealt, read, strict=False))
         return [
-            (
-                right == len(PACK),
-                f"The camera read {right} of {len(PACK)} cards as dealt.",
-            ),
+            (right == len(PACK), f"The camera read {right} of {len(PACK)} cards as dealt."),
             (agree := self._lamps_agree(), f"The lamps {'show' if agree else 'miss'} the deal."),
             logged,
         ]

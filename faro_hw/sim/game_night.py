@@ -29,7 +29,7 @@ class GameNight:
         return self.rng.sample(PACK, len(PACK))
 
     def do(self, action: commands.Action) -> None:
-        """Someone at the console may have got there first, so a refusal is no fault."""
+        """Someone at the console may have got there first, so a refusal is ignored."""
         command = commands.Command(
             id=uuid.uuid4().hex, based_on=None, operator=OPERATOR, action=action
         )
@@ -44,7 +44,7 @@ class GameNight:
     def load(self, pack: list[Card]) -> Frames:
         self.pack = pack
         yield from self.dealer.load(pack)
-        # The table waits to hear whether the box felt a pull, before it takes the pack as ready.
+        # The table waits for a possible pull report before it takes the pack as ready.
         while self.table.public.phase != "ready":
             yield from self.dealer.wait(0.1)
 

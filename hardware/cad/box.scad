@@ -1,5 +1,5 @@
 // The dealing box. NOT YET BUILT: see hardware/README.md for what to measure first.
-include <box_dimensions.scad>
+include <dimensions.scad>
 
 part = "body"; // [body, roof, lid, follower, lever, base, clashes]
 

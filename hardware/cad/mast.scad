@@ -1,6 +1,6 @@
 // The camera's mast: a foot, a length of 2020 extrusion, and a head for the camera and two lights.
 // NOT YET BUILT. The origin is the box's, in the middle of the top card's face.
-include <box_dimensions.scad>
+include <dimensions.scad>
 
 part = "head"; // [head, foot]
 lens_height = 240;

@@ -1,5 +1,5 @@
 // The assembly guide's pictures, made from the same models as the printed parts.
-include <box_dimensions.scad>
+include <dimensions.scad>
 use <box.scad>
 use <mast.scad>
 use <panel.scad>

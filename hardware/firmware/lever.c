@@ -116,7 +116,7 @@ static uint8_t thickness(void)
         return UNSURE;
     if (percent >= TWO_FROM * card)
         return TWO;
-    /* A shim left under the lever would be zeroed away, and two cards would then feel like one. */
+    /* A shim left under the lever would be zeroed away, and two cards would then measure as one. */
     bool rest_moved = 2 * distance(rest_counts(), calibration.values.rest_counts) > card;
     return !rest_moved && percent >= ONE_FROM * card && percent <= ONE_TO * card ? ONE : UNSURE;
 }

@@ -1,4 +1,4 @@
-/* The dealing box: an Arduino Nano that feels each card leave, and tells the Pi. */
+/* The dealing box: an Arduino Nano that senses each card leave, and reports it to the Pi. */
 #include <avr/interrupt.h>
 #include <avr/sleep.h>
 #include <avr/wdt.h>
@@ -110,7 +110,7 @@ int main(void)
     start_watchdog();
     sensors_start();
     lever_start(sensors_lever_counts());
-    /* At power-up an open lid is news, but a pack that was already in is not a new pack. */
+    /* At power-up an open lid is reported, but a pack that was already in is not a new pack. */
     outbox_start(sensors_inputs() & PACK_IN);
     outbox_add((struct event){.kind = BOOTED});
     wire_start();

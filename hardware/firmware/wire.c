@@ -28,7 +28,7 @@ ISR(USART_UDRE_vect)
         UCSR0B &= ~_BV(UDRIE0);
 }
 
-/* A byte that finds the ring full is dropped. That spoils a frame, which the Pi sends again. */
+/* A byte that finds the ring full is dropped. That corrupts a frame, which the Pi sends again. */
 ISR(USART_RX_vect)
 {
     uint8_t byte = UDR0, next = (ring_in + 1) % RING_BYTES;

@@ -14,5 +14,5 @@ bool wire_ready(void);
 /* Only when wire_ready(). */
 void wire_send(uint8_t type, const void *fields, uint8_t size);
 
-/* The next sound frame, if one has come. Its fields last until the next call. */
+/* The next valid frame, if one has come. Its fields last until the next call. */
 bool wire_receive(struct message *message);

@@ -5,7 +5,7 @@ from faro_hw.casekeep.settings import CaseKeepSettings
 from faro_hw.records.format.values import Alert
 from faro_hw.records.public import public_state
 from faro_hw.records.state import Counted, DealState, TableState
-from faro_hw.sim.pins import MockCaseKeep
+from tests.casekeep.mock_panel import MockCaseKeep
 
 
 def state_of(cards="", *, alerts=(), **fields):

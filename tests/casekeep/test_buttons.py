@@ -5,14 +5,13 @@ import pytest
 from faro_common.cards import RANKS
 from faro_common.errors import InputError
 from faro_hw.casekeep import panel
-from faro_hw.casekeep.checks import stuck_buttons
-from faro_hw.casekeep.contacts import Contacts, Presses
-from faro_hw.casekeep.meanings import command_for
+from faro_hw.casekeep.buttons import Buttons, Debouncer
+from faro_hw.casekeep.panel import command_for
 from faro_hw.casekeep.settings import CaseKeepSettings
 from faro_hw.records.format.commands import Key, NewDeal, Resolve, Undo, Void
 from faro_hw.records.public import with_log_failed
-from faro_hw.sim.pins import MockCaseKeep
 from faro_hw.table.alerts import REMEDIES
+from tests.casekeep.mock_panel import MockCaseKeep
 from tests.casekeep.rig import Rig, state_of
 from tests.support import wait_for
 
@@ -32,9 +31,9 @@ def test_the_matrix_is_wired_row_by_row_in_the_order_set(mock_factory):
     settings = CaseKeepSettings(
         buttons=True, rank_row_pins=[4], rank_column_pins=range(5, 18), undo_pin=False
     )
-    contacts = Contacts(settings, mock_factory)
+    buttons = Buttons(settings, mock_factory)
     mock_factory.pin(7).drive_low()
-    assert contacts.read() == {"3"}
+    assert buttons.read() == {"3"}
     assert CaseKeepSettings(button_order="KQJT98765432A").rank_pins["8"] == (6, 16)
 
 
@@ -108,9 +107,9 @@ def test_alerts_that_take_no_answer_change_no_button():
     ],
 )
 def test_a_press_counts_once(polls, presses):
-    counter = Presses(set())
+    debouncer = Debouncer(set())
     readings = [set(poll) - {"-"} for poll in polls.split()]
-    assert "".join(name for reading in readings for name in counter.feed(reading)) == presses
+    assert "".join(name for reading in readings for name in debouncer.feed(reading)) == presses
 
 
 def test_three_buttons_and_their_ghost_count_nothing():
@@ -132,11 +131,11 @@ def test_a_button_that_is_down_from_the_start_is_a_problem_and_no_press(monkeypa
     assert rig.commands == []
 
 
-def test_stuck_buttons_are_found_without_a_table():
+def test_three_buttons_read_as_four():
     settings = CaseKeepSettings(buttons=True)
     with MockCaseKeep(settings) as mock:
         mock.hold("A", "2", "5", "void", "key")
-        assert stuck_buttons(settings, mock.factory) == ["2", "5", "6", "A", "void"]
+        assert Buttons(settings, mock.factory).read() == {"A", "2", "5", "6", "void", "key"}
 
 
 @pytest.mark.parametrize("error", [InputError("Not now."), RuntimeError("broken")])

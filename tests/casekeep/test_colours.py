@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from faro_common.cards import RANKS
+from faro_hw.casekeep.lamps import Strip
 from faro_hw.casekeep.settings import CaseKeepSettings
-from faro_hw.casekeep.strip import Strip
-from faro_hw.sim.pins import MockCaseKeep
+from faro_hw.sim.lamps import MockLamps
 
 # On linear RGB, at full severity. Machado, Oliveira and Fernandes (2009), "A physiologically-based
 # model for simulation of color vision deficiency".
@@ -26,7 +26,7 @@ PLAINLY_DIFFERENT = 30
 def seen(sight, **colours):
     settings = CaseKeepSettings(lamps=True, **colours)
     beads = ("soda", "lost", "won", "doublet", "hock")
-    with MockCaseKeep(settings) as mock, Strip(settings, mock.factory) as strip:
+    with MockLamps(settings) as mock, Strip(settings, mock.factory) as strip:
         strip.draw({(rank, 0): bead for rank, bead in zip(RANKS, beads, strict=False)})
         light = np.array(mock.lamps()[:24:4])[:, :3] / 255
     light = np.clip(light @ np.transpose(SIGHT[sight]), 0, 1)

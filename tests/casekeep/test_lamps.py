@@ -5,11 +5,9 @@ from gpiozero.pins.mock import MockSPIDevice
 
 from faro_common.cards import RANKS
 from faro_hw.casekeep import keep
-from faro_hw.casekeep.checks import lamp_test
-from faro_hw.casekeep.lights import lights_for
+from faro_hw.casekeep.lamps import Strip, lights_for
 from faro_hw.casekeep.settings import CaseKeepSettings
-from faro_hw.casekeep.strip import Strip
-from faro_hw.sim.pins import MockCaseKeep
+from tests.casekeep.mock_panel import MockCaseKeep
 from tests.casekeep.rig import Rig, state_of
 from tests.support import FOSTER, wait_for
 
@@ -143,14 +141,3 @@ def test_a_fault_in_the_lamps_is_a_problem_until_it_passes(monkeypatch, caplog):
             assert "lamps failed: SPI transfer error" in wait_for(lambda: rig.keep.problem)
         wait_for(lambda: rig.lights()["7"] == ["soda"] and rig.keep.problem is None)
     assert caplog.text.count("lamps failed") == 1
-
-
-def test_the_lamp_test_shows_what_it_says():
-    settings = CaseKeepSettings(lamps=True, serpentine=True)
-    with MockCaseKeep(settings) as mock:
-        seen = [(words, mock.lights()) for words in lamp_test(settings, mock.factory)]
-        assert lit(mock.lamps()) == []
-    (every, all_lit), (first, firsts), (counted, counts) = seen
-    assert "All 52" in every and list(all_lit.values()) == [["soda"] * 4] * 13
-    assert "first lamp" in first and list(firsts.values()) == [["lost"]] * 13
-    assert "1, 2, 3, 4, 1" in counted and [*map(len, counts.values())] == [1, 2, 3, 4] * 3 + [1]

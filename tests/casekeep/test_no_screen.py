@@ -5,7 +5,7 @@ from contextlib import closing, contextmanager
 import pytest
 
 from faro_hw.audit.log.writer import Log
-from faro_hw.casekeep.sounds import REFUSAL_S
+from faro_hw.casekeep.buzzer import REFUSAL_S
 from faro_hw.records.format.values import Setup
 from faro_hw.table import inputs
 from faro_hw.table.loop import Table

@@ -8,9 +8,9 @@ from gpiozero import LED, Device
 
 from faro_common.errors import InputError
 from faro_hw.casekeep.keep import CaseKeep
+from faro_hw.casekeep.lamps import Strip
 from faro_hw.casekeep.settings import CaseKeepSettings
-from faro_hw.casekeep.strip import Strip
-from faro_hw.sim.pins import MockCaseKeep
+from tests.casekeep.mock_panel import MockCaseKeep
 
 BOTH = CaseKeepSettings(lamps=True, buttons=True)
 LGPIO_NAMES = "SET_PULL_NONE = BOTH_EDGES = RISING_EDGE = FALLING_EDGE = 0\n"

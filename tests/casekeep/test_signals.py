@@ -1,6 +1,6 @@
 import pytest
 
-from faro_hw.casekeep.sounds import ALARM_S, CAMERA_BLIND_S, Sounds
+from faro_hw.casekeep.buzzer import ALARM_S, CAMERA_BLIND_S, BuzzerSchedule
 from faro_hw.records.format.values import Sighted
 from tests.casekeep.rig import Rig, state_of
 from tests.support import wait_for
@@ -10,7 +10,7 @@ SODA = Sighted(id=1, at_s=0, shows="card", card="7H", confidence=1, frame=0, pic
 
 
 def heard(*states, tick_s=TICK_S):
-    sounds = Sounds(tick_s)
+    sounds = BuzzerSchedule(tick_s)
     for state in states:
         sounds.follow(state)
     return list(iter(lambda: sounds.next_s(0), 0))
@@ -41,11 +41,11 @@ def test_a_camera_that_goes_blind_sounds_once(mode, sounds):
     assert heard(*(state_of(alerts=codes, mode=mode) for codes in alerts)) == sounds
 
 
-def test_the_alarm_repeats_until_hushed_and_a_new_hold_sounds_again():
-    sounds = Sounds(TICK_S)
+def test_the_alarm_repeats_until_silenced_and_a_new_hold_sounds_again():
+    sounds = BuzzerSchedule(TICK_S)
     sounds.follow(state_of(alerts=["gap"]))
     assert [sounds.next_s(now_s) for now_s in (0, 1, 2, 3)] == [ALARM_S, 0, ALARM_S, 0]
-    sounds.hush()
+    sounds.silence()
     sounds.follow(state_of(alerts=["gap", "box_lost"]))
     assert sounds.next_s(10) == 0
     sounds.follow(state_of(alerts=["gap", "box_lost", "lid_opened"]))
@@ -82,9 +82,9 @@ def test_a_closed_mute_switch_silences_everything_but_not_the_lamp():
     assert not rig.sounds_s
 
 
-def test_a_press_of_mute_hushes_the_alarm_and_leaves_the_ticks(monkeypatch):
-    monkeypatch.setattr("faro_hw.casekeep.sounds.ALARM_EVERY_S", 0)
-    monkeypatch.setattr("faro_hw.casekeep.sounds.ALARM_S", 0.001)
+def test_a_press_of_mute_silences_the_alarm_and_leaves_the_ticks(monkeypatch):
+    monkeypatch.setattr("faro_hw.casekeep.buzzer.ALARM_EVERY_S", 0)
+    monkeypatch.setattr("faro_hw.casekeep.buzzer.ALARM_S", 0.001)
     with Rig(buttons=True, tick_ms=100) as rig:
         rig.keep.show(state_of("7", alerts=["gap"]))
         wait_for(lambda: rig.sounds_s)

@@ -7,11 +7,11 @@ from contextlib import contextmanager
 
 import pytest
 
-from firmware_bridge import flashing
+from firmware_bridge import flasher
 from firmware_bridge.board import ModelBoard
-from firmware_bridge.emulator import BoxEmulator
 from firmware_bridge.errors import BoxError
 from firmware_bridge.session import Session
+from tests.firmware_bridge.pluggable import PluggableBox
 from tests.firmware_bridge.rig import BOOTLOADER_BAUDS, firmware_board
 from tests.support import faro_hw, wait_for
 
@@ -33,7 +33,7 @@ def read_until(process, words):
 
 
 def test_live_readings():
-    with BoxEmulator() as box, running("--port", box.port) as process:
+    with PluggableBox() as box, running("--port", box.port) as process:
         read_until(process, "The box answers.")
         box.pull(cards=2)
         read_until(process, "pull: TWO CARDS, 76 counts")
@@ -50,7 +50,7 @@ def test_live_readings():
 
 
 def test_calibrating_the_real_firmware_for_a_thick_pack(program):
-    with BoxEmulator(firmware_board(program, calibrated=False)) as box:
+    with PluggableBox(firmware_board(program, calibrated=False)) as box:
         box.pull(cards=3)  # Before the command, so no part of the calibration.
         with running("--port", box.port, "calibrate") as process:
             read_until(process, "pull 10 cards")
@@ -61,11 +61,11 @@ def test_calibrating_the_real_firmware_for_a_thick_pack(program):
         with Session(box.port) as session:
             session.skip_backlog()
             box.pull(cards=1.5)
-            assert wait_for(lambda: getattr(session.next_news(), "thickness", None)) == "one"
+            assert wait_for(lambda: getattr(session.next_event(), "thickness", None)) == "one"
 
 
 def test_a_double_among_the_calibrating_pulls_changes_nothing():
-    with BoxEmulator(ModelBoard(calibrated=False)) as box:
+    with PluggableBox(ModelBoard(calibrated=False)) as box:
         with running("calibrate", "--port", box.port) as process:
             read_until(process, "pull 10 cards")
             for cards in [1] * 9 + [2]:
@@ -114,7 +114,7 @@ def test_avrdude_flashes_a_blank_nano_through_its_real_bootloader(program, bootl
     program("avrdude")
     board = firmware_board(program, calibrated=False, bootloader=bootloader, flashed=False)
     nano = BlankNano(board, baud)
-    with BoxEmulator(nano) as box:
+    with PluggableBox(nano) as box:
         nano.port = box.port
         done = faro_hw("box", "flash", "--port", box.port)
     assert (done.returncode, done.stdout) == (
@@ -125,16 +125,16 @@ def test_avrdude_flashes_a_blank_nano_through_its_real_bootloader(program, bootl
 
 def test_a_box_in_use_is_not_flashed(program):
     program("avrdude")
-    with BoxEmulator() as box, Session(box.port):
+    with PluggableBox() as box, Session(box.port):
         done = faro_hw("box", "flash", "--port", box.port)
     assert done.returncode == 2
     assert "another program has it open" in done.stderr
 
 
 def test_flashing_never_chooses_between_boards(monkeypatch):
-    monkeypatch.setattr(flashing, "candidates", lambda _: ["first", "second"])
+    monkeypatch.setattr(flasher, "candidates", lambda _: ["first", "second"])
     with pytest.raises(BoxError, match="Several boards could be the box: first, second"):
-        flashing.only_nano("auto")
+        flasher.only_nano("auto")
 
 
 def test_without_avrdude_it_says_what_to_install(tmp_path):

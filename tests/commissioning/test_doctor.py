@@ -12,15 +12,15 @@ import pytest
 
 from faro_hw.audit.log.writer import Log
 from faro_hw.commissioning.doctor import machine, wiring
-from faro_hw.commissioning.doctor.checkup import examine
+from faro_hw.commissioning.doctor.checks import run_checks
 from faro_hw.service.app import Devices, Service
 from faro_hw.service.settings import load_settings
-from faro_hw.sim.pins import MockCaseKeep
 from firmware_bridge.board import NOMINAL, ModelBoard
-from firmware_bridge.emulator import BoxEmulator
 from firmware_bridge.messages import Report
 from firmware_bridge.session import Session
 from tests.brokers import Listener, Mosquitto
+from tests.casekeep.mock_panel import MockCaseKeep
+from tests.firmware_bridge.pluggable import PluggableBox
 from tests.support import faro_hw, wait_for
 from vision.enrollment.deck import Deck
 from vision.synthetic.films import write_video
@@ -35,13 +35,15 @@ QUIET = {"mqtt.embedded_port": 0, "web.http": "127.0.0.1:0", "box.silence_s": 20
 def doctor(tmp_path):
     def examined(flags, devices=Devices(), person=None):  # noqa: B008
         settings = load_settings(None, {"data": tmp_path / "data", **QUIET, **flags})
-        return {part: f"{f.result}: {f.words}" for part, f in examine(settings, devices, person)}
+        return {
+            part: f"{f.result}: {f.message}" for part, f in run_checks(settings, devices, person)
+        }
 
     return examined
 
 
 def test_the_command_goes_through_every_part_and_leaves_nothing(video, deck, tmp_path):
-    with BoxEmulator() as box:
+    with PluggableBox() as box:
         flags = ["--camera", video, "--deck", deck, "--box", box.port, "--data", tmp_path / "data"]
         done = faro_hw("doctor", *flags, input="")
     results = dict(line.split()[:2] for line in done.stdout.splitlines())
@@ -90,18 +92,18 @@ def test_a_deck_that_lacks_a_card(doctor, deck, tmp_path):
 
 
 def test_every_fault_of_a_box_is_named_and_its_reports_are_left_for_the_table(doctor):
-    with BoxEmulator(ModelBoard(calibrated=False)) as box:
+    with PluggableBox(ModelBoard(calibrated=False)) as box:
         box.open_lid()
         box.enter_slit()
         found = doctor({"box.port": box.port})["box"]
         with Session(box.port) as session:
-            assert wait_for(lambda: isinstance(n := session.next_news(), Report) and n).number == 1
+            assert wait_for(lambda: isinstance(n := session.next_event(), Report) and n).number == 1
     assert all(words in found for words in ("FAILED", "not calibrated", "beam", "lid is open"))
 
 
 def test_a_lever_that_has_moved_since_it_was_calibrated(doctor):
     moved = replace(NOMINAL, rest_counts=NOMINAL.rest_counts - 30)
-    with BoxEmulator() as box:
+    with PluggableBox() as box:
         with Session(box.port) as session:
             session.port.calibrate(moved)
             wait_for(lambda: (beat := session.port.heartbeat) and beat.calibration == moved)
@@ -129,6 +131,19 @@ def test_a_person_judges_the_lamps_while_they_are_lit(doctor, agrees, result):
     found, pins = on_pins(doctor, "lamps", person_at)
     assert found.startswith(result) and lit == ([52, 13, 31] if agrees else [52])
     assert not any(pins.lights().values())
+
+
+def test_each_lamp_pattern_is_what_its_words_say(doctor):
+    seen = []
+
+    def person_at(pins):
+        return SimpleNamespace(agrees=lambda words: seen.append((words, pins.lights())) or True)
+
+    on_pins(doctor, "lamps", person_at)
+    (every, all_lit), (first, firsts), (counted, counts) = seen
+    assert "All 52" in every and list(all_lit.values()) == [["soda"] * 4] * 13
+    assert "first lamp" in first and list(firsts.values()) == [["lost"]] * 13
+    assert "1, 2, 3, 4, 1" in counted and [*map(len, counts.values())] == [1, 2, 3, 4] * 3 + [1]
 
 
 def test_lamps_and_buttons_that_nobody_tried_are_not_called_ok(doctor):
@@ -171,7 +186,7 @@ def test_each_button_is_asked_for_in_turn(doctor, monkeypatch, wired_as, words):
 
 
 def test_a_running_table_keeps_its_devices_and_its_topics(doctor, program, tmp_path):
-    with Mosquitto(program("mosquitto"), tmp_path) as broker, BoxEmulator() as box:
+    with Mosquitto(program("mosquitto"), tmp_path) as broker, PluggableBox() as box:
         flags = {"mqtt.broker": broker.url, "box.port": box.port}
         settings = load_settings(None, {"data": tmp_path / "data", **QUIET, **flags})
         with Service(settings), Listener(broker.url, "#") as listener:

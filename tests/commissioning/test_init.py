@@ -5,8 +5,8 @@ from types import SimpleNamespace
 import pytest
 from serial.tools import list_ports
 
+from faro_hw.commissioning.detection import detect_devices, settings_for
 from faro_hw.commissioning.settings_text import settings_text
-from faro_hw.commissioning.survey import settings_for, survey
 from faro_hw.service.settings import Settings, all_settings, load_settings
 from tests.commissioning.reference import made_files
 from tests.support import faro_hw
@@ -53,7 +53,7 @@ def test_on_a_bare_machine_nothing_is_set_and_each_part_says_why(machine):
     put(machine / "bin/rpicam-hello", "#!/bin/sh\necho No cameras available!")
     put(machine / "dev/video10")
     put(machine / "dev/spidev0.0")
-    found = survey(machine)
+    found = detect_devices(machine)
     assert settings_for(found) == {}
     assert [each.remark.split(":")[0] for each in found] == ["Camera", "Box", "Case keep"]
 
@@ -61,13 +61,13 @@ def test_on_a_bare_machine_nothing_is_set_and_each_part_says_why(machine):
 def test_a_pi_with_everything_plugged_in(machine, monkeypatch):
     put(machine / "proc/device-tree/model", "Raspberry Pi 5 Model B Rev 1.0\0")
     put(machine / WEBCAM)
-    assert settings_for(survey(machine)) == {"camera.source": f"/{WEBCAM}"}
+    assert settings_for(detect_devices(machine)) == {"camera.source": f"/{WEBCAM}"}
 
     put(machine / "dev/spidev0.0")
     put(machine / "bin/rpicam-hello", f"#!/bin/sh\necho '{LISTING}'")
     nano = SimpleNamespace(vid=0x1A86, pid=0x7523, device="/dev/ttyUSB0")
     monkeypatch.setattr(list_ports, "comports", lambda: [nano])
-    found = survey(machine)
+    found = detect_devices(machine)
     settings = load_settings(put(machine / "s.toml", settings_text(settings_for(found))))
     assert (settings.camera.source, settings.box.port) == ("rpicam", "auto")
     assert settings.case_keep.parts == ("lamps",)

@@ -12,10 +12,16 @@ import typer
 
 from faro_common.errors import InputError
 from faro_hw.cli.main import app
-from faro_hw.commissioning.boot_config import with_spi_on
-from faro_hw.commissioning.installing import BOOT_CONFIG, PROGRAM, SETTINGS, UNIT, install
+from faro_hw.commissioning.installer import (
+    BOOT_CONFIG,
+    PROGRAM,
+    SETTINGS,
+    UNIT,
+    install,
+    with_spi_on,
+)
 from faro_hw.service.settings import load_settings
-from firmware_bridge.finding import NANO_USB_IDS
+from firmware_bridge.discovery import NANO_USB_IDS
 from tests.commissioning.reference import PROJECT
 from tests.support import faro_hw
 

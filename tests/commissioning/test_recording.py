@@ -11,13 +11,19 @@ import pytest
 
 from faro_common.errors import InputError
 from faro_hw.audit.log.writer import Log
-from faro_hw.commissioning.recording.file_format import OPENING, CutShort, Entry, Kind, read_entries
-from faro_hw.commissioning.recording.player import replay
+from faro_hw.commissioning.recording.file_format import (
+    FILE_HEADER,
+    Chunk,
+    Kind,
+    Truncated,
+    read_chunks,
+)
+from faro_hw.commissioning.recording.playback import replay
 from faro_hw.commissioning.recording.recorder import Recorder
 from faro_hw.service.app import Devices, Service
 from faro_hw.service.settings import load_settings
 from faro_hw.sim.dealer import Dealer, PlayedCamera
-from firmware_bridge.emulator import BoxEmulator
+from tests.firmware_bridge.pluggable import PluggableBox
 from tests.support import faro_hw, wait_for
 from vision.errors import CameraLost, VisionError
 from vision.synthetic.films import write_video
@@ -25,7 +31,7 @@ from vision.synthetic.scene import Scene
 
 PACK = ["7H", "KS", "2D", "QC", "9S", "4H", "JD", "5C"]
 FREE_PORTS = {"mqtt.embedded_port": 0, "web.http": "127.0.0.1:0"}
-PATIENT = {"box.silence_s": 20, "timing.pull_wait_s": 5, "timing.face_wait_s": 20}
+LONG_TIMEOUTS = {"box.silence_s": 20, "timing.pull_wait_s": 5, "timing.face_wait_s": 20}
 
 
 class FaultyCamera(PlayedCamera):
@@ -79,11 +85,11 @@ def night(faces, deck, tmp_path_factory):
         ended.append(True)
         yield from until(lambda _: False)
 
-    with BoxEmulator() as box:
+    with PluggableBox() as box:
         dealer = Dealer(Scene(faces), box)
         parts = {"camera.source": "rtsp://me:271828@camera.invalid", "box.port": box.port}
         flags = {"data": folder / "data", "deck": deck, "table": "back room", **parts}
-        settings, pictures = load_settings(None, flags | FREE_PORTS | PATIENT), bad_night()
+        settings, pictures = load_settings(None, flags | FREE_PORTS | LONG_TIMEOUTS), bad_night()
         devices = Devices(lambda *_: FaultyCamera(pictures))
         with Recorder(folder / "night.faro", settings, devices) as recorder:
             service = Service(settings, recorder.devices, events.append)
@@ -101,9 +107,9 @@ def test_a_bad_night_replays_with_the_same_events(night, flags):
 
 
 def test_frames_come_back_with_their_gaps(night):
-    saved = [entry.time_s for entry in read_entries(night.file) if entry.kind == Kind.FRAME][:13]
-    with replay(night.file, None, {}, paced=False) as (_, player):
-        camera = player.devices.open_camera()
+    saved = [chunk.time_s for chunk in read_chunks(night.file) if chunk.kind == Kind.FRAME][:13]
+    with replay(night.file, None, {}, paced=False) as (_, playback):
+        camera = playback.devices.open_camera()
         frames = list(islice(camera.frames(), 13))
     assert [frame.index for frame in frames] == [*range(6), *range(7, 13), 14]
     assert camera.dropped == 2
@@ -150,8 +156,8 @@ def test_the_command_records_a_video_and_a_cut_or_damaged_copy_says_so(video, de
 
 def test_a_box_alone_is_recorded_and_replayed(tmp_path):
     live, again = [], []
-    with BoxEmulator() as box:
-        flags = {"data": tmp_path, "box.port": box.port, **FREE_PORTS, **PATIENT}
+    with PluggableBox() as box:
+        flags = {"data": tmp_path, "box.port": box.port, **FREE_PORTS, **LONG_TIMEOUTS}
         settings = load_settings(None, flags)
         with (
             Recorder(tmp_path / "box.faro", settings, Devices()) as recorder,
@@ -162,10 +168,10 @@ def test_a_box_alone_is_recorded_and_replayed(tmp_path):
             box.pull(2)
             wait_for(lambda: service.table.state.held)
     with (
-        replay(tmp_path / "box.faro", None, {}, paced=True) as (settings, player),
-        Service(settings, player.devices, again.append),
+        replay(tmp_path / "box.faro", None, {}, paced=True) as (settings, playback),
+        Service(settings, playback.devices, again.append),
     ):
-        wait_for(lambda: player.finished)
+        wait_for(lambda: playback.finished)
     assert live[-1]["code"] == "double_pull" and untimed(again) == untimed(live)
 
 
@@ -179,7 +185,7 @@ def test_at_the_limit_the_recording_ends_whole_and_the_frames_go_on(of_video, tm
         opened = recorder.devices.open_camera(of_video.camera.source, of_video.camera)
         with closing(opened) as camera:
             shown = sum(1 for _ in camera.frames())
-    assert 2 < len(list(read_entries(out))) < shown == 81
+    assert 2 < len(list(read_chunks(out))) < shown == 81
     assert out.stat().st_size <= 1_000_000 and "reached 1 MB" in caplog.text
 
 
@@ -204,11 +210,11 @@ def test_a_table_that_cannot_start_leaves_no_recording(of_video, tmp_path):
     [
         (b"", InputError, "not a recording"),
         (b"RIFF" + bytes(100), InputError, "A video goes with --camera"),
-        (OPENING[:-1] + b"\x02", InputError, "format 2"),
-        (OPENING, InputError, "is empty"),
-        (OPENING + b"\x01\x00", CutShort, "cut short"),
-        (OPENING + b"\xff" * 40, InputError, "damaged"),
-        (OPENING + Entry(Kind.SETTINGS, float("nan")).to_bytes(), InputError, "damaged"),
+        (FILE_HEADER[:-1] + b"\x02", InputError, "format 2"),
+        (FILE_HEADER, InputError, "is empty"),
+        (FILE_HEADER + b"\x01\x00", Truncated, "cut short"),
+        (FILE_HEADER + b"\xff" * 40, InputError, "damaged"),
+        (FILE_HEADER + Chunk(Kind.SETTINGS, float("nan")).to_bytes(), InputError, "damaged"),
     ],
 )
 def test_what_is_no_recording_is_refused(tmp_path, content, error, words):
@@ -227,6 +233,6 @@ def test_a_replay_is_mirrored_once_and_can_be_tried_the_other_way(tmp_path, chan
     with Recorder(tmp_path / "r", settings, Devices()) as recorder:
         list(recorder.devices.open_camera(str(video), settings.camera).frames())
     (tmp_path / "table.toml").write_text(changed)
-    with replay(tmp_path / "r", tmp_path / "table.toml", {}, paced=False) as (_, player):
-        image = next(player.devices.open_camera().frames()).image
+    with replay(tmp_path / "r", tmp_path / "table.toml", {}, paced=False) as (_, playback):
+        image = next(playback.devices.open_camera().frames()).image
     assert (image[60, -5, 0] > 200) == mirrored

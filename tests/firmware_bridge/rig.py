@@ -12,9 +12,9 @@ import weakref
 from pathlib import Path
 
 from firmware_bridge.board import NOMINAL
-from firmware_bridge.emulator import BoxEmulator
-from firmware_bridge.flashing import FIRMWARE
+from firmware_bridge.flasher import FIRMWARE
 from firmware_bridge.messages import Inputs, encode
+from tests.firmware_bridge.pluggable import PluggableBox
 
 HARDWARE = Path(__file__).parents[2] / "hardware"
 PINS = {
@@ -64,7 +64,7 @@ def _library():
 
 def firmware_box(program):
     """The firmware on a pty. `program` is the fixture."""
-    return BoxEmulator(firmware_board(program))
+    return PluggableBox(firmware_board(program))
 
 
 def firmware_board(program, **options):

@@ -4,7 +4,7 @@ import random
 from collections import Counter
 from fnmatch import fnmatchcase
 
-from firmware_bridge.link import Link
+from firmware_bridge.link import BoxLink
 from firmware_bridge.messages import Report
 
 STEP_MS = 100
@@ -15,19 +15,19 @@ class Soak:
     def __init__(self, board, seed, survivable=False):
         """If `survivable`, power is never cut and the Pi is never away for too long."""
         self._weights = (10, 10, 10, 0, 0) if survivable else (10, 10, 10, 3, 1)
-        self.mishaps = Counter()
+        self.faults = Counter()
         self.log = []
         self._board = board
         self._random = random.Random(seed)
         self._pulled = [""]
-        """For each spell of power, the thickness of each pull: "1121"."""
+        """For each boot, the thickness of each pull: "1121"."""
         self._now_s = 0.0
         self._restart_pi()
 
     def run(self, pulls):
         """Asserts that the log is true, and gives how many pulls it marks as missing."""
         self._catch_up()
-        mishaps = [self._restart_pi, self._unplug, self._reset, self._cut_power, self._long_absence]
+        faults = [self._restart_pi, self._unplug, self._reset, self._cut_power, self._long_absence]
         for _ in range(pulls):
             cards = self._random.choice((1, 1, 1, 2))
             self._board.enter_slit()
@@ -36,9 +36,9 @@ class Soak:
             self._step()
             self._step()
             if self._random.random() < 0.04:
-                (mishap,) = self._random.choices(mishaps, self._weights)
-                self.mishaps[mishap.__name__.strip("_")] += 1
-                mishap()
+                (fault,) = self._random.choices(faults, self._weights)
+                self.faults[fault.__name__.strip("_")] += 1
+                fault()
         self._catch_up()
         logged = {}
         for report in self.log:
@@ -50,7 +50,7 @@ class Soak:
         """What was delivered but not yet logged dies with the process."""
         self._unlogged = []
         self._away_steps = 0
-        self._link = Link((self.log[-1].boot, self.log[-1].number) if self.log else None, 1.0)
+        self._link = BoxLink((self.log[-1].boot, self.log[-1].number) if self.log else None, 1.0)
 
     def _unplug(self):
         self._link.disconnect()
@@ -78,8 +78,8 @@ class Soak:
     def _step(self):
         self._now_s += STEP_MS / 1000
         sent = self._board.exchange(self._over_the_line(self._link.bytes_to_send()), STEP_MS)
-        news = self._link.receive(self._over_the_line(sent), self._now_s)
-        self._unlogged += [item for item in news if isinstance(item, Report)]
+        events = self._link.receive(self._over_the_line(sent), self._now_s)
+        self._unlogged += [item for item in events if isinstance(item, Report)]
         self._away_steps = max(0, self._away_steps - 1)
         while self._unlogged and self._random.random() < 0.9:
             self.log.append(self._unlogged.pop(0))
@@ -91,7 +91,7 @@ class Soak:
         spoiled, at = bytearray(data), 0
         while (at := at + 1 + int(self._random.expovariate(FAULTS_PER_BYTE))) <= len(spoiled):
             fault = self._random.choice(("drop", "flip", "repeat"))
-            self.mishaps[fault] += 1
+            self.faults[fault] += 1
             if fault == "drop":
                 del spoiled[at - 1]
             elif fault == "flip":

@@ -4,7 +4,7 @@ import pytest
 
 from firmware_bridge.board import NOMINAL
 from firmware_bridge.framing import frame
-from firmware_bridge.link import Presence
+from firmware_bridge.link import LinkStatus
 from firmware_bridge.messages import CAPACITY, Acknowledge, Calibrate, Inputs, encode
 from tests.firmware_bridge.wired import Wired
 
@@ -21,7 +21,7 @@ def kept(box):
     return box.link.heartbeat.upcoming - box.link.heartbeat.oldest
 
 
-def test_it_boots_with_report_one_and_then_only_beats(box):
+def test_it_boots_with_report_one_and_then_only_sends_heartbeats(box):
     assert [(report.number, report.kind) for report in box.greeting] == [(1, "booted")]
     assert box.advance(3) == []
     assert box.link.heartbeat.calibration == NOMINAL
@@ -41,13 +41,13 @@ def test_it_boots_with_report_one_and_then_only_beats(box):
     ],
 )
 def test_thickness(box, cards, thickness):
-    pull = box.felt(cards)
+    pull = box.measure_pull(cards)
     assert pull.thickness == thickness
     assert pull.counts == pytest.approx(cards * NOMINAL.card_counts, abs=2)
 
 
 def test_a_double_leaves_no_trace_on_the_next_pull(box):
-    assert [box.felt(cards).thickness for cards in (1, 2, 1)] == ["one", "two", "one"]
+    assert [box.measure_pull(cards).thickness for cards in (1, 2, 1)] == ["one", "two", "one"]
 
 
 def test_a_card_pushed_back_is_no_pull(box):
@@ -68,7 +68,7 @@ def test_the_lid_and_the_pack(box):
     assert box.kinds() == ["lid_closed", "emptied"]
 
 
-def test_at_power_up_an_open_lid_is_news_and_a_pack_is_not(box):
+def test_at_power_up_an_open_lid_is_reported_and_a_pack_is_not(box):
     box.board.set_switch(Inputs.LID_OPEN, True)
     box.board.set_switch(Inputs.LOADED, True)
     box.advance()
@@ -78,24 +78,24 @@ def test_at_power_up_an_open_lid_is_news_and_a_pack_is_not(box):
 
 def test_uncalibrated_it_measures_but_is_never_sure(new_board):
     box = Wired(new_board(calibrated=False))
-    one, two = box.felt(1), box.felt(2)
+    one, two = box.measure_pull(1), box.measure_pull(2)
     assert (one.thickness, two.thickness) == ("unsure", "unsure")
     assert two.counts == pytest.approx(2 * one.counts, abs=4)
 
 
 def test_a_thick_pack_is_calibrated_and_remembered_without_power(box):
-    assert box.felt(1.5).thickness == "unsure"
+    assert box.measure_pull(1.5).thickness == "unsure"
     box.link.calibrate(Calibrate(57, NOMINAL.rest_counts))
     box.advance()
     box.cut_power()
     box.advance()
-    assert [box.felt(cards).thickness for cards in (1.5, 3)] == ["one", "two"]
+    assert [box.measure_pull(cards).thickness for cards in (1.5, 3)] == ["one", "two"]
 
 
 def test_a_lever_far_from_its_calibrated_rest_vouches_for_no_single_card(box):
     box.link.calibrate(Calibrate(NOMINAL.card_counts, NOMINAL.rest_counts - 25))
     box.advance()
-    assert [box.felt(cards).thickness for cards in (1, 2)] == ["unsure", "two"]
+    assert [box.measure_pull(cards).thickness for cards in (1, 2)] == ["unsure", "two"]
 
 
 def test_reports_are_kept_until_logged_and_delivered_once(box):
@@ -116,16 +116,16 @@ def test_a_restarted_pi_gets_what_it_had_not_logged_and_then_the_box(box):
     box.last_logged = (entered.boot, entered.number)
     box.restart_pi()
     again, presence = box.advance()
-    assert (again.number, again.thickness, presence) == (pull.number, "two", Presence.FOUND)
+    assert (again.number, again.thickness, presence) == (pull.number, "two", LinkStatus.UP)
 
 
 def test_a_backlog_is_dated_when_it_happened(box):
     box.pull()
     pulled_s = box.now_s
-    assert box.advance(5, connected=False) == [Presence.LOST]
+    assert box.advance(5, connected=False) == [LinkStatus.DOWN]
     _, pull, presence = box.advance()
     assert pull.time_s == pytest.approx(pulled_s, abs=0.1)
-    assert presence == Presence.FOUND
+    assert presence == LinkStatus.UP
 
 
 def test_kept_reports_outlast_the_reset_that_opening_the_port_causes(box):
@@ -176,21 +176,21 @@ def test_a_full_buffer_is_reported_and_the_lid_is_not_forgotten(box):
     room = (A_PULL * CAPACITY)[: CAPACITY - 1]
     assert [report.kind for report in reports] == [*room, "overflow", "lid_opened"]
     assert [report.number for report in reports] == list(range(2, CAPACITY + 3))
-    assert box.felt().thickness == "one"
+    assert box.measure_pull().thickness == "one"
 
 
 def test_reports_taken_by_another_program_leave_a_mark(box):
     table_logged = box.last_logged
-    box.felt()
+    box.measure_pull()
     box.last_logged = table_logged
     box.restart_pi()
     assert [(report.number, report.kind) for report in box.reports()] == [(3, "overflow")]
-    assert box.felt().number == 5
+    assert box.measure_pull().number == 5
 
 
-def test_only_a_sound_acknowledgement_of_a_real_report_is_obeyed(box):
+def test_only_a_valid_acknowledgement_of_a_real_report_is_obeyed(box):
     box.logging = False
-    pull = box.felt()
+    pull = box.measure_pull()
     right = encode(Acknowledge(pull.boot, pull.number))
     fields = pull.boot.to_bytes(4, "little") + pull.number.to_bytes(4, "little")
     for wrong in (

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from firmware_bridge.flashing import FIRMWARE
+from firmware_bridge.flasher import FIRMWARE
 from firmware_bridge.messages import Inputs
 from tests.firmware_bridge.rig import BOOTLOADER_BAUDS, HARDWARE, INNER, OUTER, firmware_board
 from tests.firmware_bridge.wired import Wired
@@ -93,18 +93,18 @@ def test_the_last_card_is_reported_before_the_empty_box(box):
 def test_drift_is_zeroed_between_pulls(box):
     box.board.rest_counts += 17
     box.advance()
-    pull = box.felt()
+    pull = box.measure_pull()
     assert (pull.thickness, pull.counts) == ("one", pytest.approx(38, abs=2))
 
 
-def test_a_shim_cannot_make_two_cards_feel_like_one(box):
+def test_a_shim_cannot_make_two_cards_measure_as_one(box):
     box.board.hold(500, cards=1)
     assert passage(box, (40, 2)) == "unsure"
 
 
 def test_the_magnet_may_be_either_way_up(box):
     box.board.card_counts *= -1
-    assert [box.felt(cards).thickness for cards in (1, 2)] == ["one", "two"]
+    assert [box.measure_pull(cards).thickness for cards in (1, 2)] == ["one", "two"]
 
 
 def test_the_watchdog_ends_a_hang_and_nothing_kept_is_lost(box):
@@ -112,7 +112,7 @@ def test_the_watchdog_ends_a_hang_and_nothing_kept_is_lost(box):
     box.advance(connected=False)
     box.board.hang()
     assert box.kinds(1) == ["slit_entered", "pull", "booted"]
-    assert box.felt().thickness == "one"
+    assert box.measure_pull().thickness == "one"
 
 
 def test_two_new_boxes_do_not_share_a_boot_id(program):

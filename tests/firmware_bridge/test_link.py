@@ -1,6 +1,6 @@
 """The cases that a well-behaved box on a good line never brings about."""
 
-from firmware_bridge.link import Link, Presence
+from firmware_bridge.link import BoxLink, LinkStatus
 from firmware_bridge.messages import Acknowledge, Heartbeat, KeptReport, encode
 
 
@@ -13,31 +13,31 @@ def heartbeat(oldest, upcoming, boot=7):
 
 
 def told(link, data, now_s=0.0):
-    news = link.receive(data, now_s)
-    return [item if isinstance(item, Presence) else (item.number, item.kind) for item in news]
+    events = link.receive(data, now_s)
+    return [item if isinstance(item, LinkStatus) else (item.number, item.kind) for item in events]
 
 
 def test_a_report_waits_for_the_one_before_it_and_presence_for_both():
-    link = Link((7, 0), 1.0)
+    link = BoxLink((7, 0), 1.0)
     assert told(link, report(2) + heartbeat(1, 3)) == []
     assert told(link, report(1) + report(1) + heartbeat(1, 3)) == [
         (1, "pushed_back"),
         (2, "pushed_back"),
-        Presence.FOUND,
+        LinkStatus.UP,
     ]
 
 
 def test_a_new_log_starts_wherever_the_box_is():
-    assert told(Link(None, 1.0), report(40, oldest=40)) == [(40, "pushed_back")]
+    assert told(BoxLink(None, 1.0), report(40, oldest=40)) == [(40, "pushed_back")]
 
 
 def test_a_boot_whose_first_reports_went_elsewhere_is_marked():
-    link = Link((6, 90), 1.0)
+    link = BoxLink((6, 90), 1.0)
     assert told(link, report(40, oldest=40)) == [(39, "overflow"), (40, "pushed_back")]
 
 
 def test_nothing_is_acknowledged_until_it_is_logged_and_then_until_the_box_forgets_it():
-    link = Link(None, 1.0)
+    link = BoxLink(None, 1.0)
     link.receive(report(1) + heartbeat(1, 2), 0)
     assert link.bytes_to_send() == b""
     link.acknowledge(7, 1)
@@ -49,14 +49,14 @@ def test_nothing_is_acknowledged_until_it_is_logged_and_then_until_the_box_forge
 
 
 def test_noise_echoes_and_unknown_reports_are_silence():
-    link = Link(None, 1.0)
-    assert told(link, heartbeat(1, 1)) == [Presence.FOUND]
+    link = BoxLink(None, 1.0)
+    assert told(link, heartbeat(1, 1)) == [LinkStatus.UP]
     junk = b"noise" + encode(Acknowledge(7, 1)) + report(1, kind_code=99)
     assert told(link, junk, 0.9) == []
-    assert told(link, junk, 1.1) == [Presence.LOST]
+    assert told(link, junk, 1.1) == [LinkStatus.DOWN]
     assert told(link, b"", 5) == []
 
 
 def test_an_early_report_does_not_pass_into_the_next_boot():
-    link = Link((7, 0), 1.0)
+    link = BoxLink((7, 0), 1.0)
     assert told(link, report(2) + report(1, boot=8, kind_code=0)) == [(1, "booted")]

@@ -7,15 +7,15 @@ from types import SimpleNamespace
 
 import pytest
 
-from firmware_bridge import finding
+from firmware_bridge import discovery
 from firmware_bridge.board import ModelBoard
-from firmware_bridge.emulator import BoxEmulator
 from firmware_bridge.errors import BoxError
 from firmware_bridge.framing import frame
-from firmware_bridge.link import Link
+from firmware_bridge.link import BoxLink
 from firmware_bridge.messages import Report
 from firmware_bridge.port import BoxPort
 from firmware_bridge.settings import BoxSettings
+from tests.firmware_bridge.pluggable import PluggableBox
 from tests.support import wait_for
 
 A_PULL = ["slit_entered", "pull"]
@@ -25,22 +25,24 @@ class Pi:
     """Notes what it is told, and logs and acknowledges only when asked."""
 
     def __init__(self, port, last_logged=None, silence_s=60):
-        self.news, self.recording = [], []
+        self.events, self.recording = [], []
         settings = BoxSettings(port=port, silence_s=silence_s)
-        self.port = BoxPort(settings, last_logged, self.news.append, self.news.append, self._record)
+        self.port = BoxPort(
+            settings, last_logged, self.events.append, self.events.append, self._record
+        )
 
     def _record(self, data, time_s):
         self.recording.append((data, time_s))
 
     def expect(self, *expected):
-        wait_for(lambda: len(self.news) >= len(expected))
-        taken = [self.news.pop(0) for _ in expected]
+        wait_for(lambda: len(self.events) >= len(expected))
+        taken = [self.events.pop(0) for _ in expected]
         assert [getattr(item, "kind", item) for item in taken] == list(expected)
         return taken
 
 
-class Stammering(ModelBoard):
-    """Says `instead` in place of its own words, when that is set."""
+class Garbled(ModelBoard):
+    """Sends `instead` in place of its own bytes, when that is set."""
 
     instead = None
 
@@ -68,22 +70,22 @@ def start(closing):
 
 @pytest.fixture
 def box(closing, new_board):
-    return closing.enter_context(BoxEmulator(new_board()))
+    return closing.enter_context(PluggableBox(new_board()))
 
 
 @pytest.fixture
 def plug(closing):
     def plug(instead=None, **options):
-        board = Stammering(**options)
+        board = Garbled(**options)
         board.instead = instead
-        return closing.enter_context(BoxEmulator(board))
+        return closing.enter_context(PluggableBox(board))
 
     return plug
 
 
 def on_usb(monkeypatch, *ports):
     listed = [SimpleNamespace(device=device, vid=vid, pid=pid) for device, vid, pid in ports]
-    monkeypatch.setattr(finding.list_ports, "comports", lambda: listed)
+    monkeypatch.setattr(discovery.list_ports, "comports", lambda: listed)
 
 
 def started(pi):
@@ -142,13 +144,13 @@ def test_a_restart_that_resets_the_box_counts_each_pull_once(box, start):
 
 
 def test_a_silent_box_is_lost_until_it_speaks(closing, start):
-    board = Stammering()
-    pi = start(closing.enter_context(BoxEmulator(board)).port, silence_s=0.3)
-    wait_for(lambda: True in pi.news)
+    board = Garbled()
+    pi = start(closing.enter_context(PluggableBox(board)).port, silence_s=0.3)
+    wait_for(lambda: True in pi.events)
     board.instead = b"\xc0noise"
-    wait_for(lambda: pi.news[-1] is False and pi.port.damaged_frames)
+    wait_for(lambda: pi.events[-1] is False and pi.port.damaged_frames)
     board.instead = None
-    wait_for(lambda: pi.news[-1] is True)
+    wait_for(lambda: pi.events[-1] is True)
 
 
 def test_recorded_bytes_replay_to_the_same_reports(plug, start):
@@ -158,7 +160,7 @@ def test_recorded_bytes_replay_to_the_same_reports(plug, start):
     box.pull()
     live = pi.expect(*A_PULL)
     pi.port.stop()
-    link = Link(None, 60)
+    link = BoxLink(None, 60)
     replayed = [item for piece in pi.recording for item in link.receive(*piece)]
     assert [item for item in replayed if isinstance(item, Report)][1:] == live
 
@@ -168,7 +170,7 @@ def test_auto_passes_over_other_devices_and_writes_nothing_to_them(plug, start, 
     os.set_blocking(other_end, False)
     box = plug()
     on_usb(monkeypatch, (os.ttyname(other), 0x0403, 0x6001), (box.port, 0x1A86, 0x7523))
-    monkeypatch.setattr(finding, "FIRST_WORD_S", 2.0)
+    monkeypatch.setattr(discovery, "FIRST_FRAME_S", 2.0)
     started(start("auto"))
     with pytest.raises(BlockingIOError):
         os.read(other_end, 1)
@@ -203,7 +205,7 @@ def test_a_box_in_use_is_refused(plug, start):
 
 
 def test_a_nano_without_the_firmware_is_refused(plug, start, monkeypatch):
-    monkeypatch.setattr(finding, "FIRST_WORD_S", 0.3)
+    monkeypatch.setattr(discovery, "FIRST_FRAME_S", 0.3)
     with pytest.raises(BoxError, match=r"No box answered.*faro-hw box flash"):
         start(plug(instead=b"Hello, world\r\n").port)
 
@@ -220,12 +222,12 @@ def test_an_uncalibrated_box_is_warned_of(plug, start, caplog):
 
 def test_closing_the_port_leaves_dtr_up(plug, start):
     box = plug()
-    with finding.open_line(box.port) as line:
+    with discovery.open_line(box.port) as line:
         attributes = termios.tcgetattr(line)
         attributes[2] |= termios.HUPCL
         termios.tcsetattr(line, termios.TCSANOW, attributes)
     start(box.port).port.stop()
-    with finding.open_line(box.port) as line:
+    with discovery.open_line(box.port) as line:
         assert not termios.tcgetattr(line)[2] & termios.HUPCL
 
 

@@ -11,17 +11,15 @@ def test_ten_thousand_pulls_none_lost_silently_and_none_twice():
     marked_missing = soak.run(10_000)
     assert 0 < marked_missing < 1000
     assert any(report.kind == "overflow" for report in soak.log)
-    for mishap in ("drop", "flip", "repeat", "unplug", "restart_pi", "reset", "cut_power"):
-        assert soak.mishaps[mishap] > 10
+    for fault in ("drop", "flip", "repeat", "unplug", "restart_pi", "reset", "cut_power"):
+        assert soak.faults[fault] > 10
 
 
 def test_with_power_and_room_no_pull_is_lost_at_all(new_board):
     assert Soak(new_board(), seed=2, survivable=True).run(400) == 0
 
 
-class Numb(ModelBoard):
-    """Fails to feel one pull."""
-
+class SkipsAPull(ModelBoard):
     pulls = 0
 
     def finish_pull(self, cards):
@@ -32,4 +30,4 @@ class Numb(ModelBoard):
 
 def test_the_check_notices_one_pull_lost_silently():
     with pytest.raises(AssertionError):
-        Soak(Numb(), seed=2, survivable=True).run(100)
+        Soak(SkipsAPull(), seed=2, survivable=True).run(100)

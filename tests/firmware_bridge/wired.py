@@ -1,6 +1,6 @@
 """A board wired to a link, on a clock that the test moves."""
 
-from firmware_bridge.link import Link
+from firmware_bridge.link import BoxLink
 from firmware_bridge.messages import Report
 
 STEP_MS = 20
@@ -17,20 +17,20 @@ class Wired:
         self.greeting = self.reports()
 
     def restart_pi(self):
-        self.link = Link(self.last_logged, SILENCE_S)
+        self.link = BoxLink(self.last_logged, SILENCE_S)
 
     def advance(self, seconds=0.3, connected=True):
         """The reports and changes of presence that come in this time."""
-        news = []
+        events = []
         for _ in range(round(seconds * 1000 / STEP_MS)):
             self.now_s += STEP_MS / 1000
             outgoing = self.link.bytes_to_send()
             incoming = self.board.exchange(outgoing if connected else b"", STEP_MS)
             for item in self.link.receive(incoming if connected else b"", self.now_s):
-                news.append(item)
+                events.append(item)
                 if self.logging and isinstance(item, Report):
                     self.log(item)
-        return news
+        return events
 
     def log(self, report):
         self.last_logged = (report.boot, report.number)
@@ -46,7 +46,7 @@ class Wired:
         self.board.enter_slit()
         self.board.finish_pull(cards)
 
-    def felt(self, cards=1):
+    def measure_pull(self, cards=1):
         """Pull, and give the report."""
         self.pull(cards)
         entered, pull = self.reports()

@@ -6,7 +6,7 @@ import cv2
 from PIL import Image
 
 from faro_hw.bench.delays import time_delays
-from faro_hw.bench.drawn_deal import DrawnDeal
+from faro_hw.bench.harness import DrawnDeal
 from faro_hw.bench.report import lines
 from tests.support import faro_hw
 from vision.synthetic.packs.pack import draw_card

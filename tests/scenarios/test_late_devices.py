@@ -8,9 +8,9 @@ from faro_common.errors import InputError
 from faro_hw.service import supervisor
 from faro_hw.service.app import Devices, Service
 from faro_hw.sim.dealer import PlayedCamera
-from faro_hw.sim.pins import MockCaseKeep
-from firmware_bridge.emulator import BoxEmulator
+from faro_hw.sim.lamps import MockLamps
 from firmware_bridge.errors import BoxError
+from tests.firmware_bridge.pluggable import PluggableBox
 from tests.scenarios.settings import settings
 from tests.support import wait_for
 from vision.errors import VisionError
@@ -47,7 +47,7 @@ def test_a_late_camera_is_an_alert_until_it_answers(tmp_path):
 
 def test_a_late_box_is_an_alert_until_it_answers(tmp_path):
     events = []
-    with BoxEmulator() as box:
+    with PluggableBox() as box:
         box.unplug()
         with_box = settings(tmp_path, {"box.port": box.port, "box.silence_s": 60})
         with pytest.raises(BoxError), Service(with_box):
@@ -66,7 +66,7 @@ def test_late_pins_are_a_warning_until_they_can_be_had(tmp_path, monkeypatch):
     with pytest.raises(InputError, match="GPIO"), Service(with_lamps, devices):
         pass
     with (
-        MockCaseKeep(with_lamps.case_keep) as mock,
+        MockLamps(with_lamps.case_keep) as mock,
         Service(with_lamps, devices, wait_for_devices=True) as service,
     ):
         service.supervise()

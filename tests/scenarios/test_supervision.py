@@ -17,8 +17,8 @@ from faro_hw.service.supervisor import Supervised
 from faro_hw.sim.dealer import PlayedCamera
 from faro_hw.table.camera import feed
 from firmware_bridge import port
-from firmware_bridge.emulator import BoxEmulator
 from firmware_bridge.settings import BoxSettings
+from tests.firmware_bridge.pluggable import PluggableBox
 from tests.scenarios.settings import settings
 from tests.soak.machine import Machine, preloading
 from tests.support import wait_for
@@ -87,7 +87,7 @@ def test_an_unplug_that_is_no_oserror_is_an_unplug_all_the_same(monkeypatch):
         return read_waiting(line)
 
     monkeypatch.setattr(port, "read_waiting", read_or_fail)
-    with BoxEmulator() as box:
+    with PluggableBox() as box:
         wait_for_devices = BoxSettings(port=box.port, silence_s=60)
         with Supervised(
             "box", lambda: port.BoxPort(wait_for_devices, None, lambda _: None, presence.append)
@@ -150,7 +150,7 @@ def test_a_box_that_is_often_unsure_is_warned_of_until_it_is_sure_again(tmp_path
             box.pull(cards)
             wait_for(lambda last=last: service.table.state.sensors.ranks_wanted > last)
 
-    with BoxEmulator() as box:
+    with PluggableBox() as box:
         box.load()
         with Service(settings(tmp_path, {"box.port": box.port, "box.silence_s": 60})) as service:
             wait_for(lambda: "box" in service.table.state.present)

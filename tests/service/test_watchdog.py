@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 import pytest
 
 from faro_hw.service.watchdog import Watchdog
-from firmware_bridge.emulator import BoxEmulator
+from tests.firmware_bridge.pluggable import PluggableBox
 from tests.support import wait_for
 
 
@@ -75,7 +75,7 @@ def test_a_socket_that_has_gone_does_not_stop_the_table(tmp_path, monkeypatch, c
 
 
 def test_a_table_whose_box_is_missing_is_ready_and_fed_all_the_same(manager, tmp_path):
-    with BoxEmulator() as box:
+    with PluggableBox() as box:
         box.unplug()
         with service(tmp_path, f'box.port = "{box.port}"') as process:
             wait_for(lambda: manager.feeds() >= 2, 120)

@@ -14,8 +14,8 @@ import httpx
 
 from faro_hw.web.auth.operators import Operators
 from firmware_bridge.board import HEARTBEAT_MS, ModelBoard
-from firmware_bridge.emulator import BoxEmulator
 from tests.brokers import Listener, Mosquitto
+from tests.firmware_bridge.pluggable import PluggableBox
 from tests.soak.machine import Bell, Machine, preloading
 from tests.support import free_port, wait_for
 from vision.capture.timestamps import on_grid
@@ -48,13 +48,9 @@ class Board(ModelBoard):
         return super().exchange(incoming, self._stepped_ms - before_ms)
 
 
-class Box(BoxEmulator):
-    @property
-    def plugged_in(self):
-        return Path(self.port).exists()
-
+class Box(PluggableBox):
     def catch_up(self):
-        with self._handling():
+        with self._locked_board():
             pass
 
 

@@ -12,10 +12,10 @@ import time
 from functools import partial
 from pathlib import Path
 
-from faro_hw.cli.attending import Attendant
+from faro_hw.cli.common.runner import TableRunner
 from faro_hw.service.app import Devices
 from faro_hw.service.settings import load_settings
-from faro_hw.sim.pins import MockCaseKeep
+from faro_hw.sim.lamps import MockLamps
 from firmware_bridge.port import BoxPort
 from tests.soak.machine import Bell, Machine
 from vision.capture.cameras import LiveCamera
@@ -91,13 +91,13 @@ def main(settings_file, shown, looked):
         looked.ring()
 
     settings = load_settings(settings_file)
-    with MockCaseKeep(settings.case_keep) as pins:
+    with MockLamps(settings.case_keep) as pins:
         devices = Devices(
             partial(AnsweringCamera, machine, shown, looked),
             lambda: pins.factory,
             partial(BoxPort, on_bytes=on_bytes),
         )
-        Attendant().run_table(settings, devices, wait_for_devices=True)
+        TableRunner().run_table(settings, devices, wait_for_devices=True)
 
 
 if __name__ == "__main__":

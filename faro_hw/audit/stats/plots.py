@@ -98,8 +98,8 @@ def _bars(
     yield from _axes(top, y_name, x_name)
     if not top:
         return
-    for x, name, colour in zip((_WIDTH - 200, _WIDTH - 85), series, _COLOURS, strict=True):
-        yield from (_Box(x, -25, 18, 11, colour), _Label(x + 24, -15, name, "start"))
+    for at, name, colour in zip((_WIDTH - 200, _WIDTH - 85), series, _COLOURS, strict=True):
+        yield from (_Box(at, -25, 18, 11, colour), _Label(at + 24, -15, name, "start"))
     pitch = _WIDTH / len(groups)
     for index, (name, values) in enumerate(groups.items()):
         x = (index + 0.5) * pitch

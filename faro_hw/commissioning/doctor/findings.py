@@ -6,13 +6,13 @@ from typing import Literal, Protocol
 
 @dataclass(frozen=True)
 class Finding:
-    """The words of a warning or a failure give its cause, and then its remedy."""
+    """The message of a warning or a failure gives its cause, and then its remedy."""
 
     result: Literal["ok", "warning", "FAILED", "skipped"]
-    words: str
+    message: str
 
 
 class Person(Protocol):
-    def tell(self, words: str) -> None: ...
+    def tell(self, message: str) -> None: ...
 
     def agrees(self, statement: str) -> bool: ...

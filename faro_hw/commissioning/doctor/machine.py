@@ -24,7 +24,7 @@ _CLOCK_SLACK = timedelta(minutes=1)
 
 
 def check_broker(settings: Settings, is_running: bool) -> Finding:
-    """Signs in and subscribes. With no will and no message, it changes no retained topic."""
+    """Signs in and subscribes. With no last will and no publish, it changes no retained topic."""
     mqtt = settings.mqtt
     if mqtt.broker is None:
         return _check_own_port(0 if is_running else mqtt.embedded_port)

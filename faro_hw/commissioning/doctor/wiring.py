@@ -1,15 +1,17 @@
 """Checks of the box, the lamps and the buttons."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import closing
 
-from faro_hw.casekeep.checks import lamp_test, stuck_buttons
-from faro_hw.casekeep.contacts import POLL_S, Contacts, Presses
+from faro_common.cards import RANKS
+from faro_hw.casekeep.buttons import POLL_S, Buttons, Debouncer
+from faro_hw.casekeep.lamps import PLACES, Lights, Strip
 from faro_hw.casekeep.panel import LATCHING
 from faro_hw.casekeep.pins import PinFactory
 from faro_hw.casekeep.settings import CaseKeepSettings
 from faro_hw.commissioning.doctor.findings import Finding, Person
+from faro_hw.game.deal import CARDS_OF_A_RANK
 from firmware_bridge.messages import Heartbeat, Inputs
 from firmware_bridge.port import BoxPort
 from firmware_bridge.settings import BoxSettings
@@ -58,25 +60,41 @@ def _faults_of(heartbeat: Heartbeat) -> list[str]:
 def check_lamps(
     settings: CaseKeepSettings, pin_factory: Callable[[], PinFactory], person: Person | None
 ) -> Finding:
-    with closing(pin_factory()) as factory:
-        patterns = lamp_test(settings, factory)
+    with closing(pin_factory()) as factory, Strip(settings, factory) as strip:
         try:
-            for expected in patterns:
+            for lights, expected in _patterns(settings):
+                strip.draw(lights)
                 if person and not person.agrees(expected):
                     return Finding("FAILED", f"This was not so: {expected}")
         finally:
-            # Puts the lamps out while the pins are still ours.
-            list(patterns)
+            strip.draw({})
     if person is None:
         return Finding("warning", "Patterns were sent. To see them, run doctor in a terminal.")
     return Finding("ok", "Every pattern showed as it should.")
 
 
+def _patterns(settings: CaseKeepSettings) -> Iterator[tuple[Lights, str]]:
+    yield (
+        dict.fromkeys(PLACES, "soda"),
+        "All 52 lamps are lit alike. If not, check the joint before the first that differs.",
+    )
+    yield (
+        {(rank, 0): "lost" for rank in RANKS},
+        f"The first lamp of each rank shows {settings.lost_colour} (red, unless you changed it). "
+        "If it is the fourth, see serpentine and starts_at_fourth; for the colour, channel_order.",
+    )
+    yield (
+        {(rank, n): "won" for i, rank in enumerate(RANKS) for n in range(i % CARDS_OF_A_RANK + 1)},
+        f"From the ace up, the ranks show 1, 2, 3, 4, 1, 2… lamps in {settings.won_colour} "
+        "(sky blue, unless you changed it). If not, see lamp_order.",
+    )
+
+
 def check_buttons(
     settings: CaseKeepSettings, pin_factory: Callable[[], PinFactory], person: Person | None
 ) -> Finding:
-    with closing(pin_factory()) as factory:
-        if stuck := stuck_buttons(settings, factory):
+    with closing(pin_factory()) as factory, closing(Buttons(settings, factory)) as buttons:
+        if stuck := sorted(buttons.read() - LATCHING):
             return Finding(
                 "FAILED",
                 f"Down, with nobody pressing: {', '.join(stuck)}. Look for a stuck button, one "
@@ -84,16 +102,15 @@ def check_buttons(
             )
         if person is None:
             return Finding("warning", "None is stuck. To try each, run doctor in a terminal.")
-        with closing(Contacts(settings, factory)) as contacts:
-            return _try_each(contacts, [*settings.rank_pins, *settings.switch_pins], person)
+        return _try_each(buttons, [*settings.rank_pins, *settings.switch_pins], person)
 
 
-def _try_each(contacts: Contacts, names: list[str], person: Person) -> Finding:
-    presses = Presses(contacts.read())
+def _try_each(buttons: Buttons, names: list[str], person: Person) -> Finding:
+    debouncer = Debouncer(buttons.read())
     for name in names:
         label = "10" if name == "T" else name.replace("_", " ")
         person.tell(f"Turn {label} off, and then on." if name in LATCHING else f"Press {label}.")
-        pressed = _next_presses(contacts, presses)
+        pressed = _next_presses(buttons, debouncer)
         if pressed != [name]:
             cause = f"it acts as {', '.join(pressed)}" if pressed else "nothing came"
             return Finding(
@@ -104,8 +121,8 @@ def _try_each(contacts: Contacts, names: list[str], person: Person) -> Finding:
     return Finding("ok", f"All {len(names)} answer as they should.")
 
 
-def _next_presses(contacts: Contacts, presses: Presses) -> list[str]:
+def _next_presses(buttons: Buttons, debouncer: Debouncer) -> list[str]:
     deadline_s = time.monotonic() + PRESS_WITHIN_S
-    while not (pressed := presses.feed(contacts.read())) and time.monotonic() < deadline_s:
+    while not (pressed := debouncer.feed(buttons.read())) and time.monotonic() < deadline_s:
         time.sleep(POLL_S)
     return pressed

@@ -1,6 +1,6 @@
-"""The recording: a signature, a version, and then entries in the order that the table met them.
+"""The recording: a signature, a version, and then chunks in the order that the table received them.
 
-An entry is its kind (1 byte), its time in seconds since the start (a double), its payload's length
+A chunk is its kind (1 byte), its time in seconds since the start (a double), its payload's length
 and CRC-32 (4 bytes each), all little-endian, and then the payload. There is no index, so a file
 that a crash has cut short plays up to the cut.
 """
@@ -16,12 +16,12 @@ from faro_common.errors import InputError
 
 SIGNATURE = b"faro-hw recording\n"
 VERSION = 1
-OPENING = SIGNATURE + bytes([VERSION])
+FILE_HEADER = SIGNATURE + bytes([VERSION])
 MOST_BYTES = 2_000_000_000
-FRAME_HEAD = struct.Struct("<Q?")
+FRAME_HEADER = struct.Struct("<Q?")
 """The frame's index, and whether it was frozen."""
 
-_ENTRY_HEAD = struct.Struct("<BdII")
+_CHUNK_HEADER = struct.Struct("<BdII")
 _MOST_PAYLOAD_BYTES = 40 * 2**20
 
 
@@ -31,7 +31,7 @@ class Kind(IntEnum):
     DECK = 2
     """The deck file, or nothing for the built-in reader. Always second."""
     FRAME = 3
-    """FRAME_HEAD and a JPEG."""
+    """FRAME_HEADER and a JPEG."""
     CAMERA_LOST = 4
     """The cause, as text."""
     BOX_OPENED = 5
@@ -41,49 +41,51 @@ class Kind(IntEnum):
 
 
 @dataclass(frozen=True)
-class Entry:
+class Chunk:
     kind: Kind
     time_s: float
     payload: bytes = b""
 
     def to_bytes(self) -> bytes:
-        head = _ENTRY_HEAD.pack(self.kind, self.time_s, len(self.payload), zlib.crc32(self.payload))
-        return head + self.payload
+        header = _CHUNK_HEADER.pack(
+            self.kind, self.time_s, len(self.payload), zlib.crc32(self.payload)
+        )
+        return header + self.payload
 
 
-class CutShort(InputError):
-    """The file ends inside an entry, as it does when the recording was killed."""
+class Truncated(InputError):
+    """The file ends inside a chunk, as it does when the recording was killed."""
 
 
-def read_entries(path: Path) -> Iterator[Entry]:
+def read_chunks(path: Path) -> Iterator[Chunk]:
     try:
         with path.open("rb") as file:
-            _check_opening(path, file.read(len(OPENING)))
-            while head := file.read(_ENTRY_HEAD.size):
-                place = f"{path}: at byte {file.tell() - len(head)} the recording"
-                if len(head) < _ENTRY_HEAD.size:
-                    raise CutShort(f"{place} is cut short.")
-                kind, time_s, length, crc = _ENTRY_HEAD.unpack(head)
-                is_sound = (
+            _check_header(path, file.read(len(FILE_HEADER)))
+            while header := file.read(_CHUNK_HEADER.size):
+                place = f"{path}: at byte {file.tell() - len(header)} the recording"
+                if len(header) < _CHUNK_HEADER.size:
+                    raise Truncated(f"{place} is cut short.")
+                kind, time_s, length, crc = _CHUNK_HEADER.unpack(header)
+                is_valid = (
                     kind in list(Kind) and length <= _MOST_PAYLOAD_BYTES and abs(time_s) < 1e7
                 )
-                payload = file.read(length) if is_sound else b""
-                if is_sound and len(payload) < length:
-                    raise CutShort(f"{place} is cut short.")
-                if not is_sound or zlib.crc32(payload) != crc:
+                payload = file.read(length) if is_valid else b""
+                if is_valid and len(payload) < length:
+                    raise Truncated(f"{place} is cut short.")
+                if not is_valid or zlib.crc32(payload) != crc:
                     raise InputError(f"{place} is damaged. Copy it again.")
-                yield Entry(Kind(kind), time_s, payload)
+                yield Chunk(Kind(kind), time_s, payload)
     except OSError as error:
         raise InputError(f"{path}: the recording cannot be read ({error.strerror}).") from error
 
 
-def _check_opening(path: Path, opening: bytes) -> None:
-    if opening[:-1] != SIGNATURE:
+def _check_header(path: Path, header: bytes) -> None:
+    if header[:-1] != SIGNATURE:
         raise InputError(
             f"{path}: not a recording made by `faro-hw record`. A video goes with --camera."
         )
-    if opening[-1] != VERSION:
+    if header[-1] != VERSION:
         raise InputError(
-            f"{path}: a recording in format {opening[-1]}, and this faro-hw reads format "
+            f"{path}: a recording in format {header[-1]}, and this faro-hw reads format "
             f"{VERSION}. Upgrade it."
         )

@@ -4,7 +4,6 @@ import json
 import logging
 import queue
 import shutil
-import threading
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -15,8 +14,15 @@ import cv2
 import numpy as np
 
 from faro_common.errors import InputError
+from faro_common.threads import Worker
 from faro_hw.audit.log.writer import LOW_SPACE_BYTES
-from faro_hw.commissioning.recording.file_format import FRAME_HEAD, MOST_BYTES, OPENING, Entry, Kind
+from faro_hw.commissioning.recording.file_format import (
+    FILE_HEADER,
+    FRAME_HEADER,
+    MOST_BYTES,
+    Chunk,
+    Kind,
+)
 from faro_hw.service.app import Devices
 from faro_hw.service.settings import Settings, all_settings
 from faro_hw.table.camera.packs import Packs
@@ -36,10 +42,10 @@ _LEAST_ROOM_BYTES = 10_000_000
 _logger = logging.getLogger(__name__)
 
 
-def decides_events(name: str) -> bool:
-    """Whether a setting travels with a recording. The source may hold a password."""
-    is_deciding = name.startswith(("camera.", "timing.", "rules.")) or name == "table"
-    return (is_deciding or name == "box.silence_s") and name != "camera.source"
+def affects_events(name: str) -> bool:
+    """Whether a setting is saved in a recording. The source may hold a password."""
+    affects = name.startswith(("camera.", "timing.", "rules.")) or name == "table"
+    return (affects or name == "box.silence_s") and name != "camera.source"
 
 
 def decoded(jpeg: bytes) -> Image:
@@ -49,7 +55,7 @@ def decoded(jpeg: bytes) -> Image:
     return image
 
 
-class Recorder:
+class Recorder(Worker):
     """Records inside a `with`, from a Service that is given `devices`."""
 
     def __init__(
@@ -57,6 +63,7 @@ class Recorder:
     ) -> None:
         if not (settings.camera.source or settings.box.port):
             raise InputError("There is nothing to record. Give --camera, --box or --config.")
+        super().__init__("recorder")
         self.devices = replace(devices, open_camera=self._open_camera, open_box=self._open_box)
         self.written_bytes = 0
         self.is_recording = True
@@ -64,8 +71,7 @@ class Recorder:
         self._started_s = on_grid(time.monotonic())
         self._is_empty = True
         self._unwritten: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
-        self._unwritten.put(OPENING + b"".join(e.to_bytes() for e in _first_entries(settings)))
-        self._thread = threading.Thread(target=self._write, name="recorder")
+        self._unwritten.put(FILE_HEADER + b"".join(e.to_bytes() for e in _first_chunks(settings)))
 
     def __enter__(self) -> Self:
         try:
@@ -78,12 +84,11 @@ class Recorder:
                 f"{self._path}: cannot be written ({error.strerror}). Give another --out."
             ) from error
         self._most_bytes = min(self._most_bytes, room_bytes)
-        self._thread.start()
+        self.start()
         return self
 
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
-        self._unwritten.put(None)
-        self._thread.join()
+        self.stop()
         if failure and self._is_empty:
             self._path.unlink()
 
@@ -92,16 +97,19 @@ class Recorder:
             self._give_up("the disk cannot keep up")
         if self.is_recording:
             self._is_empty &= kind == Kind.BOX_OPENED
-            self._unwritten.put(Entry(kind, time_s - self._started_s, payload).to_bytes())
+            self._unwritten.put(Chunk(kind, time_s - self._started_s, payload).to_bytes())
 
-    def _write(self) -> None:
+    def _interrupt(self) -> None:
+        self._unwritten.put(None)
+
+    def _run(self) -> None:
         try:
             with self._file:
-                for chunk in iter(self._unwritten.get, None):
-                    if self.written_bytes + len(chunk) > self._most_bytes:
+                for data in iter(self._unwritten.get, None):
+                    if self.written_bytes + len(data) > self._most_bytes:
                         self._give_up(f"it has reached {self._most_bytes / 1e6:.0f} MB")
                         return
-                    self.written_bytes += self._file.write(chunk)
+                    self.written_bytes += self._file.write(data)
                     self._file.flush()
         except OSError as error:
             self._give_up(f"it cannot be written ({error.strerror})")
@@ -164,15 +172,15 @@ class _RecordedCamera:
         try:
             yield replace(frame, image=decoded(jpeg))
         finally:
-            # Only now, because what the box said meanwhile reached the table first.
-            payload = FRAME_HEAD.pack(frame.index, frame.frozen) + jpeg
+            # Only now, because the box's bytes of that time reached the table first.
+            payload = FRAME_HEADER.pack(frame.index, frame.frozen) + jpeg
             self._recorder.add(Kind.FRAME, time_s, payload)
 
 
-def _first_entries(settings: Settings) -> tuple[Entry, Entry]:
+def _first_chunks(settings: Settings) -> tuple[Chunk, Chunk]:
     dumped = settings.model_dump(mode="json")
     values = {}
-    for name in filter(decides_events, all_settings()):
+    for name in filter(affects_events, all_settings()):
         section, _, key = name.rpartition(".")
         values[name] = dumped.get(section, dumped)[key]
     values["camera.corners"] = settings.camera.corners or Packs(settings.data).corners()
@@ -181,4 +189,4 @@ def _first_entries(settings: Settings) -> tuple[Entry, Entry]:
     values["box.port"] = settings.box.port and "recording://box"
     deck_file = settings.pack_in_use()[1]
     deck = Deck.load(deck_file).to_bytes() if deck_file else b""
-    return Entry(Kind.SETTINGS, 0.0, json.dumps(values).encode()), Entry(Kind.DECK, 0.0, deck)
+    return Chunk(Kind.SETTINGS, 0.0, json.dumps(values).encode()), Chunk(Kind.DECK, 0.0, deck)

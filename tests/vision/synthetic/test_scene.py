@@ -91,7 +91,7 @@ def test_any_stage_keeps_the_window_in_the_picture(seed):
 
 def test_the_default_box_is_the_one_in_the_drawings():
     cad = Path(__file__).parents[3] / "hardware" / "cad"
-    text = "".join((cad / f"{name}.scad").read_text() for name in ("box_dimensions", "printing"))
+    text = "".join((cad / f"{name}.scad").read_text() for name in ("dimensions", "printing"))
     mm = {name: float(value) for name, value in re.findall(r"^(\w+) = ([\d.]+);", text, re.M)}
     box, slide = BoxShape(), mm["slide"]
     assert (box.lip_mm, box.back_mm, box.end_mm, box.nose_mm) == pytest.approx(

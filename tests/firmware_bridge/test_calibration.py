@@ -1,6 +1,6 @@
 import pytest
 
-from firmware_bridge.calibrating import calibration_from
+from firmware_bridge.calibration import calibration_from
 from firmware_bridge.errors import BoxError
 from firmware_bridge.messages import Calibrate
 

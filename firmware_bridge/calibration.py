@@ -1,4 +1,4 @@
-"""From a few single pulls to the thickness of one card of this pack."""
+"""Working out one card's thickness from a few single pulls."""
 
 from collections.abc import Sequence
 from statistics import median

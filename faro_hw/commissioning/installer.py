@@ -10,9 +10,8 @@ from pathlib import Path
 
 from faro_common.errors import InputError
 from faro_common.files import atomic_write
-from faro_hw.commissioning.boot_config import with_spi_on
+from faro_hw.commissioning.detection import Detection, detect_devices, settings_for
 from faro_hw.commissioning.settings_text import settings_text
-from faro_hw.commissioning.survey import Found, settings_for, survey
 
 PROGRAM = "opt/faro-hw"
 SETTINGS = "etc/faro-hw/faro-hw.toml"
@@ -28,30 +27,32 @@ _SYSTEM_FILES = {
     "tmpfiles.conf": ("etc/tmpfiles.d/faro-hw.conf", 0o644),
     "faro-table": ("usr/local/bin/faro-table", 0o755),
 }
-_STARTING = (
+_START_COMMANDS = (
     "udevadm control --reload",
     "udevadm trigger --subsystem-match=tty",
     "systemctl daemon-reload",
     f"systemctl restart {UNIT}",
 )
+_SPI = re.compile(rb"dtparam=(?:[^,#]*,)*spi(?:=(\w+))?\s*(?:[,#].*)?")
+_ON = (None, b"on", b"true", b"yes", b"1")
 
 Say = Callable[[str], None]
 
 
 def install(root: Path, say: Say) -> None:
-    """With a `root` other than /, only files under it change, and what is left to run is said."""
+    """With a `root` other than /, only files under it change, and the other steps are printed."""
     root = root.resolve()
-    is_running = root == Path("/")
+    is_live = root == Path("/")
     _require_a_pi(root)
-    fetching = _commands_to_fetch(root)
-    if is_running:
-        _run_all(fetching, say)
-    _set_up_files(root, survey if is_running else list, say)
-    if is_running:
-        _run_all(_STARTING, say)
+    apt_commands = _apt_commands(root)
+    if is_live:
+        _run_all(apt_commands, say)
+    _set_up_files(root, detect_devices if is_live else list, say)
+    if is_live:
+        _run_all(_START_COMMANDS, say)
         say(f"The table is running, and starts at every boot. Its settings are /{SETTINGS}")
     else:
-        left = "".join(f"\n  sudo {command}" for command in (*fetching, *_STARTING))
+        left = "".join(f"\n  sudo {command}" for command in (*apt_commands, *_START_COMMANDS))
         say(f"Nothing outside {root} was touched. On the Pi itself, this is left to run:{left}")
 
 
@@ -71,8 +72,8 @@ def _require_a_pi(root: Path) -> None:
         raise InputError("Only root can add a user and a service. Run this with sudo.")
 
 
-def _commands_to_fetch(root: Path) -> tuple[str, ...]:
-    """None when all is there, so that installing again needs no network."""
+def _apt_commands(root: Path) -> tuple[str, ...]:
+    """Empty when every package is installed, so that installing again needs no network."""
     query = ["dpkg-query", f"--admindir={root}/var/lib/dpkg", "--show"]
     known = _run([*query, "--showformat=${Package} ${db:Status-Status}\n"]).splitlines()
     missing = " ".join(name for name in _PACKAGES if f"{name} installed" not in known)
@@ -81,14 +82,14 @@ def _commands_to_fetch(root: Path) -> tuple[str, ...]:
     return "apt-get update", f"apt-get install --yes --no-install-recommends {missing}"
 
 
-def _set_up_files(root: Path, look: Callable[[], list[Found]], say: Say) -> None:
+def _set_up_files(root: Path, detect: Callable[[], list[Detection]], say: Say) -> None:
     for name, (place, mode) in _SYSTEM_FILES.items():
         _write(root / place, (files("faro_hw.defaults") / "system" / name).read_bytes(), mode)
         say(f"Wrote /{place}")
     if (root / SETTINGS).exists():
         say(f"Kept /{SETTINGS} as it is")
     else:
-        found = look()
+        found = detect()
         text = settings_text(_SERVICE_SETTINGS | settings_for(found))
         _write(root / SETTINGS, text.encode(), 0o640)
         say("\n  ".join([f"Wrote /{SETTINGS}", *(each.remark for each in found)]))
@@ -100,6 +101,17 @@ def _set_up_files(root: Path, look: Callable[[], list[Found]], say: Say) -> None
     if (after := with_spi_on(before)) != before:
         _write(root / BOOT_CONFIG, after)
         say(f"Turned SPI on in /{BOOT_CONFIG}. Reboot before you use the lamps.")
+
+
+def with_spi_on(config: bytes) -> bytes:
+    """The last line to set SPI wins, and one under a filter such as [pi4] is not for every Pi."""
+    is_on, for_every_pi = False, True
+    for line in map(bytes.strip, config.splitlines()):
+        if line.startswith(b"["):
+            for_every_pi = line.startswith(b"[all]")
+        elif setting := _SPI.fullmatch(line):
+            is_on = setting[1] in _ON and (for_every_pi or is_on)
+    return config if is_on else config + b"\n[all]\n# For faro-hw's lamps.\ndtparam=spi=on\n"
 
 
 def _write(path: Path, content: bytes, mode: int | None = None) -> None:

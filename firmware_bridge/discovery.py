@@ -21,7 +21,7 @@ PORT_ERRORS = (OSError, termios.error)
 NANO_USB_IDS = {(0x0403, 0x6001), (0x1A86, 0x7523), (0x10C4, 0xEA60)}
 
 # Opening the port may reset the Nano, whose bootloader then waits for up to two seconds.
-FIRST_WORD_S = 5.0
+FIRST_FRAME_S = 5.0
 _READ_TIMEOUT_S = 0.05
 
 _ADVICE = {
@@ -29,6 +29,9 @@ _ADVICE = {
     errno.EACCES: "permission is denied. Add this user to the dialout group and sign in again",
     errno.EWOULDBLOCK: "another program has it open. If the table is running, stop it first",
 }
+
+Connection = tuple[serial.Serial, bytes]
+"""An open port, and the bytes read from it so far."""
 
 
 def candidates(port: str) -> list[str]:
@@ -44,16 +47,16 @@ def candidates(port: str) -> list[str]:
     return sorted(found)
 
 
-def connect(port: str, cancelled: Event) -> tuple[serial.Serial, bytes]:
-    """The open port on which a box is speaking, and what it has sent so far."""
+def connect(port: str, cancelled: Event) -> Connection:
+    """The first port on which a box sends a valid frame."""
     failures = []
     for device in candidates(port):
         try:
             with ExitStack() as on_failure:
                 line = on_failure.enter_context(open_line(device))
-                heard = _listen(line, cancelled)
+                received = _listen(line, cancelled)
                 on_failure.pop_all()
-                return line, heard
+                return line, received
         except BoxError as error:
             failures.append(str(error))
         except PORT_ERRORS as error:
@@ -75,11 +78,11 @@ def read_waiting(line: serial.Serial) -> bytes:
 
 
 def _listen(line: serial.Serial, cancelled: Event) -> bytes:
-    parser, heard = FrameParser(), b""
-    deadline_s = time.monotonic() + FIRST_WORD_S
+    parser, received = FrameParser(), b""
+    deadline_s = time.monotonic() + FIRST_FRAME_S
     while time.monotonic() < deadline_s and not cancelled.is_set():
         data = read_waiting(line)
-        heard += data
+        received += data
         for version, *_ in parser.feed(data):
             if version != PROTOCOL_VERSION:
                 raise BoxError(
@@ -87,9 +90,9 @@ def _listen(line: serial.Serial, cancelled: Event) -> bytes:
                     f"{PROTOCOL_VERSION}. Run: faro-hw box flash"
                 )
             _keep_dtr_up(line)
-            return heard
+            return received
     raise BoxError(
-        f"No box answered on {line.port} in {FIRST_WORD_S:g} s. If the port is right, "
+        f"No box answered on {line.port} in {FIRST_FRAME_S:g} s. If the port is right, "
         "the Nano needs its firmware. Run: faro-hw box flash"
     )
 

@@ -11,7 +11,7 @@ import typer
 
 from faro_common.errors import InputError
 from faro_hw.audit.log.segment import Progress
-from faro_hw.cli.table_options import data_folder
+from faro_hw.cli.common.table_options import data_folder
 
 if TYPE_CHECKING:
     from faro_hw.audit.log.segment import Segment
@@ -36,7 +36,7 @@ CheckpointsFile = Annotated[
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
-_STEPS_WORTH_TELLING = 50_000
+_LONG_WORK_STEPS = 50_000
 
 
 def deal_range(text: str | None) -> tuple[int, int] | None:
@@ -49,7 +49,7 @@ def deal_range(text: str | None) -> tuple[int, int] | None:
 
 
 @contextmanager
-def opened(
+def open_records(
     data: Path | None, bundle: Path | None, deals: tuple[int, int] | None = None
 ) -> Iterator["Segment"]:
     """These deals of the log, or the whole of a bundle."""
@@ -70,7 +70,7 @@ def opened(
 
 
 def require_elsewhere(out: Path, source: Path) -> None:
-    """A slip of the hand must not put an export in the place of the evidence."""
+    """A mistyped --out must not overwrite the evidence."""
     from faro_hw.audit.log.database import LOCK_FILE, LOG_FILE
     from faro_hw.audit.log.keys import KEY_FILE
 
@@ -98,7 +98,7 @@ def progress_bar() -> Iterator[Progress]:
             return
         shown = (doing, percent)
         bar.update(task, description=doing, completed=done, total=total, visible=True)
-        if bar.disable and total >= _STEPS_WORTH_TELLING and percent % 10 == 0:
+        if bar.disable and total >= _LONG_WORK_STEPS and percent % 10 == 0:
             print(f"{doing}: {percent}%", file=sys.stderr)
 
     with bar if console.is_terminal else nullcontext():
@@ -118,5 +118,5 @@ def exit_if_failed(verdict: "Verification") -> None:
         raise typer.Exit(1)
 
 
-def tell_written(out: Path) -> None:
+def print_written(out: Path) -> None:
     typer.echo(f"Wrote {out}. It contains the names of operators and players, and their bets.")

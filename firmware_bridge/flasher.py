@@ -5,8 +5,8 @@ import shutil
 import subprocess
 from pathlib import Path
 
+from firmware_bridge.discovery import candidates, open_line
 from firmware_bridge.errors import BoxError
-from firmware_bridge.finding import candidates, open_line
 
 log = logging.getLogger(__name__)
 
@@ -35,16 +35,16 @@ def flash(device: str) -> None:
         raise BoxError("avrdude is not installed. Run: sudo apt install avrdude")
     # avrdude takes no lock, and would write to a box that the table is using.
     open_line(device).close()
-    complaints = ""
+    errors = ""
     for baud in _BOOTLOADER_BAUDS:
         log.info("Flashing %s at %d baud.", device, baud)
-        complaint = _run_avrdude(avrdude, device, baud)
-        if complaint is None:
+        error = _run_avrdude(avrdude, device, baud)
+        if error is None:
             return
-        complaints += f"\n\nAt {baud} baud, avrdude said:\n{complaint}"
+        errors += f"\n\nAt {baud} baud, avrdude said:\n{error}"
     raise BoxError(
         f"avrdude could not flash {device}. Check that it is a Nano with an ATmega328P, and that "
-        f"nothing is wired to its RST, RX or TX pins.{complaints}"
+        f"nothing is wired to its RST, RX or TX pins.{errors}"
     )
 
 

@@ -11,42 +11,42 @@ REFUSAL_S = 0.12
 CAMERA_BLIND_S = 0.8
 
 
-class Sounds:
+class BuzzerSchedule:
     """`follow` is given every state, so that no card misses its tick."""
 
     def __init__(self, tick_s: float) -> None:
         self.muted = False
         self._tick_s = tick_s
-        self._waiting_s: deque[float] = deque(maxlen=PACK_SIZE)
+        self._queued_s: deque[float] = deque(maxlen=PACK_SIZE)
         self._last: PublicState | None = None
         self._holding: frozenset[int | None] = frozenset()
-        self._hushed: frozenset[int | None] = frozenset()
+        self._silenced: frozenset[int | None] = frozenset()
         self._alarm_due_s = 0.0
 
     def follow(self, state: PublicState) -> None:
         if self._last and self._tick_s:
-            self._waiting_s.extend([self._tick_s] * _newly_counted(self._last, state))
+            self._queued_s.extend([self._tick_s] * _newly_counted(self._last, state))
         if self._last and _is_blind(state) and not _is_blind(self._last):
-            self._waiting_s.append(CAMERA_BLIND_S)
+            self._queued_s.append(CAMERA_BLIND_S)
         self._last = state
         self._holding = frozenset(alert.seq for alert in state.alerts if alert.holds)
-        self._hushed &= self._holding
+        self._silenced &= self._holding
 
     def refuse(self) -> None:
-        self._waiting_s.extend([REFUSAL_S, REFUSAL_S])
+        self._queued_s.extend([REFUSAL_S, REFUSAL_S])
 
-    def hush(self) -> None:
+    def silence(self) -> None:
         """Silence the alerts that hold now. The next one sounds again."""
-        self._hushed = self._holding
+        self._silenced = self._holding
 
     def next_s(self, now_s: float) -> float:
         """How long to sound now, or 0."""
         if self.muted:
-            self._waiting_s.clear()
+            self._queued_s.clear()
             return 0
-        if self._waiting_s:
-            return self._waiting_s.popleft()
-        if not self._holding - self._hushed:
+        if self._queued_s:
+            return self._queued_s.popleft()
+        if not self._holding - self._silenced:
             self._alarm_due_s = now_s
         elif now_s >= self._alarm_due_s:
             self._alarm_due_s = now_s + ALARM_EVERY_S

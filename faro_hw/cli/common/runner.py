@@ -1,34 +1,33 @@
 """The main thread's work while a table runs: show it, supervise it, and stop when told to."""
 
 import logging
-import signal
 import sys
-import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
 from rich.live import Live
 
-from faro_hw.cli.printing import EventPrinter
-from faro_hw.cli.terminal import live_view
+from faro_hw.cli.common.event_printer import EventPrinter
+from faro_hw.cli.common.live_view import live_view
+from faro_hw.cli.common.signals import interruption_flag
 from faro_hw.mqtt.topics import topic
 from faro_hw.service.app import Devices, Service, ServiceFailed
 from faro_hw.service.settings import Settings
 from faro_hw.service.watchdog import Watchdog
 
-_ROUND_S = 0.1
+_POLL_S = 0.1
+_RESTART_ADVICE = "The log is whole: start the table again to carry on."
 
 
-class Attendant:
+class TableRunner:
     def __init__(self, *, as_json: bool = False) -> None:
-        self.interrupted = threading.Event()
+        self.interrupted = interruption_flag()
         self._as_json = as_json
         self._watchdog = Watchdog()
         self._printer = EventPrinter(as_json=as_json)
+        self._printer.start()
         self.on_event = self._printer.add
-        for interruption in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(interruption, lambda *_: self.interrupted.set())
 
     def run_table(
         self,
@@ -45,27 +44,22 @@ class Attendant:
         ) as service:
             print(addresses(service), file=sys.stderr)
             self._watchdog.ready()
-            self.attend(service, lambda: service.finished or is_done())
+            self.supervise_until(service, lambda: service.finished or is_done())
             self._watchdog.stopping()
-        self._printer.catch_up(self.interrupted)
+        self._printer.flush(self.interrupted)
 
-    def attend(self, service: Service, is_done: Callable[[], bool]) -> None:
+    def supervise_until(self, service: Service, is_done: Callable[[], bool]) -> None:
         with ExitStack() as showing:
             if sys.stdout.isatty() and not self._as_json:
                 showing.enter_context(_live(service))
             while not (self.interrupted.is_set() or is_done()):
-                # Not a wait on the event, whose lock a signal's handler could find taken.
-                time.sleep(_ROUND_S)
-                _tend(service)
+                time.sleep(_POLL_S)
+                try:
+                    service.supervise()
+                except ServiceFailed as failure:
+                    sys.exit(f"faro-hw: {failure} {_RESTART_ADVICE}")
                 self._watchdog.feed(service.table.worked_at_s)
-            self._printer.catch_up(self.interrupted)
-
-
-def _tend(service: Service) -> None:
-    try:
-        service.supervise()
-    except ServiceFailed as failure:
-        sys.exit(f"faro-hw: {failure} The log is whole: start the table again to carry on.")
+            self._printer.flush(self.interrupted)
 
 
 def addresses(service: Service) -> str:
@@ -76,7 +70,7 @@ def addresses(service: Service) -> str:
     )
 
 
-class _AboveTheView(logging.Handler):
+class _CurrentStderrHandler(logging.Handler):
     """Live swaps sys.stderr for its own, which a StreamHandler made earlier would not notice."""
 
     def emit(self, record: logging.LogRecord) -> None:
@@ -86,7 +80,7 @@ class _AboveTheView(logging.Handler):
 @contextmanager
 def _live(service: Service) -> Iterator[None]:
     root = logging.getLogger()
-    handlers, root.handlers = root.handlers, [_AboveTheView()]
+    handlers, root.handlers = root.handlers, [_CurrentStderrHandler()]
     try:
         with Live(get_renderable=lambda: live_view(service), redirect_stderr=sys.stderr.isatty()):
             yield

@@ -1,6 +1,6 @@
-"""Which buttons are down, and when one has been pressed.
+"""Reading and debouncing the buttons.
 
-The contacts are polled. A matrix has to be scanned in any case, and lgpio's callbacks share one
+They are polled. A matrix has to be scanned in any case, and lgpio's callbacks share one
 unguarded thread and drop any press that is shorter than their debounce time.
 """
 
@@ -18,8 +18,8 @@ POLLS_TO_CLOSE = 2
 POLLS_TO_OPEN = 4
 
 
-class Contacts:
-    """A contact's name is its rank, or a key of the settings' `switch_pins`."""
+class Buttons:
+    """A button's name is its rank, or a key of the settings' `switch_pins`."""
 
     def __init__(self, settings: CaseKeepSettings, pin_factory: PinFactory) -> None:
         self._switch_pins = settings.switch_pins
@@ -54,7 +54,7 @@ class Contacts:
         return {self._rank_at[crossing] for crossing in crossings if crossing in self._rank_at}
 
     def _ground(self, *rows: int) -> None:
-        """The other rows are let go, never driven high, or two buttons would short a pin."""
+        """The other rows are inputs, never driven high, or two buttons would short a pin."""
         for row in self._rows:
             pin = self._inputs[row].pin
             if row in rows:
@@ -63,8 +63,8 @@ class Contacts:
                 pin.input_with_pull("up")
 
 
-class Presses:
-    """Turns readings into presses, through bounce, noise and a finger on two ranks."""
+class Debouncer:
+    """Turns readings into presses, ignoring bounce, noise and two ranks pressed at once."""
 
     def __init__(self, closed_at_start: Set[str]) -> None:
         self.closed = set(closed_at_start)
@@ -82,6 +82,6 @@ class Presses:
         for name in changed:
             del self._polls_differing[name]
         self.closed ^= changed
-        # With two ranks down, either may be the slip. With three, the matrix shows a fourth.
+        # With two ranks down, either may be the mistake. With three, the matrix ghosts a fourth.
         one_rank = len(set(reading).intersection(RANKS)) == 1
         return sorted(name for name in changed & self.closed if one_rank or name not in RANKS)

@@ -1,11 +1,17 @@
-"""A video of a deal with the drawn pack, in which it is known when each card lies clear."""
+"""What the timings run on: a video of a drawn deal, and a service with a scratch log."""
 
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
+from tempfile import TemporaryDirectory
 
 from faro_common.cards import PACK
 from faro_hw.game.deal import role_at
+from faro_hw.service.app import Service
+from faro_hw.service.settings import Settings, load_settings
 from vision.enrollment.deck import Deck
 from vision.synthetic.films import write_video
 from vision.synthetic.packs.pack import draw_pack
@@ -19,6 +25,7 @@ class DrawnDeal:
     video: Path
     deck: Path
     clear_from_frame: list[int]
+    """For each card, the first frame in which nothing covers it."""
 
 
 def draw_deal(folder: Path) -> DrawnDeal:
@@ -40,3 +47,25 @@ def draw_deal(folder: Path) -> DrawnDeal:
 
     write_video(deal.video, frames())
     return deal
+
+
+@contextmanager
+def scratch_settings(video: Path, deck: Path | None, disk: Path) -> Iterator[Settings]:
+    """The log goes on `disk`, since a temporary folder may be in memory and sync in no time."""
+    with TemporaryDirectory(prefix="faro-bench-", dir=disk) as data:
+        yield load_settings(
+            None,
+            {
+                "data": data,
+                "deck": deck,
+                "camera.source": str(video),
+                "mqtt.embedded_port": 0,
+                "web.http": "127.0.0.1:0",
+            },
+        )
+
+
+def supervise_until(service: Service, is_done: Callable[[], object]) -> None:
+    while not is_done():
+        service.supervise()
+        time.sleep(0.1)

@@ -1,6 +1,4 @@
-"""The table in a terminal: a live case keep, or a plain line for each event."""
-
-from typing import TYPE_CHECKING, Any
+"""The table in a terminal: a live case keep, with alerts and each part's health."""
 
 from rich.console import Group, RenderableType
 from rich.panel import Panel
@@ -10,9 +8,7 @@ from rich.text import Text
 from faro_common.cards import RANKS, Card
 from faro_hw.game.deal import CARDS_OF_A_RANK, Bead
 from faro_hw.records.public import PublicState
-
-if TYPE_CHECKING:
-    from faro_hw.service.app import Service
+from faro_hw.service.app import Service
 
 _SUIT_SIGNS = str.maketrans({"S": "♠", "H": "♥", "D": "♦", "C": "♣", "T": "10"})
 _BEADS: dict[Bead, tuple[str, str]] = {
@@ -24,33 +20,7 @@ _BEADS: dict[Bead, tuple[str, str]] = {
 }
 
 
-def event_line(event: dict[str, Any]) -> str | None:
-    """None for a loser or a winner, which the line of their turn tells."""
-    match event:
-        case {"type": "deal_started", "deal": deal}:
-            return f"Deal {deal}"
-        case {"type": "card", "role": "soda" | "hock" as role, "card": card}:
-            return f"{role.capitalize()}: {card}"
-        case {"type": "turn", "turn": turn, "loser": loser, "winner": winner}:
-            notes = "".join(f" ({note})" for note in ("doublet", "revised") if event.get(note))
-            return f"Turn {turn}: {loser} loses, {winner} wins{notes}"
-        case {"type": "last_turn", "ranks": ranks, "call": call}:
-            odds = f"The call pays {call['odds']} to 1" if call else "There is no call"
-            return f"Last three: {' '.join(ranks)}. {odds}"
-        case {"type": "alert", "code": code, "message": message, "holds": holds}:
-            return f"{'HELD' if holds else 'Alert'}, {code}: {message}"
-        case {"type": "alert_cleared", "code": code}:
-            return f"Cleared: {code}"
-        case {"type": "correction", "position": position, "operator": badge}:
-            change = f"{event['before'] or 'nothing'} to {event['after'] or 'nothing'}"
-            return f"Card {position} corrected from {change} by badge {badge} ({event['reason']})"
-        case {"type": "deal_ended", "deal": deal, "outcome": outcome, "missing": missing}:
-            never_seen = f". Never seen: {' '.join(missing)}" if outcome == "short" else ""
-            return f"Deal {deal} ended: {outcome}{never_seen}"
-    return None
-
-
-def live_view(service: "Service") -> RenderableType:
+def live_view(service: Service) -> RenderableType:
     public = service.table.public
     alerts = [
         Text(alert.message, style="bold reverse red" if alert.holds else "yellow")
@@ -88,7 +58,7 @@ def _latest(public: PublicState) -> Text:
     return Text(line, style="bold")
 
 
-def _health(service: "Service") -> Text:
+def _health(service: Service) -> Text:
     state, keep = service.table.state, service.keep
     trouble = service.warning()
     keep_works = keep and not (keep.failure or keep.part.problem)

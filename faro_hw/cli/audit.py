@@ -1,0 +1,236 @@
+"""`faro-hw audit`: the commands on the log."""
+
+import json
+from collections import deque
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from faro_common.errors import InputError
+from faro_common.files import atomic_write
+from faro_hw.cli.common import audit_options as options
+from faro_hw.cli.common.table_options import data_folder
+
+if TYPE_CHECKING:
+    from faro_hw.audit.verify.pictures import ReadPicture
+
+app = typer.Typer(help="Read, verify and keep the audit log.", no_args_is_help=True)
+
+
+@app.command("list")
+def list_deals(
+    bundle: options.BundleFile = None,
+    data: options.Data = None,
+    last: Annotated[int, typer.Option(min=1, max=10**9, help="How many deals to list.")] = 50,
+    as_json: options.AsJson = False,
+) -> None:
+    """List the latest deals."""
+    from faro_hw.audit import deals
+    from faro_hw.audit.log.reader import LogReader
+    from faro_hw.audit.reports import account
+
+    if bundle:
+        with options.open_records(data, bundle) as segment:
+            listed = list(deque(deals.summaries(segment), maxlen=last))
+    else:
+        with closing(LogReader(data_folder(data))) as reader:
+            listed = deals.list_deals(reader, limit=last)[::-1]
+    if as_json:
+        options.print_lines(json.dumps(account.summary_json(deal)) for deal in listed)
+    else:
+        options.print_lines(account.list_lines(listed))
+
+
+@app.command()
+def show(deal: options.Deal, bundle: options.BundleFile = None, data: options.Data = None) -> None:
+    """Print one deal: its cards, tab, alerts, corrections and bet book."""
+    from faro_hw.audit import deals
+    from faro_hw.audit.reports import account
+
+    with options.open_records(data, bundle, deals.with_deal_before(deal)) as segment:
+        options.print_lines(account.text_lines(deals.deal_in(segment, deal)))
+
+
+@app.command()
+def report(
+    deal: options.Deal,
+    out: Annotated[Path, typer.Option(metavar="REPORT.html", help="The page to write.")],
+    bundle: options.BundleFile = None,
+    data: options.Data = None,
+    key: options.KeyFile = None,
+    checkpoints: options.CheckpointsFile = None,
+) -> None:
+    """Write one deal as a printable page, with its pictures and the result of verifying it."""
+    from faro_hw.audit import deals
+    from faro_hw.audit.log import keys
+    from faro_hw.audit.reports.page import page
+    from faro_hw.audit.verify import verifier
+
+    against = verifier.Against(keys.read_public_key(key) if key else None, checkpoints)
+    with options.open_records(data, bundle, deals.with_deal_before(deal)) as segment:
+        options.require_elsewhere(out, segment.path)
+        with options.progress_bar() as progress:
+            verdict = verifier.verify(segment, against, progress)
+        html = page(segment, deals.deal_in(segment, deal), verdict)
+    with atomic_write(out) as draft:
+        draft.write_text(html, encoding="utf-8")
+    options.print_written(out)
+    options.exit_if_failed(verdict)
+
+
+@app.command()
+def verify(
+    bundle: options.BundleFile = None,
+    data: options.Data = None,
+    key: options.KeyFile = None,
+    checkpoints: options.CheckpointsFile = None,
+    fingerprint: Annotated[
+        list[str] | None, typer.Option(metavar="CODE", help="One that the display showed.")
+    ] = None,
+    reread: Annotated[bool, typer.Option("--reread", help="Read the pictures again.")] = False,
+) -> None:
+    """Check the chain, signatures and pictures, and replay the rules and the bet book."""
+    from faro_hw.audit.log import keys
+    from faro_hw.audit.verify import verifier
+
+    against = verifier.Against(
+        key=keys.read_public_key(key) if key else None,
+        checkpoints=checkpoints,
+        fingerprints=fingerprint or (),
+        reader_of_deck=_reader_of_deck if reread else None,
+    )
+    with options.open_records(data, bundle) as segment, options.progress_bar() as progress:
+        verdict = verifier.verify(segment, against, progress)
+    options.print_lines(verdict.lines())
+    if verdict.fault:
+        raise typer.Exit(1)
+
+
+@app.command()
+def key(data: options.Data = None) -> None:
+    """Print the table's public key, for players and inspectors to keep."""
+    from faro_hw.audit.log import database, keys
+
+    with options.open_records(data, None) as log:
+        try:
+            typer.echo(keys.public_pem(keys.public_from_hex(log.public_key)), nl=False)
+        except ValueError as error:
+            raise database.damaged(log.path, "its key cannot be read") from error
+
+
+@app.command()
+def stats(
+    bundle: options.BundleFile = None,
+    data: options.Data = None,
+    deal: options.Deals = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="PLOTS.png", help="Draw plots, as PNG, SVG or PDF.")
+    ] = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Test the shuffles against honest ones, and count corrections by operator."""
+    from faro_hw.audit import deals
+    from faro_hw.audit.stats import summary, tallies
+
+    chosen = options.deal_range(deal)
+    with options.open_records(data, bundle, chosen) as segment, options.progress_bar() as progress:
+        summaries = deals.summaries(segment, progress)
+        counted = tallies.tally(
+            s for s in summaries if not chosen or chosen[0] <= s.number <= chosen[1]
+        )
+    if not counted.outcomes:
+        raise InputError(f"{segment.path}: it holds no {'such ' if chosen else ''}deal to test.")
+    if out:
+        from faro_hw.audit.stats.plots import save_plots
+
+        save_plots(counted, summary.heading(counted), out)
+    if as_json:
+        typer.echo(json.dumps(summary.as_json(counted)))
+    else:
+        options.print_lines(summary.text_lines(counted))
+
+
+@app.command()
+def export(
+    out: Annotated[
+        Path, typer.Option(metavar="BUNDLE.zip", help="A name ending in .csv gives a spreadsheet.")
+    ],
+    data: options.Data = None,
+    deal: options.Deals = None,
+) -> None:
+    """Export deals as a bundle that verifies by itself, or as CSV."""
+    from faro_hw.audit.backup.pruning import require_no_pruned_pictures
+    from faro_hw.audit.log.bundle import open_bundle, write_bundle
+    from faro_hw.audit.reports.spreadsheet import write_csv
+    from faro_hw.audit.verify.verifier import verify
+
+    chosen = options.deal_range(deal)
+    with options.open_records(data, None, chosen) as segment, options.progress_bar() as progress:
+        options.require_elsewhere(out, segment.path)
+        require_no_pruned_pictures(out, segment)
+        if out.suffix.lower() == ".csv":
+            write_csv(segment, out, progress)
+            verdict = verify(segment, progress=progress)
+        else:
+            write_bundle(segment, out, progress)
+            with open_bundle(out) as bundle:
+                verdict = verify(bundle, progress=progress)
+    options.print_written(out)
+    options.exit_if_failed(verdict)
+
+
+@app.command()
+def backup(
+    out: Annotated[Path, typer.Option(metavar="DIR", help="A folder, or an earlier backup.")],
+    data: options.Data = None,
+    with_key: Annotated[
+        bool, typer.Option("--with-key", help="Copy the signing key too. Lock that copy away.")
+    ] = False,
+) -> None:
+    """Copy the log, even while the table runs."""
+    from faro_hw.audit.backup import copying
+
+    options.print_written(copying.backup(data_folder(data), out, with_key=with_key))
+    if with_key:
+        typer.echo("The signing key is with it. Whoever has that can sign as this table.")
+    else:
+        typer.echo("A table can carry on from it only with its signing key: see --with-key.")
+
+
+@app.command()
+def prune(
+    through_deal: Annotated[int, typer.Option(min=1, metavar="N", help="The last to be pruned.")],
+    out: Annotated[Path, typer.Option(metavar="BUNDLE.zip", help="Where the pictures are kept.")],
+    data: options.Data = None,
+) -> None:
+    """Export old deals, then drop their pictures from the log. Stop the table first."""
+    from faro_hw.audit.backup import pruning
+
+    data = data_folder(data)
+    options.require_elsewhere(out, data)
+    with options.progress_bar() as progress:
+        pruned = pruning.prune(data, through_deal, out, progress)
+    options.print_written(out)
+    if pruned.verdict.fault:
+        typer.echo("It does not verify, so nothing was pruned.", err=True)
+    options.exit_if_failed(pruned.verdict)
+    typer.echo(f"Pruned {pruned.pictures:,} pictures. That bundle is now their only copy.")
+
+
+def _reader_of_deck(deck: bytes | None) -> "ReadPicture":
+    import cv2
+    import numpy as np
+
+    from vision.enrollment.deck import Deck
+    from vision.recognition.loading import reader_of
+    from vision.stills import read_picture
+
+    reader = reader_of(Deck.from_bytes(deck, "The logged deck") if deck else None)
+
+    def read(jpeg: bytes) -> str | None:
+        image = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR)
+        return None if image is None else read_picture(reader, image).card
+
+    return read

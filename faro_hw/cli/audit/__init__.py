@@ -1,1 +1,0 @@
-"""`faro-hw audit`: the commands on the log."""
