@@ -1,16 +1,15 @@
 import json
 import shutil
-import sys
 
 import cv2
 import numpy as np
 import PIL.Image
 import pytest
 
-from faro_hw.cli.main import main
 from faro_hw.records.format.commands import Correct
 from tests.audit.evening import FIRST, deal_evening
 from tests.audit.tampering import sql
+from tests.cli.in_process import call_main
 from tests.support import faro_hw
 from tests.table.bench import SUPERVISOR, Bench
 from vision.enrollment.deck import Deck
@@ -24,17 +23,15 @@ def dealt(tmp_path_factory):
 
 
 @pytest.fixture
-def audit(dealt, tmp_path, monkeypatch, capsys):
+def audit(dealt, tmp_path, monkeypatch):
     """Runs a command line in a folder that holds `data`, and returns all that it printed."""
     shutil.copytree(dealt, tmp_path / "data")
     monkeypatch.chdir(tmp_path)
 
     def audit(line, status=0):
-        monkeypatch.setattr(sys, "argv", ["faro-hw", "audit", *line.split()])
-        with pytest.raises(SystemExit) as ended:
-            main()
-        printed = "".join(capsys.readouterr())
-        assert ended.value.code == status, printed
+        done = call_main("audit", *line.split())
+        printed = done.stdout + done.stderr
+        assert done.returncode == status, printed
         return printed
 
     return audit

@@ -11,6 +11,7 @@ from firmware_bridge import flasher
 from firmware_bridge.board import ModelBoard
 from firmware_bridge.errors import BoxError
 from firmware_bridge.session import Session
+from tests.cli.in_process import call_main
 from tests.firmware_bridge.pluggable import PluggableBox
 from tests.firmware_bridge.rig import BOOTLOADER_BAUDS, firmware_board
 from tests.support import faro_hw, wait_for
@@ -64,7 +65,7 @@ def test_calibrating_the_real_firmware_for_a_thick_pack(program):
             assert wait_for(lambda: getattr(session.next_event(), "thickness", None)) == "one"
 
 
-def test_a_double_among_the_calibrating_pulls_changes_nothing():
+def test_a_double_among_the_calibration_pulls_changes_nothing():
     with PluggableBox(ModelBoard(calibrated=False)) as box:
         with running("calibrate", "--port", box.port) as process:
             read_until(process, "pull 10 cards")
@@ -109,11 +110,12 @@ class BlankNano:
             os.close(line)
 
 
-@pytest.mark.parametrize(("bootloader", "baud"), BOOTLOADER_BAUDS.items())
-def test_avrdude_flashes_a_blank_nano_through_its_real_bootloader(program, bootloader, baud):
+# The old bootloader is tried only once avrdude has timed out on the new one.
+@pytest.mark.parametrize("bootloader", ["optiboot", pytest.param("old", marks=pytest.mark.slow)])
+def test_avrdude_flashes_a_blank_nano_through_its_real_bootloader(program, bootloader):
     program("avrdude")
     board = firmware_board(program, calibrated=False, bootloader=bootloader, flashed=False)
-    nano = BlankNano(board, baud)
+    nano = BlankNano(board, BOOTLOADER_BAUDS[bootloader])
     with PluggableBox(nano) as box:
         nano.port = box.port
         done = faro_hw("box", "flash", "--port", box.port)
@@ -126,7 +128,7 @@ def test_avrdude_flashes_a_blank_nano_through_its_real_bootloader(program, bootl
 def test_a_box_in_use_is_not_flashed(program):
     program("avrdude")
     with PluggableBox() as box, Session(box.port):
-        done = faro_hw("box", "flash", "--port", box.port)
+        done = call_main("box", "flash", "--port", box.port)
     assert done.returncode == 2
     assert "another program has it open" in done.stderr
 
@@ -137,14 +139,15 @@ def test_flashing_never_chooses_between_boards(monkeypatch):
         flasher.only_nano("auto")
 
 
-def test_without_avrdude_it_says_what_to_install(tmp_path):
-    done = faro_hw("box", "flash", "--port", tmp_path / "port", env={"PATH": str(tmp_path)})
+def test_without_avrdude_it_says_what_to_install(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    done = call_main("box", "flash", "--port", tmp_path / "port")
     assert done.returncode == 2
     assert "apt install avrdude" in done.stderr
 
 
 @pytest.mark.parametrize("command", [(), ("calibrate",)])
 def test_a_missing_box(tmp_path, command):
-    done = faro_hw("box", *command, "--port", tmp_path / "port")
+    done = call_main("box", *command, "--port", tmp_path / "port")
     assert done.returncode == 2
     assert "there is no such port" in done.stderr

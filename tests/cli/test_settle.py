@@ -4,7 +4,8 @@ import pytest
 
 from faro_hw.game.settings import RulesSettings
 from faro_hw.records.format.commands import Correct, EndDeal, Key, NewDeal
-from tests.support import FOSTER, faro_hw
+from tests.cli.in_process import call_main
+from tests.support import FOSTER
 from tests.table.bench import SUPERVISOR, Bench
 
 CARDS = " ".join(FOSTER)
@@ -23,7 +24,7 @@ def bets(tmp_path):
 
 
 def lines(*arguments):
-    done = faro_hw("settle", *arguments, "--json")
+    done = call_main("settle", *arguments, "--json")
     assert done.returncode == 0, done.stderr
     found = map(json.loads, done.stdout.splitlines())
     return [(line["player"], line["result"], line["turn"], line["net"]) for line in found]
@@ -46,7 +47,7 @@ def test_part_of_a_deal_under_another_preset(bets):
 
 
 def test_the_table_keeps_names_as_typed_and_adds_up(bets):
-    shown = faro_hw("settle", bets, "--cards", CARDS).stdout
+    shown = call_main("settle", bets, "--cards", CARDS).stdout
     assert "[red]Bo" in shown
     assert "came as a doublet" in shown
     assert "The bank's net: -502.00" in shown
@@ -65,7 +66,7 @@ def test_the_table_keeps_names_as_typed_and_adds_up(bets):
     ],
 )
 def test_wrong_arguments_exit_2_with_the_cause(bets, arguments, cause):
-    done = faro_hw("settle", bets, *arguments)
+    done = call_main("settle", bets, *arguments)
     assert (done.returncode, done.stdout) == (2, "")
     assert cause in done.stderr
 
@@ -108,8 +109,8 @@ def test_a_logged_deal_is_settled_as_corrected_and_by_the_rules_it_was_dealt_und
 def test_a_short_deal_is_called_suspect_and_an_unknown_one_is_refused(bets, tmp_path):
     with Bench(tmp_path / "data") as table:
         table.deal(["QS", "TH", "JH", "empty"])
-    done = faro_hw("settle", bets, "--deal", 1, "--data", table.data)
+    done = call_main("settle", bets, "--deal", 1, "--data", table.data)
     assert (done.returncode, "suspect" in done.stderr) == (0, True)
     for number in (0, 2, 10**30):
-        done = faro_hw("settle", bets, "--deal", number, "--data", table.data)
+        done = call_main("settle", bets, "--deal", number, "--data", table.data)
         assert (done.returncode, f"deal {number}" in done.stderr) == (2, True), done.stderr

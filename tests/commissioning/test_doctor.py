@@ -20,8 +20,9 @@ from firmware_bridge.messages import Report
 from firmware_bridge.session import Session
 from tests.brokers import Listener, Mosquitto
 from tests.casekeep.mock_panel import MockCaseKeep
+from tests.cli.in_process import call_main
 from tests.firmware_bridge.pluggable import PluggableBox
-from tests.support import faro_hw, wait_for
+from tests.support import wait_for
 from vision.enrollment.deck import Deck
 from vision.synthetic.films import write_video
 from vision.synthetic.packs.pack import draw_card
@@ -45,7 +46,7 @@ def doctor(tmp_path):
 def test_the_command_goes_through_every_part_and_leaves_nothing(video, deck, tmp_path):
     with PluggableBox() as box:
         flags = ["--camera", video, "--deck", deck, "--box", box.port, "--data", tmp_path / "data"]
-        done = faro_hw("doctor", *flags, input="")
+        done = call_main("doctor", *flags)
     results = dict(line.split()[:2] for line in done.stdout.splitlines())
     assert (done.returncode, list(results)) == (0, PARTS), done.stdout + done.stderr
     assert [results[part] for part in PARTS[:6]] == ["ok"] * 4 + ["skipped"] * 2
@@ -56,7 +57,7 @@ def test_the_command_goes_through_every_part_and_leaves_nothing(video, deck, tmp
 def test_a_failure_gives_status_1_and_the_other_parts_are_still_checked(tmp_path):
     gone = tmp_path / "gone"
     flags = ["--camera", gone, "--deck", gone, "--box", gone, "--data", tmp_path]
-    done = faro_hw("doctor", *flags, input="")
+    done = call_main("doctor", *flags)
     assert (done.returncode, len(done.stdout.splitlines())) == (1, len(PARTS))
     assert "Failed: camera, deck, box." in done.stderr
 

@@ -1,4 +1,3 @@
-import os
 import re
 from types import SimpleNamespace
 
@@ -8,8 +7,8 @@ from serial.tools import list_ports
 from faro_hw.commissioning.detection import detect_devices, settings_for
 from faro_hw.commissioning.settings_text import settings_text
 from faro_hw.service.settings import Settings, all_settings, load_settings
+from tests.cli.in_process import call_main
 from tests.commissioning.reference import made_files
-from tests.support import faro_hw
 
 WEBCAM = "dev/v4l/by-id/usb-046d_C270-video-index0"
 LISTING = "Available cameras\n-----\n0 : imx708 [4608x2592 10-bit RGGB] (/base/axi/imx708@1a)"
@@ -74,11 +73,11 @@ def test_a_pi_with_everything_plugged_in(machine, monkeypatch):
     assert f"Also found: /{WEBCAM}" in found[0].remark
 
 
-def test_init_replaces_a_file_only_when_told_to(tmp_path):
-    file = put(tmp_path / "faro-hw.toml", "table = 'mine'")
-    here = {"cwd": tmp_path, "env": os.environ | {"PATH": ""}}
-    refused = faro_hw("init", **here)
+def test_init_replaces_a_file_only_when_told_to(machine, monkeypatch):
+    file = put(machine / "faro-hw.toml", "table = 'mine'")
+    monkeypatch.chdir(machine)
+    refused = call_main("init")
     assert refused.returncode == 2 and "--force" in refused.stderr
     assert load_settings(file).table == "mine"
-    assert faro_hw("init", "--force", **here).returncode == 0
+    assert call_main("init", "--force").returncode == 0
     assert load_settings(file).table == "main"

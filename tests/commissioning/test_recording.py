@@ -23,6 +23,7 @@ from faro_hw.commissioning.recording.recorder import Recorder
 from faro_hw.service.app import Devices, Service
 from faro_hw.service.settings import load_settings
 from faro_hw.sim.dealer import Dealer, PlayedCamera
+from tests.cli.in_process import call_main
 from tests.firmware_bridge.pluggable import PluggableBox
 from tests.support import faro_hw, wait_for
 from vision.errors import CameraLost, VisionError
@@ -30,6 +31,7 @@ from vision.synthetic.films import write_video
 from vision.synthetic.scene import Scene
 
 PACK = ["7H", "KS", "2D", "QC", "9S", "4H", "JD", "5C"]
+STREAM = "rtsp://me:271828@camera.invalid"
 FREE_PORTS = {"mqtt.embedded_port": 0, "web.http": "127.0.0.1:0"}
 LONG_TIMEOUTS = {"box.silence_s": 20, "timing.pull_wait_s": 5, "timing.face_wait_s": 20}
 
@@ -50,7 +52,7 @@ def untimed(events):
 
 
 def replayed(recording, *flags):
-    done = faro_hw("run", "--replay", recording, "--json", *flags)
+    done = call_main("run", "--replay", recording, "--json", *flags)
     assert done.returncode == 0, done.stderr
     return untimed(map(json.loads, done.stdout.splitlines()))
 
@@ -87,8 +89,8 @@ def night(faces, deck, tmp_path_factory):
 
     with PluggableBox() as box:
         dealer = Dealer(Scene(faces), box)
-        parts = {"camera.source": "rtsp://me:271828@camera.invalid", "box.port": box.port}
-        flags = {"data": folder / "data", "deck": deck, "table": "back room", **parts}
+        parts = {"camera.source": STREAM, "box.port": box.port}
+        flags = {"data": folder / "data", "deck": deck, **parts}
         settings, pictures = load_settings(None, flags | FREE_PORTS | LONG_TIMEOUTS), bad_night()
         devices = Devices(lambda *_: FaultyCamera(pictures))
         with Recorder(folder / "night.faro", settings, devices) as recorder:
@@ -98,6 +100,7 @@ def night(faces, deck, tmp_path_factory):
     return SimpleNamespace(file=folder / "night.faro", events=untimed(events))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flags", [[], ["--fast"]], ids=["paced", "fast"])
 def test_a_bad_night_replays_with_the_same_events(night, flags):
     assert [event["card"] for event in night.events if event["type"] == "card"] == PACK[:3]
@@ -106,9 +109,21 @@ def test_a_bad_night_replays_with_the_same_events(night, flags):
     assert replayed(night.file, *flags) == night.events
 
 
-def test_frames_come_back_with_their_gaps(night):
-    saved = [chunk.time_s for chunk in read_chunks(night.file) if chunk.kind == Kind.FRAME][:13]
-    with replay(night.file, None, {}, paced=False) as (_, playback):
+@pytest.fixture(scope="module")
+def short(tmp_path_factory):
+    """A recording of 13 frames from a stream that has a password."""
+    folder = tmp_path_factory.mktemp("short")
+    flags = {"data": folder, "table": "back room", "camera.source": STREAM}
+    settings = load_settings(None, flags | LONG_TIMEOUTS)
+    devices = Devices(lambda *_: FaultyCamera(iter([np.zeros((48, 64, 3), np.uint8)] * 15)))
+    with Recorder(folder / "short.faro", settings, devices) as recorder:
+        list(recorder.devices.open_camera().frames())
+    return folder / "short.faro"
+
+
+def test_frames_come_back_with_their_gaps(short):
+    saved = [chunk.time_s for chunk in read_chunks(short) if chunk.kind == Kind.FRAME]
+    with replay(short, None, {}, paced=False) as (_, playback):
         camera = playback.devices.open_camera()
         frames = list(islice(camera.frames(), 13))
     assert [frame.index for frame in frames] == [*range(6), *range(7, 13), 14]
@@ -117,25 +132,25 @@ def test_frames_come_back_with_their_gaps(night):
     assert since_first_s == pytest.approx([time_s - saved[0] for time_s in saved], abs=1e-6)
 
 
-def test_the_cameras_password_is_not_saved(night):
-    assert b"camera.invalid" not in night.file.read_bytes()
+def test_the_cameras_password_is_not_saved(short):
+    assert b"camera.invalid" not in short.read_bytes()
 
 
-def test_a_settings_file_changes_how_a_replay_decides_and_not_where_it_goes(night, tmp_path):
+def test_a_settings_file_changes_how_a_replay_decides_and_not_where_it_goes(short, tmp_path):
     file = tmp_path / "table.toml"
     file.write_text(
         'data = "real"\ntiming.pull_wait_s = 0.7\ncase_keep.lamps = true\n'
         'mqtt.broker = "mqtt://pit.invalid"\ncamera.source = "rpicam"'
     )
-    with replay(night.file, file, {}, paced=False) as (settings, _):
+    with replay(short, file, {}, paced=False) as (settings, _):
         assert (settings.timing.pull_wait_s, settings.timing.face_wait_s) == (0.7, 20)
         assert (settings.table, settings.mqtt.broker) == ("back room", None)
         assert settings.case_keep.parts == () and settings.data != tmp_path / "real"
 
 
-def test_a_replay_never_adds_to_a_log(night, tmp_path):
+def test_a_replay_never_adds_to_a_log(short, tmp_path):
     Log(tmp_path, "main").close()
-    done = faro_hw("run", "--replay", night.file, "--data", tmp_path)
+    done = call_main("run", "--replay", short, "--data", tmp_path)
     assert done.returncode == 2 and "holds a log" in done.stderr
 
 
@@ -150,7 +165,7 @@ def test_the_command_records_a_video_and_a_cut_or_damaged_copy_says_so(video, de
     out.write_bytes(whole[:-100])
     assert replayed(out, "--fast") == events
     out.write_bytes(whole[:-100] + bytes(100))
-    done = faro_hw("run", "--replay", out, "--fast")
+    done = call_main("run", "--replay", out, "--fast")
     assert done.returncode == 2 and "is damaged" in done.stderr
 
 

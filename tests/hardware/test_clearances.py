@@ -66,7 +66,8 @@ def test_a_moving_part_that_strikes_a_fixed_one_stops_the_build(program, tmp_pat
     program("openscad")
     shutil.copytree(HARDWARE / "cad", tmp_path / "cad")
     with (tmp_path / "cad/box.scad").open("a") as model:
-        # This replaces the lever with one that is too deep for its slot.
+        # Plain parts take far less time to render. The lever is too deep for its slot.
+        model.write("module roof() {} module lid() {} module follower() {}")
         model.write("module lever() span(around(lever_x, lever_width), lever_y, [hall_z, -3]);")
     command = [program("make"), "-f", HARDWARE / "Makefile", "clearances", "SIZES=poker"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)

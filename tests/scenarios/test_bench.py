@@ -3,12 +3,13 @@
 import json
 
 import cv2
+import pytest
 from PIL import Image
 
 from faro_hw.bench.delays import time_delays
 from faro_hw.bench.harness import DrawnDeal
 from faro_hw.bench.report import lines
-from tests.support import faro_hw
+from tests.cli.in_process import call_main
 from vision.synthetic.packs.pack import draw_card
 
 
@@ -17,7 +18,7 @@ def test_each_picture_gets_its_verdict_and_the_failures_a_sheet(drawn, tmp_path)
         cv2.imwrite(str(tmp_path / f"{name}.png"), draw_card(shows))
     sheet = tmp_path / "sheet.png"
     flags = ["--deck", drawn.deck, "--sheet", sheet, "--disk", tmp_path, "--rounds", 1, "--json"]
-    figures = json.loads(faro_hw("bench", tmp_path, "--video", drawn.first, *flags).stdout)
+    figures = json.loads(call_main("bench", tmp_path, "--video", drawn.first, *flags).stdout)
 
     assert next(lines(figures)).startswith("1 right, 1 refused, 1 wrong.")
     failures = figures["accuracy"]["failures"]
@@ -30,6 +31,7 @@ def test_each_picture_gets_its_verdict_and_the_failures_a_sheet(drawn, tmp_path)
     assert (figures["stages"]["frames"], figures["stages"]["cards"]) == (100, 5)
 
 
+@pytest.mark.slow
 def test_each_cards_delays_run_from_its_own_frames(drawn, tmp_path):
     # No card can be read as early as the frame in which its pull begins, however busy the machine.
     pulled_from = [30, 40, 55, 70, 85]

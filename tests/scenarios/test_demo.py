@@ -1,6 +1,7 @@
 import pytest
 
 from faro_hw.sim.cheats import CHEATS
+from tests.cli.in_process import call_main
 from tests.support import faro_hw
 
 EVIDENCE = {
@@ -20,6 +21,7 @@ def demo(*flags):
     return done.stdout.splitlines()
 
 
+@pytest.mark.slow
 def test_the_demo_deals_one_deal_through_every_part():
     lines = demo()
     assert sum(line.startswith("Turn ") for line in lines) == 25
@@ -31,13 +33,16 @@ def test_the_demo_deals_one_deal_through_every_part():
     assert lines[-1].startswith("Verified deal 1")
 
 
-@pytest.mark.parametrize("cheat", CHEATS)
+@pytest.mark.parametrize(
+    "cheat",
+    [pytest.param(name, marks=() if name == "double" else pytest.mark.slow) for name in CHEATS],
+)
 def test_each_cheat_is_caught(cheat):
     caught = [line for line in demo("--cheat", cheat) if line.startswith("Caught.")]
     assert any(EVIDENCE[cheat] in line for line in caught)
 
 
 def test_an_unknown_cheat_is_answered_with_the_known_ones():
-    done = faro_hw("demo", "--cheat", "mirror")
+    done = call_main("demo", "--cheat", "mirror")
     assert done.returncode == 2
     assert all(name in done.stderr for name in CHEATS)

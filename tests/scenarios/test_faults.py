@@ -41,5 +41,5 @@ def test_a_card_that_the_table_loses_in_silence_fails_the_soak(tmp_path, program
     monkeypatch.setattr(dealer.Dealer, "load", load_without_the_second_card)
     turns = iter([("slow sync", SURVIVED["slow sync"])] * 13)
     outcome = Evening(tmp_path, 1, turns, 13, programs).play(deals=1)
-    assert any("was told as card 2" in finding for finding in outcome.findings)
+    assert any("was published as card 2" in finding for finding in outcome.findings)
     assert any("a state that was dealing showed" in finding for finding in outcome.findings)

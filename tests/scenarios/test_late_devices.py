@@ -59,7 +59,7 @@ def test_a_late_box_is_an_alert_until_it_answers(tmp_path):
     assert alerts(events) == [("alert", "box_lost"), ("alert_cleared", "box_lost")]
 
 
-def test_late_pins_are_a_warning_until_they_can_be_had(tmp_path, monkeypatch):
+def test_late_pins_are_a_warning_until_they_are_available(tmp_path, monkeypatch):
     monkeypatch.setattr(supervisor, "RETRY_S", 0)
     pins = Late(InputError("The GPIO pins cannot be opened."))
     with_lamps, devices = settings(tmp_path, {"case_keep.lamps": True}), Devices(pin_factory=pins)
@@ -76,7 +76,7 @@ def test_late_pins_are_a_warning_until_they_can_be_had(tmp_path, monkeypatch):
         assert service.keep.part.alive and service.warning() is None
 
 
-def test_a_missing_video_is_refused_however_patient_the_table(tmp_path):
+def test_a_missing_video_is_refused_even_when_waiting_for_devices(tmp_path):
     with_video = settings(tmp_path, {"camera.source": str(tmp_path / "gone.mp4")})
     with pytest.raises(VisionError, match="gone"), Service(with_video, wait_for_devices=True):
         pass

@@ -75,7 +75,7 @@ class CrookedDeal:
             yield from self.dealer.scene.rest(1)
 
 
-def told(events, kind, field):
+def fields_of(events, kind, field):
     return [event[field] for event in events if event["type"] == kind]
 
 
@@ -88,12 +88,13 @@ def test_the_53rd_card_is_caught_on_the_pull_that_hides_it(program, drawn, tmp_p
 
     ((pull, shown),) = deal.holds
     assert (pull, shown.cards) == (CROOKED_PULL, FACES[:CROOKED_PULL])
-    assert told(deal.events, "alert", "code") == ["double_pull"]
-    assert told(deal.events, "card", "card") == FACES
-    with closing(LogReader(tmp_path)) as log, log_segment(log) as stretch:
-        assert verify(stretch).fault is None
+    assert fields_of(deal.events, "alert", "code") == ["double_pull"]
+    assert fields_of(deal.events, "card", "card") == FACES
+    with closing(LogReader(tmp_path)) as log, log_segment(log) as segment:
+        assert verify(segment).fault is None
 
 
+@pytest.mark.slow
 def test_the_same_deal_passes_a_camera_alone(drawn, tmp_path):
     scene = Scene(draw_pack())
     pulls = (chain(scene.pull(count=cards), scene.rest(6)) for cards in CARDS_PULLED)
@@ -102,9 +103,9 @@ def test_the_same_deal_passes_a_camera_alone(drawn, tmp_path):
     flags = ("--deck", drawn.deck, "--data", tmp_path / "data", "--http", "127.0.0.1:0")
     done = faro_hw("run", "--camera", tmp_path / "deal.mp4", "--fast", "--json", *flags)
     events = [json.loads(line) for line in done.stdout.splitlines()]
-    assert told(events, "card", "card") == FACES, done.stderr
-    assert told(events, "alert", "code") == []
-    assert told(events, "deal_ended", "outcome") == ["complete"]
+    assert fields_of(events, "card", "card") == FACES, done.stderr
+    assert fields_of(events, "alert", "code") == []
+    assert fields_of(events, "deal_ended", "outcome") == ["complete"]
 
 
 @contextmanager

@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 from tests.brokers import Listener
+from tests.cli.in_process import call_main
 from tests.support import faro_hw, free_port, wait_for
 
 
@@ -39,20 +40,22 @@ def running(data):
 
 
 def test_the_next_run_carries_on_with_an_open_deal(drawn, tmp_path):
-    told = events(drawn.first, drawn.deck, tmp_path, "--fast")
-    assert told[-1]["type"] == "turn"
-    told += events(drawn.second, drawn.deck, tmp_path, "--fast")
-    assert [event["card"] for event in told if event["type"] == "card"] == drawn.order
-    assert [event["seq"] for event in told] == list(range(1, len(told) + 1))
-    assert (told[-1]["deal"], told[-1]["outcome"]) == (1, "short")
+    printed = events(drawn.first, drawn.deck, tmp_path, "--fast")
+    assert printed[-1]["type"] == "turn"
+    printed += events(drawn.second, drawn.deck, tmp_path, "--fast")
+    assert [event["card"] for event in printed if event["type"] == "card"] == drawn.order
+    assert [event["seq"] for event in printed] == list(range(1, len(printed) + 1))
+    assert (printed[-1]["deal"], printed[-1]["outcome"]) == (1, "short")
 
 
+@pytest.mark.slow
 def test_fast_gives_the_same_events(drawn, tmp_path):
     paced = events(drawn.first, drawn.deck, tmp_path / "paced")
     assert len(paced) == 8
     assert events(drawn.first, drawn.deck, tmp_path / "fast", "--fast") == paced
 
 
+@pytest.mark.slow
 def test_a_dead_broker_stalls_nothing(drawn, tmp_path):
     broker = f"mqtt://127.0.0.1:{free_port()}"
     lines = run(drawn.first, drawn.deck, tmp_path, "--broker", broker)
@@ -66,7 +69,7 @@ def test_output_to_a_full_disk_costs_no_card(drawn, tmp_path):
     with Path("/dev/full").open("w") as full:
         done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
     assert (done.returncode, done.stderr.count("no longer be printed")) == (0, 1), done.stderr
-    listed = faro_hw("audit", "list", "--data", tmp_path, "--json").stdout
+    listed = call_main("audit", "list", "--data", tmp_path, "--json").stdout
     assert json.loads(listed)["cards"] == drawn.order[:5]
 
 
@@ -98,7 +101,7 @@ def test_an_interrupted_table_says_offline_and_exits_cleanly(tmp_path, interrupt
 
 def test_a_second_table_on_the_same_data_is_refused(tmp_path):
     with running(tmp_path):
-        second = faro_hw("run", "--data", tmp_path, "--http", "127.0.0.1:0")
+        second = call_main("run", "--data", tmp_path, "--http", "127.0.0.1:0")
     assert second.returncode == 2
     assert "already running" in second.stderr
 
@@ -115,11 +118,13 @@ def test_a_second_table_on_the_same_data_is_refused(tmp_path):
         (["--box", "absent-port", "--fast"], "--fast"),
     ],
 )
-def test_a_mistake_gets_one_clear_message(tmp_path, flags, cause):
+def test_a_mistake_gets_one_clear_message(tmp_path, monkeypatch, capfd, caplog, flags, cause):
+    monkeypatch.chdir(tmp_path)
     (tmp_path / "junk").write_bytes(b"neither a video nor a deck")
     (tmp_path / "misspelt.toml").write_text("[camera]\nblnd_s = 1\n")
     (tmp_path / "free.toml").write_text("[mqtt]\nembedded_port = 0\n")
     places = ["--config", "free.toml", "--data", "data", "--http", "127.0.0.1:0"]
-    done = faro_hw("run", *places, *flags, "--json", cwd=tmp_path)
+    done = call_main("run", *places, *flags, "--json")
     assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (2, "", 1), done.stderr
     assert cause in done.stderr
+    assert (capfd.readouterr().err, caplog.text) == ("", "")

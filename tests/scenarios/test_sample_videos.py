@@ -133,7 +133,7 @@ def test_a_film_that_hides_cards_is_held(film, before, after, samples, program, 
     assert faro_hw("audit", "verify", "--data", tmp_path / "data").returncode == 0
 
 
-def test_a_mirrored_video_names_the_setting_that_cures_it(samples, tmp_path):
+def test_a_mirrored_video_names_the_setting_that_fixes_it(samples, tmp_path):
     video, settings = samples / "inputs/mirrored.mp4", tmp_path / "faro-hw.toml"
     alerts = {one["code"]: one["message"] for one in of(run(video, tmp_path / "a"), "alert")}
     assert "camera.mirror = true" in alerts["camera_unusable"]

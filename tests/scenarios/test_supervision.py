@@ -40,7 +40,7 @@ class Part:
         raise OSError("It is too broken to stop.")
 
 
-def test_a_part_that_cannot_be_stopped_or_built_is_tried_again_and_said_once(monkeypatch, caplog):
+def test_a_part_that_cannot_be_stopped_or_built_is_tried_again_and_logged_once(monkeypatch, caplog):
     monkeypatch.setattr(supervisor, "RETRY_S", 0)
     attempts, deaths = iter([True, False, False, True]), []
 
@@ -88,9 +88,9 @@ def test_an_unplug_that_is_no_oserror_is_an_unplug_all_the_same(monkeypatch):
 
     monkeypatch.setattr(port, "read_waiting", read_or_fail)
     with PluggableBox() as box:
-        wait_for_devices = BoxSettings(port=box.port, silence_s=60)
+        box_settings = BoxSettings(port=box.port, silence_s=60)
         with Supervised(
-            "box", lambda: port.BoxPort(wait_for_devices, None, lambda _: None, presence.append)
+            "box", lambda: port.BoxPort(box_settings, None, lambda _: None, presence.append)
         ):
             wait_for(lambda: presence)
             failures.append(termios.error(5, "Input/output error"))
@@ -101,7 +101,8 @@ _APPEND_TEN = """
 import sys
 from pathlib import Path
 from faro_hw.audit.log.writer import Log
-from faro_hw.records import facts, state
+from faro_hw.records import state
+from faro_hw.records.format import facts
 
 log = Log(Path(sys.argv[1]), "main")
 for _ in range(10):

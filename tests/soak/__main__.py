@@ -12,7 +12,7 @@ from random import Random
 
 import cv2
 
-from tests.soak import checking
+from tests.soak import checks
 from tests.soak.evening import Evening, in_turn
 from tests.soak.faults import FATAL, SURVIVED
 
@@ -48,7 +48,7 @@ def main():
         print(f"The {name} evening, seed {asked.seed}", *report(outcome), sep="\n  ")
         if outcome.findings:
             failed = True
-            print(f"  The log and the service's words are kept in {folder}")
+            print(f"  The log and the service's output are kept in {folder}")
         else:
             shutil.rmtree(folder)
     return int(failed)
@@ -62,16 +62,16 @@ def report(outcome):
     def counts(counter):
         return ", ".join(f"{name} {count}" for name, count in sorted(counter.items())) or "none"
 
-    def told(kind, key):
+    def published(kind, key):
         return counts(Counter(event[key] for event in outcome.events if event["type"] == kind))
 
     yield f"{outcome.deals} deals in {outcome.clock_s / 60:.0f} minutes of the table's clock"
     yield f"{outcome.faults.total()} faults: {counts(outcome.faults)}"
-    yield f"Alerts: {told('alert', 'code')}"
-    yield f"Cards: {told('card', 'source')}. Corrections: {told('correction', 'reason')}"
+    yield f"Alerts: {published('alert', 'code')}"
+    yield f"Cards: {published('card', 'source')}. Corrections: {published('correction', 'reason')}"
     yield f"{outcome.bets} bets were taken"
     yield f"Memory peaked at {outcome.peak_mb:.0f} MB"
-    if (growth := checking.growth_mb(outcome.memory_mb)) is not None:
+    if (growth := checks.growth_mb(outcome.memory_mb)) is not None:
         yield f"It grew by {growth:.1f} MB from deal 10 to {len(outcome.memory_mb)} of one process"
     yield from outcome.findings or ["Every check passed"]
 

@@ -20,7 +20,7 @@ from faro_hw.table.alerts import REMEDIES
 from vision.synthetic.scene import FPS
 
 _RESTING_PERIOD_S = 0.2
-PATIENCE_S = 60
+TIMEOUT_S = 60
 """In real time. It only stops a hang."""
 
 
@@ -35,7 +35,7 @@ class Dealer(dealer.Dealer):
         self.packs = []
         """The truth: every pack that has been loaded, in its order."""
         self.state = TableState()
-        """The table, as the log had it at the last `look`."""
+        """The table, as the log had it at the last `read_log`."""
         self._records_read = 0
         self._pulled_at_s = []
         self._position_pictured = {}
@@ -64,7 +64,7 @@ class Dealer(dealer.Dealer):
         for picture in self.scene.rest(round(seconds / _RESTING_PERIOD_S)):
             self.room.show(picture, _RESTING_PERIOD_S)
 
-    def look(self):
+    def read_log(self):
         query = "SELECT n, body FROM records WHERE n > ? ORDER BY n"
         try:
             with closing(LogReader(self.room.data)) as log, log.snapshot() as db:
@@ -79,44 +79,44 @@ class Dealer(dealer.Dealer):
         return self.state
 
     def wait_until(self, condition, what):
-        deadline_s = time.monotonic() + PATIENCE_S
+        deadline_s = time.monotonic() + TIMEOUT_S
         while not condition():
             if time.monotonic() > deadline_s:
                 alerts = [alert.code for alert in self.state.alerts]
                 raise GaveUp(
-                    f"Waited in vain for {what}. The table is {self.state.phase}, with "
+                    f"Timed out waiting for {what}. The table is {self.state.phase}, with "
                     f"{len(self.state.cards_shown)} of {len(self.faces_shown)} cards, alerts "
                     f"{alerts}, and last refused: {self._last_refusal}"
                 )
             self.room.show(next(self.scene.rest(1)), period_s=0.1)
             time.sleep(0.03)
 
-    def square_up(self):
+    def answer_alerts(self):
         """Stop dealing, and answer alerts until the table agrees with the piles."""
         self.wait_until(self._answer_or_agree, "the table to agree with the cards dealt")
 
     def do(self, action, **fields):
         """Whether it was carried out."""
         self._last_refusal = self.meanwhile(
-            self.room.command, self.look().seq, {"do": action, **fields}
+            self.room.command, self.read_log().seq, {"do": action, **fields}
         )
         return self._last_refusal is None
 
     def meanwhile(self, work, *arguments):
         """The clock and the camera go on while he waits for it."""
-        with ThreadPoolExecutor() as hands:
-            result = hands.submit(work, *arguments)
+        with ThreadPoolExecutor() as pool:
+            result = pool.submit(work, *arguments)
             self.wait_until(lambda: wait([result], timeout=0.1).done, "an answer")
         return result.result()
 
     def key_if_asked(self):
-        state = self.look()
+        state = self.read_log()
         told_to = state.alert("camera_lost") and state.deal.is_open and not state.held
         if told_to and len(state.deal.cards) < len(self.faces_shown):
             self.do("key", card=self.faces_shown[len(state.deal.cards)])
 
     def _answer_or_agree(self):
-        state, shown = self.look(), self.faces_shown
+        state, shown = self.read_log(), self.faces_shown
         if alert := next((alert for alert in state.alerts if REMEDIES[alert.code]), None):
             self._answer(alert)
             return False

@@ -9,9 +9,9 @@ from random import Random
 
 from faro_common.cards import PACK, RANKS
 from faro_hw.audit.log.reader import LogReader
-from tests.soak import checking
+from tests.soak import checks
 from tests.soak.dealer import Dealer, GaveUp
-from tests.soak.faults import NO_WITNESS
+from tests.soak.faults import NO_SENSORS
 from tests.soak.machine import STAGE
 from tests.soak.room import Room
 from tests.support import faro_hw
@@ -54,7 +54,7 @@ class Evening:
         with room:
             began_s = room.machine.now_s
             try:
-                dealer.square_up()
+                dealer.answer_alerts()
                 for request in ({"kind": "join"}, {"kind": "buy", "amount": "100000"}):
                     dealer.do("book", request={"player": "Seat 1", **request})
                 for outcome.deals in range(1, deals + 1):
@@ -79,16 +79,16 @@ class Evening:
         starts, done = self._starts_of_faults(), 0
         while done < MOVES:
             fault = next(self._faults, None) if done in starts else None
-            if fault and fault[0] == NO_WITNESS and done < _MOVES_TO_BEGIN:
+            if fault and fault[0] == NO_SENSORS and done < _MOVES_TO_BEGIN:
                 self._faults, fault = chain([fault], self._faults), None
             span = moves[done : done + (rng.randint(1, _MOST_MOVES_IN_A_FAULT) if fault else 1)]
             if fault:
-                self._suffer(*fault, span)
+                self._inject(*fault, span)
             else:
                 dealer.make(span[0])
             done += len(span)
-            if done > 1 and (fault or done in (2, MOVES) or dealer.look().held):
-                dealer.square_up()
+            if done > 1 and (fault or done in (2, MOVES) or dealer.read_log().held):
+                dealer.answer_alerts()
             if done % 10 == 4:
                 bet = {"kind": "place", "player": "Seat 1", "on": rng.choice(RANKS), "stake": "1"}
                 self.outcome.bets += dealer.do("book", request=bet)
@@ -102,12 +102,12 @@ class Evening:
         step = _MOST_MOVES_IN_A_FAULT
         starts = range(self._rng.randrange(step), MOVES, step)
 
-        def luck(start):
+        def priority(start):
             return self._rng.expovariate(5 if start in (starts[0], starts[-1]) else 1)
 
-        return sorted(starts, key=luck)[: self._faults_a_deal]
+        return sorted(starts, key=priority)[: self._faults_a_deal]
 
-    def _suffer(self, name, fault, moves):
+    def _inject(self, name, fault, moves):
         # A stream of its own, so that a seed's packs and faults do not depend on timing.
         dealer, rng = self._dealer, Random(self._rng.random())
         keys = rng.random() < 0.5
@@ -151,10 +151,10 @@ class Evening:
             outcome.events = log.events_after(0, -1)
         verified = faro_hw("audit", "verify", "--data", self._room.data)
         outcome.findings += [
-            *(f"In the log: {found}" for found in checking.check_events(packs, outcome.events)),
-            *checking.check_delivery(outcome.events, self._heard),
-            *checking.check_states(packs, self._states),
-            *checking.check_memory(outcome.memory_mb, outcome.peak_mb),
+            *(f"In the log: {found}" for found in checks.check_events(packs, outcome.events)),
+            *checks.check_delivery(outcome.events, self._heard),
+            *checks.check_states(packs, self._states),
+            *checks.check_memory(outcome.memory_mb, outcome.peak_mb),
             *([f"The log does not verify: {verified.stdout}"] if verified.returncode else []),
         ]
 

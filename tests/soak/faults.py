@@ -1,6 +1,6 @@
-"""The faults. Each begins on entering, and is mended on leaving; the dealer deals on meanwhile.
+"""The faults. Each begins on entering, and is undone on leaving; the dealer deals on meanwhile.
 
-Where a fault could fail to bite, leaving waits for the proof that it did.
+Where a fault might have no effect, leaving waits for the proof that it had one.
 """
 
 import math
@@ -14,7 +14,7 @@ from tests.brokers import Listener
 from tests.soak.dealer import GaveUp
 from tests.support import faro_hw
 
-NO_WITNESS = "camera and box unplugged"
+NO_SENSORS = "camera and box unplugged"
 """Nothing could tell a deal begun then from a cut pack, so the dealer begins none."""
 _YEAR_S = 365 * 24 * 3600
 _REBUILT_THREADS = ("camera", "box", "mqtt-publisher", "mqtt-subscriber", "web", "keep-lamps")
@@ -23,7 +23,7 @@ _VITAL_THREADS = ("table", "pipeline")
 
 
 def _await_alert(dealer, code):
-    dealer.wait_until(lambda: dealer.look().alert(code), code)
+    dealer.wait_until(lambda: dealer.read_log().alert(code), code)
 
 
 def _restart(room):
@@ -71,8 +71,8 @@ def kill_while_starting(dealer, rng):
     room.kill_service()
     yield
     room.start_service()
-    before = dealer.look()
-    dealer.wait_until(lambda: dealer.look() is not before, "the service's first record")
+    before = dealer.read_log()
+    dealer.wait_until(lambda: dealer.read_log() is not before, "the service's first record")
     _restart(room)
 
 
@@ -160,12 +160,12 @@ def calendar_jump(direction, dealer, rng):
 @contextmanager
 def thread_dies(name, dealer, rng):
     room = dealer.room
-    said_before = room.said_file.stat().st_size
+    size_before = room.output_file.stat().st_size
 
     def has_died():
-        with room.said_file.open("rb") as said:
-            said.seek(said_before)
-            return f"Exception in thread {name}:".encode() in said.read()
+        with room.output_file.open("rb") as output:
+            output.seek(size_before)
+            return f"Exception in thread {name}:".encode() in output.read()
 
     room.end_thread(name)
     yield
@@ -204,7 +204,7 @@ SURVIVED = {
     "camera repeating a frame": partial(camera_fault, "repeating"),
     "camera repeating briefly": partial(camera_fault, "repeating", brief=True),
     "box unplugged": box_unplugged,
-    NO_WITNESS: hub_unplugged,
+    NO_SENSORS: hub_unplugged,
     "disk full": disk_full,
     "slow sync": slow_sync,
     "clock years ahead": partial(calendar_jump, 1),

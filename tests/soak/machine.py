@@ -1,7 +1,7 @@
 """The memory that the soak shares with the service's process: its clock, disk and camera.
 
 The clock moves only when the dealer moves it, a frame at a time, and he waits for the service to
-look at each. So it runs as fast as the service can, and a loaded machine only slows it down.
+process each. So it runs as fast as the service can, and a loaded machine only slows it down.
 """
 
 import ctypes
@@ -53,13 +53,13 @@ def preloading(folder, compiler):
     return {"LD_PRELOAD": str(library), "SOAK_MACHINE": str(folder / "machine")}
 
 
-class Bell:
+class Wakeup:
     """Wakes the other process, which then looks at the machine."""
 
     def __init__(self, descriptor=None):
         self.descriptor = descriptor or os.eventfd(0, os.EFD_NONBLOCK)
 
-    def ring(self):
+    def notify(self):
         os.eventfd_write(self.descriptor, 1)
 
     def wait(self):

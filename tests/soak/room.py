@@ -16,7 +16,7 @@ from faro_hw.web.auth.operators import Operators
 from firmware_bridge.board import HEARTBEAT_MS, ModelBoard
 from tests.brokers import Listener, Mosquitto
 from tests.firmware_bridge.pluggable import PluggableBox
-from tests.soak.machine import Bell, Machine, preloading
+from tests.soak.machine import Machine, Wakeup, preloading
 from tests.support import free_port, wait_for
 from vision.capture.timestamps import on_grid
 from vision.enrollment.deck import Deck
@@ -58,15 +58,15 @@ class Room(ExitStack):
     def __init__(self, folder, faces, mosquitto, compiler):
         super().__init__()
         self.folder, self.data, self.port = folder, folder / "data", free_port()
-        self.settings_file, self.said_file = folder / "faro-hw.toml", folder / "service.log"
+        self.settings_file, self.output_file = folder / "faro-hw.toml", folder / "service.log"
         self.camera = "working"
         """Or stalled, or repeating."""
         self.peak_mb = 0.0
         self.machine = Machine.at(folder / "machine")
         self.machine.now_s = 1000.0
-        self._shown, self._looked = Bell(), Bell()
-        for bell in (self._shown, self._looked):
-            self.callback(os.close, bell.descriptor)
+        self._shown, self._looked = Wakeup(), Wakeup()
+        for wakeup in (self._shown, self._looked):
+            self.callback(os.close, wakeup.descriptor)
         self._environment = os.environ | _ONE_THREAD | preloading(folder, compiler)
         Deck.of(faces).save(folder / "drawn.deck")
         self.data.mkdir()
@@ -88,17 +88,23 @@ class Room(ExitStack):
         self.callback(self.kill_service)
 
     def start_service(self):
-        bells = (self._shown.descriptor, self._looked.descriptor)
-        command = [sys.executable, "-m", "tests.soak.service", self.settings_file, *map(str, bells)]
-        with self.said_file.open("a") as said:
+        wakeups = (self._shown.descriptor, self._looked.descriptor)
+        command = [
+            sys.executable,
+            "-m",
+            "tests.soak.service",
+            self.settings_file,
+            *map(str, wakeups),
+        ]
+        with self.output_file.open("a") as output:
             self.service = subprocess.Popen(
                 command,
                 cwd=Path(__file__).parents[2],
                 env=self._environment,
-                pass_fds=bells,
+                pass_fds=wakeups,
                 stdin=subprocess.PIPE,
-                stdout=said,
-                stderr=said,
+                stdout=output,
+                stderr=output,
                 bufsize=0,
             )
 
@@ -114,8 +120,8 @@ class Room(ExitStack):
         self.machine.watching = False
 
     def note(self, words):
-        with self.said_file.open("a") as said:
-            print(f"--- {self.machine.now_s:.2f} s: {words}", file=said)
+        with self.output_file.open("a") as output:
+            print(f"--- {self.machine.now_s:.2f} s: {words}", file=output)
 
     def end_thread(self, name):
         with suppress(BrokenPipeError):
@@ -152,7 +158,7 @@ class Room(ExitStack):
             machine.picture[:] = picture
         if self.camera != "stalled":
             machine.frames_shown += 1
-            self._shown.ring()
+            self._shown.notify()
 
     def _is_behind(self):
         machine = self.machine
@@ -174,7 +180,7 @@ class Room(ExitStack):
         return None if answer.is_success else answer.text
 
     def displayed(self):
-        """What a browser that opens the display is told first."""
+        """What a browser that opens the display receives first."""
         with suppress(httpx.TransportError), self.web.stream("GET", "/stream", timeout=2) as stream:
             return json.loads(next(stream.iter_lines(), "{}").removeprefix("data: "))
         return {}

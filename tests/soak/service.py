@@ -17,7 +17,7 @@ from faro_hw.service.app import Devices
 from faro_hw.service.settings import load_settings
 from faro_hw.sim.lamps import MockLamps
 from firmware_bridge.port import BoxPort
-from tests.soak.machine import Bell, Machine
+from tests.soak.machine import Machine, Wakeup
 from vision.capture.cameras import LiveCamera
 from vision.errors import CameraLost, VisionError
 
@@ -48,7 +48,7 @@ class Sensor:
     release = interrupt
 
 
-class AnsweringCamera(LiveCamera):
+class AcknowledgingCamera(LiveCamera):
     """Tells the dealer when a frame has been looked at."""
 
     def __init__(self, machine, shown, looked, _source, settings):
@@ -61,7 +61,7 @@ class AnsweringCamera(LiveCamera):
             for frame in super().frames():
                 yield frame
                 self._machine.looked_at_s = frame.time_s
-                self._looked.ring()
+                self._looked.notify()
         finally:
             self._machine.watching = False
 
@@ -88,12 +88,12 @@ def main(settings_file, shown, looked):
 
     def on_bytes(_, now_s):
         machine.box_heard_s = now_s
-        looked.ring()
+        looked.notify()
 
     settings = load_settings(settings_file)
     with MockLamps(settings.case_keep) as pins:
         devices = Devices(
-            partial(AnsweringCamera, machine, shown, looked),
+            partial(AcknowledgingCamera, machine, shown, looked),
             lambda: pins.factory,
             partial(BoxPort, on_bytes=on_bytes),
         )
@@ -101,4 +101,4 @@ def main(settings_file, shown, looked):
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), Bell(int(sys.argv[2])), Bell(int(sys.argv[3])))
+    main(Path(sys.argv[1]), Wakeup(int(sys.argv[2])), Wakeup(int(sys.argv[3])))

@@ -1,10 +1,10 @@
-"""The soak's checks can fail: a true evening passes, and each way of spoiling it does not."""
+"""The soak's checks can fail: a true evening passes, and each way of corrupting it does not."""
 
 from copy import deepcopy
 
 import pytest
 
-from tests.soak.checking import check_delivery, check_events, check_memory, check_states
+from tests.soak.checks import check_delivery, check_events, check_memory, check_states
 from tests.table.bench import UNKNOWN, Bench, shuffled
 
 PACK = shuffled()
@@ -40,24 +40,24 @@ def test_a_true_evening_passes(events):
     assert list(check_delivery(events, events[:9] + events[4:])) == []
 
 
-SPOILINGS = {
-    "was told as card 9": lambda events: find(events, position=9).update(card=PACK[9]),
-    "was told as card 20": lambda e: add_after(e, find(e, position=20), find(e, position=20)),
-    "was told as card 31": lambda events: find(events, position=30).update(type="other"),
+CORRUPTIONS = {
+    "was published as card 9": lambda events: find(events, position=9).update(card=PACK[9]),
+    "was published as card 20": lambda e: add_after(e, find(e, position=20), find(e, position=20)),
+    "was published as card 31": lambda events: find(events, position=30).update(type="other"),
     "lost with no alert": lambda events: find(events, position=9).update(source="operator"),
     "while the deal was held": lambda e: find(e, type="alert_cleared").update(type="other"),
     "without a gap": lambda events: events.remove(find(events, type="last_turn")),
     "turn 7 is wrong": lambda events: find(events, turn=7).update(loser=PACK[0]),
-    "told twice": lambda e: add_after(e, find(e, turn=7), find(e, turn=7)),
+    "published twice": lambda e: add_after(e, find(e, turn=7), find(e, turn=7)),
     "24 turns": lambda events: find(events, turn=7).update(type="other"),
     "outcome is void": lambda events: events[-1].update(outcome="void"),
     "Deal 2 was never dealt": lambda e: add_after(e, e[-1], {"type": "deal_started", "deal": 2}),
 }
 
 
-@pytest.mark.parametrize("finding", SPOILINGS)
-def test_a_spoilt_evening_is_found_out(events, finding):
-    SPOILINGS[finding](events)
+@pytest.mark.parametrize("finding", CORRUPTIONS)
+def test_a_corrupted_evening_fails(events, finding):
+    CORRUPTIONS[finding](events)
     assert finding in " ".join(check_events([PACK], events))
 
 
@@ -72,7 +72,7 @@ def test_a_key_is_excused_by_a_lost_camera_until_that_has_read_a_card(events, po
     assert (list(check_events([PACK], events)) == []) is excused
 
 
-def test_a_deal_that_was_never_told_is_found_out(events):
+def test_a_deal_that_was_never_published_fails(events):
     assert "Deal 2: it has 0 cards" in " ".join(check_events([PACK, PACK], events))
 
 
@@ -86,7 +86,7 @@ def test_a_deal_that_was_never_told_is_found_out(events):
     ],
     ids=["cut short", "one missing", "out of order", "two under one seq"],
 )
-def test_a_subscriber_who_heard_otherwise_is_found_out(events, heard):
+def test_a_subscriber_that_received_something_else_fails(events, heard):
     assert list(check_delivery(events, heard(events)))
 
 

@@ -1,4 +1,4 @@
-"""Holding what the table told against what was dealt. Each check yields its findings in words.
+"""Comparing what the table published with what was dealt. Each check yields its findings.
 
 Only the public events are read, and with none of the product's code.
 """
@@ -9,7 +9,7 @@ SETTLED_AFTER_DEALS = 10
 
 
 def check_events(packs, events):
-    """`packs` are the whole packs that were dealt, and `events` all that was told, in order."""
+    """`packs` are the whole packs that were dealt, and `events` all the events, in order."""
     if [event["seq"] for event in events] != list(range(1, len(events) + 1)):
         yield "seq does not count up from 1 without a gap."
     if beyond := {event["deal"] for event in events if event["deal"] > len(packs)}:
@@ -39,11 +39,11 @@ def _check_deal(pack, number, events):
             blind = any(alert["code"] == "camera_lost" for alert in open_alerts.values())
             if position != len(cards) + 1 or [*cards, card] != pack[:position]:
                 due = pack[len(cards) : len(cards) + 1]
-                yield f"{card} was told as card {position} (seq {event['seq']}); {due} was due."
+                yield f"{card} was published as card {position} (seq {event['seq']}), not {due}."
             if by_hand and not (asked or held or blind):
                 yield f"card {position} was lost with no alert, and had to be keyed in."
             if kind == "card" and held:
-                yield f"card {position} was told while the deal was held."
+                yield f"card {position} was published while the deal was held."
             cards.append(card)
             asked &= by_hand
         elif kind == "turn":
@@ -51,7 +51,7 @@ def _check_deal(pack, number, events):
             if [event["loser"], event["winner"]] != pack[2 * turn - 1 : 2 * turn + 1]:
                 yield f"turn {turn} is wrong."
             if turn in turns:
-                yield f"turn {turn} was told twice."
+                yield f"turn {turn} was published twice."
             turns.add(turn)
         elif kind == "deal_ended":
             outcome = event["outcome"]
