@@ -9,7 +9,7 @@ import typer
 
 from faro_common.cards import card_named, order_named
 from faro_common.errors import InputError
-from faro_hw.cli import table_options as options
+from faro_hw.cli.common import table_options as options
 from vision.errors import VisionError
 
 if TYPE_CHECKING:

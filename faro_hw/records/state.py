@@ -16,10 +16,28 @@ from faro_hw.records.format.values import (
     Operator,
     Part,
     Reason,
+    Remedy,
     Setup,
     Sighted,
     Source,
 )
+
+REMEDIES: dict[AlertCode, tuple[Remedy, ...]] = {
+    "duplicate_card": ("name_card", "no_card", "pushed_back", "earlier_wrong"),
+    "unreadable_card": ("name_card", "no_card", "pushed_back"),
+    "gap": ("missed_cards", "carry_on", "name_card", "no_card", "pushed_back"),
+    "double_pull": ("missed_cards", "carry_on"),
+    "no_pull": ("carry_on", "name_card", "no_card", "pushed_back"),
+    "lid_opened": ("carry_on",),
+    "log_failed": ("carry_on",),
+    "out_of_step": ("carry_on",),
+    # These clear themselves when the part works again.
+    "camera_lost": (),
+    "camera_unusable": (),
+    "box_lost": (),
+    "broker_lost": (),
+}
+"""The answers that each alert takes."""
 
 Phase = Literal["idle", "ready", "dealing", "held", "ended", "paused", "setup", "closed"]
 

@@ -1,4 +1,4 @@
-"""The ways in which banks cheated that a table can catch, each played out, and what shows it."""
+"""The cheats that the demo can play, and the evidence that each leaves in the log."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -112,7 +112,7 @@ def _corrections(log: LogReader) -> list[str]:
 
 
 def _flags(log: LogReader) -> list[str]:
-    found = significance.findings(tallies.tally(reversed(list_deals(log))))
+    found = significance.hypothesis_tests(tallies.tally(reversed(list_deals(log))))
     return [f"{f.question}: {f.seen} (p = {f.p:.2g})" for f in found if f.flagged]
 
 

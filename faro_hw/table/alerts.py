@@ -5,7 +5,7 @@ Messages are published, so they name no person, and no card but one that lies in
 
 from faro_common.cards import Card, rank_of, spoken
 from faro_hw.records.format import facts
-from faro_hw.records.format.values import Alert, AlertCode, BoxReport, Part, Remedy, Sighted
+from faro_hw.records.format.values import Alert, AlertCode, BoxReport, Part, Sighted
 from faro_hw.table.draft import Draft
 
 LOG_FAILED = "The log cannot be written, so the deal is held. Free some disk space."
@@ -29,22 +29,6 @@ PART_LOST: dict[Part, tuple[AlertCode, str]] = {
     "camera": ("camera_lost", "The camera has stopped answering. Key the cards in by hand."),
     "box": ("box_lost", "The box has stopped answering. Two cards pulled as one will not be felt."),
     "broker": ("broker_lost", "The broker has stopped answering. The displays are out of date."),
-}
-
-REMEDIES: dict[AlertCode, tuple[Remedy, ...]] = {
-    "duplicate_card": ("name_card", "no_card", "pushed_back", "earlier_wrong"),
-    "unreadable_card": ("name_card", "no_card", "pushed_back"),
-    "gap": ("missed_cards", "carry_on", "name_card", "no_card", "pushed_back"),
-    "double_pull": ("missed_cards", "carry_on"),
-    "no_pull": ("carry_on", "name_card", "no_card", "pushed_back"),
-    "lid_opened": ("carry_on",),
-    "log_failed": ("carry_on",),
-    "out_of_step": ("carry_on",),
-    # These clear themselves when the part works again.
-    "camera_lost": (),
-    "camera_unusable": (),
-    "box_lost": (),
-    "broker_lost": (),
 }
 
 

@@ -1,15 +1,14 @@
-import os
 import re
 from types import SimpleNamespace
 
 import pytest
 from serial.tools import list_ports
 
+from faro_hw.commissioning.detection import detect_devices, settings_for
 from faro_hw.commissioning.settings_text import settings_text
-from faro_hw.commissioning.survey import settings_for, survey
 from faro_hw.service.settings import Settings, all_settings, load_settings
+from tests.cli.in_process import call_main
 from tests.commissioning.reference import made_files
-from tests.support import faro_hw
 
 WEBCAM = "dev/v4l/by-id/usb-046d_C270-video-index0"
 LISTING = "Available cameras\n-----\n0 : imx708 [4608x2592 10-bit RGGB] (/base/axi/imx708@1a)"
@@ -53,7 +52,7 @@ def test_on_a_bare_machine_nothing_is_set_and_each_part_says_why(machine):
     put(machine / "bin/rpicam-hello", "#!/bin/sh\necho No cameras available!")
     put(machine / "dev/video10")
     put(machine / "dev/spidev0.0")
-    found = survey(machine)
+    found = detect_devices(machine)
     assert settings_for(found) == {}
     assert [each.remark.split(":")[0] for each in found] == ["Camera", "Box", "Case keep"]
 
@@ -61,24 +60,24 @@ def test_on_a_bare_machine_nothing_is_set_and_each_part_says_why(machine):
 def test_a_pi_with_everything_plugged_in(machine, monkeypatch):
     put(machine / "proc/device-tree/model", "Raspberry Pi 5 Model B Rev 1.0\0")
     put(machine / WEBCAM)
-    assert settings_for(survey(machine)) == {"camera.source": f"/{WEBCAM}"}
+    assert settings_for(detect_devices(machine)) == {"camera.source": f"/{WEBCAM}"}
 
     put(machine / "dev/spidev0.0")
     put(machine / "bin/rpicam-hello", f"#!/bin/sh\necho '{LISTING}'")
     nano = SimpleNamespace(vid=0x1A86, pid=0x7523, device="/dev/ttyUSB0")
     monkeypatch.setattr(list_ports, "comports", lambda: [nano])
-    found = survey(machine)
+    found = detect_devices(machine)
     settings = load_settings(put(machine / "s.toml", settings_text(settings_for(found))))
     assert (settings.camera.source, settings.box.port) == ("rpicam", "auto")
     assert settings.case_keep.parts == ("lamps",)
     assert f"Also found: /{WEBCAM}" in found[0].remark
 
 
-def test_init_replaces_a_file_only_when_told_to(tmp_path):
-    file = put(tmp_path / "faro-hw.toml", "table = 'mine'")
-    here = {"cwd": tmp_path, "env": os.environ | {"PATH": ""}}
-    refused = faro_hw("init", **here)
+def test_init_replaces_a_file_only_when_told_to(machine, monkeypatch):
+    file = put(machine / "faro-hw.toml", "table = 'mine'")
+    monkeypatch.chdir(machine)
+    refused = call_main("init")
     assert refused.returncode == 2 and "--force" in refused.stderr
     assert load_settings(file).table == "mine"
-    assert faro_hw("init", "--force", **here).returncode == 0
+    assert call_main("init", "--force").returncode == 0
     assert load_settings(file).table == "main"

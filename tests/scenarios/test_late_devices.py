@@ -8,9 +8,9 @@ from faro_common.errors import InputError
 from faro_hw.service import supervisor
 from faro_hw.service.app import Devices, Service
 from faro_hw.sim.dealer import PlayedCamera
-from faro_hw.sim.pins import MockCaseKeep
-from firmware_bridge.emulator import BoxEmulator
+from faro_hw.sim.lamps import MockLamps
 from firmware_bridge.errors import BoxError
+from tests.firmware_bridge.pluggable import PluggableBox
 from tests.scenarios.settings import settings
 from tests.support import wait_for
 from vision.errors import VisionError
@@ -47,7 +47,7 @@ def test_a_late_camera_is_an_alert_until_it_answers(tmp_path):
 
 def test_a_late_box_is_an_alert_until_it_answers(tmp_path):
     events = []
-    with BoxEmulator() as box:
+    with PluggableBox() as box:
         box.unplug()
         with_box = settings(tmp_path, {"box.port": box.port, "box.silence_s": 60})
         with pytest.raises(BoxError), Service(with_box):
@@ -59,14 +59,14 @@ def test_a_late_box_is_an_alert_until_it_answers(tmp_path):
     assert alerts(events) == [("alert", "box_lost"), ("alert_cleared", "box_lost")]
 
 
-def test_late_pins_are_a_warning_until_they_can_be_had(tmp_path, monkeypatch):
+def test_late_pins_are_a_warning_until_they_are_available(tmp_path, monkeypatch):
     monkeypatch.setattr(supervisor, "RETRY_S", 0)
     pins = Late(InputError("The GPIO pins cannot be opened."))
     with_lamps, devices = settings(tmp_path, {"case_keep.lamps": True}), Devices(pin_factory=pins)
     with pytest.raises(InputError, match="GPIO"), Service(with_lamps, devices):
         pass
     with (
-        MockCaseKeep(with_lamps.case_keep) as mock,
+        MockLamps(with_lamps.case_keep) as mock,
         Service(with_lamps, devices, wait_for_devices=True) as service,
     ):
         service.supervise()
@@ -76,7 +76,7 @@ def test_late_pins_are_a_warning_until_they_can_be_had(tmp_path, monkeypatch):
         assert service.keep.part.alive and service.warning() is None
 
 
-def test_a_missing_video_is_refused_however_patient_the_table(tmp_path):
+def test_a_missing_video_is_refused_even_when_waiting_for_devices(tmp_path):
     with_video = settings(tmp_path, {"camera.source": str(tmp_path / "gone.mp4")})
     with pytest.raises(VisionError, match="gone"), Service(with_video, wait_for_devices=True):
         pass

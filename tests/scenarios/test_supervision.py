@@ -17,8 +17,8 @@ from faro_hw.service.supervisor import Supervised
 from faro_hw.sim.dealer import PlayedCamera
 from faro_hw.table.camera import feed
 from firmware_bridge import port
-from firmware_bridge.emulator import BoxEmulator
 from firmware_bridge.settings import BoxSettings
+from tests.firmware_bridge.pluggable import PluggableBox
 from tests.scenarios.settings import settings
 from tests.soak.machine import Machine, preloading
 from tests.support import wait_for
@@ -40,7 +40,7 @@ class Part:
         raise OSError("It is too broken to stop.")
 
 
-def test_a_part_that_cannot_be_stopped_or_built_is_tried_again_and_said_once(monkeypatch, caplog):
+def test_a_part_that_cannot_be_stopped_or_built_is_tried_again_and_logged_once(monkeypatch, caplog):
     monkeypatch.setattr(supervisor, "RETRY_S", 0)
     attempts, deaths = iter([True, False, False, True]), []
 
@@ -87,10 +87,10 @@ def test_an_unplug_that_is_no_oserror_is_an_unplug_all_the_same(monkeypatch):
         return read_waiting(line)
 
     monkeypatch.setattr(port, "read_waiting", read_or_fail)
-    with BoxEmulator() as box:
-        wait_for_devices = BoxSettings(port=box.port, silence_s=60)
+    with PluggableBox() as box:
+        box_settings = BoxSettings(port=box.port, silence_s=60)
         with Supervised(
-            "box", lambda: port.BoxPort(wait_for_devices, None, lambda _: None, presence.append)
+            "box", lambda: port.BoxPort(box_settings, None, lambda _: None, presence.append)
         ):
             wait_for(lambda: presence)
             failures.append(termios.error(5, "Input/output error"))
@@ -101,7 +101,8 @@ _APPEND_TEN = """
 import sys
 from pathlib import Path
 from faro_hw.audit.log.writer import Log
-from faro_hw.records import facts, state
+from faro_hw.records import state
+from faro_hw.records.format import facts
 
 log = Log(Path(sys.argv[1]), "main")
 for _ in range(10):
@@ -150,7 +151,7 @@ def test_a_box_that_is_often_unsure_is_warned_of_until_it_is_sure_again(tmp_path
             box.pull(cards)
             wait_for(lambda last=last: service.table.state.sensors.ranks_wanted > last)
 
-    with BoxEmulator() as box:
+    with PluggableBox() as box:
         box.load()
         with Service(settings(tmp_path, {"box.port": box.port, "box.silence_s": 60})) as service:
             wait_for(lambda: "box" in service.table.state.present)

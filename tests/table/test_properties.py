@@ -12,7 +12,7 @@ from faro_common.errors import InputError
 from faro_hw.game.book.requests import Buy, Join, Place
 from faro_hw.game.deal import first_repeat
 from faro_hw.records.format import commands
-from faro_hw.table.alerts import REMEDIES
+from faro_hw.records.state import REMEDIES
 from tests.table.bench import EMPTY, SUPERVISOR, UNKNOWN, Bench, restarted, shuffled
 from vision.sightings import Transition
 

@@ -5,9 +5,8 @@ from faro_common.errors import InputError
 from faro_hw.records.format import facts
 from faro_hw.records.format.commands import Resolve
 from faro_hw.records.format.values import Alert, Operator, Sighted
-from faro_hw.records.state import TableState
+from faro_hw.records.state import REMEDIES, TableState
 from faro_hw.table import alerts, counting
-from faro_hw.table.alerts import REMEDIES
 from faro_hw.table.commands.refusals import Stale, require_supervisor
 from faro_hw.table.draft import Draft
 

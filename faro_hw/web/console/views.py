@@ -14,8 +14,7 @@ from faro_hw.game.money import NOTHING, money_text
 from faro_hw.game.settling import objection
 from faro_hw.records.format.values import Alert, Sighted
 from faro_hw.records.public import PublicState
-from faro_hw.records.state import TableState
-from faro_hw.table.alerts import REMEDIES
+from faro_hw.records.state import REMEDIES, TableState
 
 View = dict[str, Any]
 

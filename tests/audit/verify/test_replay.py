@@ -18,7 +18,7 @@ from faro_hw.audit.verify.result import Fault
 from faro_hw.game.book import requests as asks
 from faro_hw.game.book.entries import ChecksBought
 from faro_hw.records.format import commands, facts
-from faro_hw.table.alerts import REMEDIES
+from faro_hw.records.state import REMEDIES
 from tests.audit.evening import ask
 from tests.audit.tampering import entries_of, export, sign_on, verdict_on
 from tests.table.bench import EMPTY, SUPERVISOR, UNKNOWN, Bench

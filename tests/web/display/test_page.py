@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from faro_hw.game.layout import GRID_HEIGHT, GRID_WIDTH, PLACEMENTS
+from faro_hw.game.layout import PLACEMENTS
 from faro_hw.game.rules import HouseRules
 from faro_hw.records.format.values import Alert
 from faro_hw.records.state import Correction
@@ -232,7 +232,7 @@ def test_the_fullest_state_fits_every_screen(rig, page):
 def test_the_drawn_layout_is_on_the_games_grid(page):
     read = "spots => spots.map(s => [s.dataset.spot, s.style.left, s.style.top])"
     drawn = {
-        name: (round(float(x[:-1]) * GRID_WIDTH / 100), round(float(y[:-1]) * GRID_HEIGHT / 100))
+        name: (round(float(x[:-1]) * 28 / 100), round(float(y[:-1]) * 16 / 100))
         for name, x, y in page.locator(".spot").evaluate_all(read)
     }
     kinds = ("flat", "high", "odd", "even")
