@@ -3,18 +3,18 @@
     FARO_SAMPLES=FOLDER python -m benchmarks.deals [--deals 200] [--first-seed 0] [--harshness 0.6]
 
 The faces are photographs that no model was trained on. The dealer answers each hold truly. A hold
-is false unless the dealer's hand earned it, by hiding a face or a whole pull.
+is false unless the dealer's hand caused it, by hiding a face or a whole pull.
 """
 
 import argparse
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, partial
-from itertools import takewhile
+from itertools import chain, takewhile
 from random import Random
 
 import cv2
@@ -29,10 +29,56 @@ from vision.pictures import Image
 from vision.recognition.loading import reader_of
 from vision.recognition.reader import Reader
 from vision.recognition.templates.ink import paper_colour
-from vision.synthetic.films import RATES, random_scene, whole_deal
+from vision.synthetic.rng import Rng
+from vision.synthetic.scene import DealerStyle, Frames, Scene
+from vision.synthetic.stage import Stage
 
 PACKS = ("webcam-enroll", "deck-dim", "deck-yellow", "deck-small", "deck-antique")
 ENROLLED = ("deck-antique",)
+RATES = (30, 30, 20, 15)
+
+
+def random_scene(
+    faces: Mapping[str, Image], seed: int, harshness: float = 0.6, rates: Sequence[int] = RATES
+) -> Scene:
+    rng = Rng(seed)
+    stage = Stage.random(seed, harshness)
+    return Scene(faces, stage, seed, DealerStyle.random(rng), rng.pick(rates))
+
+
+def whole_deal(scene: Scene, cards: Sequence[str], seed: int, mishaps: float = 0.1) -> Frames:
+    """From the empty table to the gathering of the piles. `mishaps` is the chance at each card."""
+    rng = Rng(seed)
+
+    def lasting(least_s: float, most_s: float) -> int:
+        return max(1, round(rng.uniform(least_s, most_s) * scene.fps))
+
+    pull_s = rng.uniform(0.15, 0.4)
+    yield from scene.rest(lasting(0.6, 1))
+    yield from (scene.carry_in if rng.chance(0.6) else scene.load)(cards, lasting(0.5, 1))
+    yield from scene.rest(lasting(0.8, 1.2))
+    for place in range(len(cards)):
+        mishap = rng.pick(["palm", "finger", "push", "stop", "knock", "light"])
+        mishap = mishap if rng.chance(mishaps) else ""
+        if mishap == "palm":
+            yield from chain(scene.cover(lasting(0.2, 1)), scene.rest(lasting(0.2, 0.4)))
+        elif mishap == "finger":
+            yield from scene.finger(lasting(0.3, 1), (rng.uniform(0.2, 0.8), rng.uniform(0.4, 0.9)))
+        elif mishap == "push":
+            yield from scene.push_back(lasting(0.3, 0.6), rng.uniform(0.1, 0.5))
+            yield from scene.rest(lasting(0.2, 0.4))
+        elif mishap == "knock":
+            room = 0.03 * min(scene.stage.optics.size_px)
+            dx, dy = rng.uniform(-room, room, 2).tolist()
+            yield from chain(scene.nudge(dx, dy, rng.uniform(-3, 3)), scene.rest(lasting(0.3, 0.5)))
+        elif mishap == "light":
+            blue, green, red = (rng.uniform(170, 255) * rng.uniform(0.85, 1, 3)).tolist()
+            yield from scene.relight((blue, green, red), lasting(0.1, 0.6))
+        pause = (rng.uniform(0.2, 0.8), lasting(0.3, 1)) if mishap == "stop" else (0, 0)
+        yield from scene.reach(lasting(0.08, 0.15))
+        yield from scene.pull(lasting(pull_s, 1.3 * pull_s), pause=pause)
+        yield from scene.rest(lasting(0.55, 0.75) if place % 2 else lasting(0.35, 0.5))
+    yield from chain(scene.rest(lasting(0.5, 1)), scene.gather(), scene.rest(lasting(0.5, 0.8)))
 
 
 @dataclass
@@ -51,7 +97,7 @@ class Truth:
         """Asked about a card that has stopped nearly out, a dealer names the one behind it."""
         return max(self.place_in(frame), self.places[frame] + (self.slid[frame] > 0.7))
 
-    def earns_a_hold(self, frame: int) -> bool:
+    def justifies_a_hold(self, frame: int) -> bool:
         """A face was never 90% in sight for 0.2 s, or the pull was half hidden for 0.4 s."""
         place = self.place_in(frame)
         frames = [at for at, each in enumerate(self.places) if place - 1 <= each <= place]
@@ -125,7 +171,7 @@ def trial(seed: int, ranges: Ranges) -> Counter[str]:
         answer_holds(followed, order, truth)
     read = [card for card in followed.of(CardCounted) if card.source == "camera"]
     tally = Counter(
-        "earned holds" if truth.earns_a_hold(alert.sighting.frame) else f"false {alert.code}"
+        "justified holds" if truth.justifies_a_hold(alert.sighting.frame) else f"false {alert.code}"
         for alert in followed.of(AlertRaised)
         if alert.holds
     )

@@ -9,7 +9,7 @@ from threading import Event
 import serial
 from serial.tools import list_ports
 
-from firmware_bridge.errors import BoxError
+from faro_common.errors import InputError
 from firmware_bridge.framing import FrameParser
 from firmware_bridge.messages import BAUD, PROTOCOL_VERSION
 from firmware_bridge.settings import AUTO
@@ -40,7 +40,7 @@ def candidates(port: str) -> list[str]:
         return [port]
     found = [each.device for each in list_ports.comports() if (each.vid, each.pid) in NANO_USB_IDS]
     if not found:
-        raise BoxError(
+        raise InputError(
             "No Arduino Nano is on USB. Check that the box's cable is in and carries data, "
             "or name its port."
         )
@@ -57,11 +57,11 @@ def connect(port: str, cancelled: Event) -> Connection:
                 received = _listen(line, cancelled)
                 on_failure.pop_all()
                 return line, received
-        except BoxError as error:
+        except InputError as error:
             failures.append(str(error))
         except PORT_ERRORS as error:
             failures.append(f"{device} failed as it was read ({error}). Check the USB cable.")
-    raise BoxError(" ".join(failures))
+    raise InputError(" ".join(failures))
 
 
 def open_line(device: str) -> serial.Serial:
@@ -69,7 +69,7 @@ def open_line(device: str) -> serial.Serial:
         return serial.Serial(device, BAUD, timeout=_READ_TIMEOUT_S, write_timeout=1, exclusive=True)
     except PORT_ERRORS as error:
         advice = _ADVICE.get(error.args[0], f"it does not act as a serial port ({error})")
-        raise BoxError(f"The box's port {device} cannot be opened: {advice}.") from error
+        raise InputError(f"The box's port {device} cannot be opened: {advice}.") from error
 
 
 def read_waiting(line: serial.Serial) -> bytes:
@@ -85,13 +85,13 @@ def _listen(line: serial.Serial, cancelled: Event) -> bytes:
         received += data
         for version, *_ in parser.feed(data):
             if version != PROTOCOL_VERSION:
-                raise BoxError(
+                raise InputError(
                     f"The box on {line.port} speaks protocol {version}, and this program speaks "
                     f"{PROTOCOL_VERSION}. Run: faro-hw box flash"
                 )
             _keep_dtr_up(line)
             return received
-    raise BoxError(
+    raise InputError(
         f"No box answered on {line.port} in {FIRST_FRAME_S:g} s. If the port is right, "
         "the Nano needs its firmware. Run: faro-hw box flash"
     )

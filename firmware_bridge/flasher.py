@@ -5,8 +5,8 @@ import shutil
 import subprocess
 from pathlib import Path
 
+from faro_common.errors import InputError
 from firmware_bridge.discovery import candidates, open_line
-from firmware_bridge.errors import BoxError
 
 log = logging.getLogger(__name__)
 
@@ -21,7 +21,7 @@ def only_nano(port: str) -> str:
     """Flashing erases a board, so with several to choose from it never guesses."""
     devices = candidates(port)
     if len(devices) > 1:
-        raise BoxError(
+        raise InputError(
             f"Several boards could be the box: {', '.join(devices)}. "
             "Unplug the others, or name its port with --port."
         )
@@ -32,7 +32,7 @@ def flash(device: str) -> None:
     """avrdude reads the firmware back to verify it. The calibration is left as it was."""
     avrdude = shutil.which("avrdude")
     if avrdude is None:
-        raise BoxError("avrdude is not installed. Run: sudo apt install avrdude")
+        raise InputError("avrdude is not installed. Run: sudo apt install avrdude")
     # avrdude takes no lock, and would write to a box that the table is using.
     open_line(device).close()
     errors = ""
@@ -42,7 +42,7 @@ def flash(device: str) -> None:
         if error is None:
             return
         errors += f"\n\nAt {baud} baud, avrdude said:\n{error}"
-    raise BoxError(
+    raise InputError(
         f"avrdude could not flash {device}. Check that it is a Nano with an ATmega328P, and that "
         f"nothing is wired to its RST, RX or TX pins.{errors}"
     )

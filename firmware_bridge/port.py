@@ -8,9 +8,9 @@ from contextlib import suppress
 
 import serial
 
+from faro_common.errors import InputError
 from faro_common.threads import Worker
 from firmware_bridge.discovery import PORT_ERRORS, Connection, connect, read_waiting
-from firmware_bridge.errors import BoxError
 from firmware_bridge.link import BoxLink, LinkEvents, LinkStatus
 from firmware_bridge.messages import Calibrate, Heartbeat, Report
 from firmware_bridge.settings import BoxSettings
@@ -38,7 +38,7 @@ class BoxPort(Worker):
         on_bytes: Callable[[bytes, float], None] | None = None,
     ) -> None:
         if settings.port is None:
-            raise BoxError("No port is set for the box. Name one, or give it as auto.")
+            raise InputError("No port is set for the box. Name one, or give it as auto.")
         super().__init__("box")
         self._port = settings.port
         self._on_report = on_report
@@ -60,10 +60,10 @@ class BoxPort(Worker):
         return self._link.damaged_frames
 
     def start(self) -> None:
-        """Wait for the box's first frame, or raise BoxError."""
+        """Wait for the box's first frame, or raise InputError."""
         try:
             self._first_connection = connect(self._port, self.stopping)
-        except BoxError:
+        except InputError:
             if not self.wait_for_devices:
                 raise
             self._on_presence(False)
@@ -138,7 +138,7 @@ class BoxPort(Worker):
         while not self.stopping.wait(_RETRY_S):
             try:
                 return connect(self._port, self.stopping)
-            except BoxError as error:
+            except InputError as error:
                 if str(error) != last_failure and not self.stopping.is_set():
                     log.warning("%s", error)
                 last_failure = str(error)

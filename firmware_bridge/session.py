@@ -1,16 +1,25 @@
-"""A connection to the box with no table running, for `faro-hw box`. Nothing is logged."""
+"""Watching and calibrating the box with no table running. Nothing is logged."""
 
 import queue
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from statistics import median
 from typing import Self
 
-from firmware_bridge.calibration import PULLS, calibration_from
-from firmware_bridge.errors import BoxError
+from faro_common.errors import InputError
 from firmware_bridge.messages import Calibrate, Heartbeat, Report
 from firmware_bridge.port import BoxPort
 from firmware_bridge.settings import BoxSettings
 
+PULLS = 10
+
+_MIN_CARD_COUNTS = 15
+_MAX_SPREAD = 0.2
+# With no field the Hall sensor gives half its supply, and it is linear to 0.2 V from each rail.
+_NO_FIELD_COUNTS = 512
+_LINEAR_SWING_COUNTS = 470
+# The field grows faster as the magnet comes nearer, so two cards give more than twice one.
+_TWO_CARDS = 2.3
 _WAIT_S = 0.1
 _ANSWER_S = 10.0
 
@@ -67,4 +76,26 @@ class Session:
         deadline_s = time.monotonic() + _ANSWER_S
         while not done(self.next_event()):
             if time.monotonic() > deadline_s:
-                raise BoxError("The box stopped answering. Check its USB cable, and try again.")
+                raise InputError("The box stopped answering. Check its USB cable, and try again.")
+
+
+def calibration_from(pull_counts: Sequence[int], rest_counts: int) -> Calibrate:
+    """Refuses readings with which the box could take two cards for one."""
+    card_counts = round(median(pull_counts))
+    if card_counts < _MIN_CARD_COUNTS:
+        raise InputError(
+            f"A card moved the lever by {card_counts} counts, and at least {_MIN_CARD_COUNTS} "
+            "are needed. Check that the lever swings freely, that its magnet is in, and that the "
+            "Hall sensor is in its seat and wired to A0."
+        )
+    if any(abs(counts - card_counts) > _MAX_SPREAD * card_counts for counts in pull_counts):
+        raise InputError(
+            f"The pulls disagree: {', '.join(map(str, pull_counts))} counts. Two cards may have "
+            "come out together, or the lever sticks. Try again, one card at a time."
+        )
+    if abs(rest_counts - _NO_FIELD_COUNTS) + _TWO_CARDS * card_counts > _LINEAR_SWING_COUNTS:
+        raise InputError(
+            f"The lever rests at {rest_counts} counts, so two cards would be past the end of the "
+            "Hall sensor's range. Move the sensor about 0.5 mm further from the magnet."
+        )
+    return Calibrate(card_counts, rest_counts)

@@ -1,13 +1,13 @@
 """Where the box is, and how long it may be silent."""
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
+
+from faro_common.models import Frozen
 
 AUTO = "auto"
 
 
-class BoxSettings(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
+class BoxSettings(Frozen):
     port: str | None = Field(
         default=None,
         min_length=1,

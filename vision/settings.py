@@ -2,13 +2,15 @@
 
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, field_validator
+from pydantic import Field, PositiveFloat, field_validator
+
+from faro_common.models import Frozen
 
 Point = tuple[float, float]
 Corners = tuple[Point, Point, Point, Point]
 """The window's corners in pixels, in order around it."""
 
-_LEAST_WINDOW_AREA_PX = 400
+_MIN_WINDOW_AREA_PX = 400
 
 
 def encloses_window(corners: Corners) -> bool:
@@ -17,8 +19,8 @@ def encloses_window(corners: Corners) -> bool:
     for index, (x, y) in enumerate(corners):
         (x1, y1), (x2, y2) = corners[index - 1], corners[index - 2]
         turns.append((x1 - x2) * (y - y1) - (y1 - y2) * (x - x1))
-    return all(turn >= _LEAST_WINDOW_AREA_PX for turn in turns) or all(
-        turn <= -_LEAST_WINDOW_AREA_PX for turn in turns
+    return all(turn >= _MIN_WINDOW_AREA_PX for turn in turns) or all(
+        turn <= -_MIN_WINDOW_AREA_PX for turn in turns
     )
 
 
@@ -31,10 +33,8 @@ def kind_of_source(source: str) -> Literal["rpicam", "usb", "stream", "file"]:
     return "stream" if "://" in source else "file"
 
 
-class CameraControls(BaseModel):
+class CameraControls(Frozen, allow_inf_nan=False):
     """The settings that metering finds. One that is None is left to the camera."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     shutter_us: int | None = None
     gain: float | None = None
@@ -53,9 +53,7 @@ class CameraControls(BaseModel):
         return f"Metered: {listed}." if listed else "Not metered."
 
 
-class CameraSettings(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
+class CameraSettings(Frozen, allow_inf_nan=False):
     source: str | None = Field(
         default=None,
         description="A USB camera (0 or /dev/video0), rpicam, a stream URL or a video file.",

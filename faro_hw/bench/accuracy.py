@@ -17,7 +17,7 @@ from vision.recognition.stills import read_picture
 Verdict = Literal["wrong", "refused", "right", "rightly_refused"]
 VERDICTS: tuple[Verdict, ...] = ("right", "refused", "wrong", "rightly_refused")
 
-MOST_ON_SHEET = 120
+MAX_ON_SHEET = 120
 _COLUMNS = 6
 _TILE_PX = (240, 240)
 _CAPTION_PX = 40
@@ -50,7 +50,7 @@ def failures(trials: Sequence[Trial]) -> list[Trial]:
 
 
 def save_sheet(failed: Sequence[Trial], path: Path) -> None:
-    shown = failed[:MOST_ON_SHEET]
+    shown = failed[:MAX_ON_SHEET]
     width, height = _TILE_PX[0], _TILE_PX[1] + _CAPTION_PX
     rows = -(-len(shown) // _COLUMNS)
     sheet = Image.new("RGB", (width * min(len(shown), _COLUMNS), height * rows), "white")

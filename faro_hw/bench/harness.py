@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from faro_common.cards import PACK
 from faro_hw.game.deal import role_at
 from faro_hw.service.app import Service
-from faro_hw.service.settings import Settings, load_settings
+from faro_hw.service.settings import FREE_PORTS, Settings, load_settings
 from vision.enrollment.deck import Deck
 from vision.synthetic.films import write_video
 from vision.synthetic.packs.pack import draw_pack
@@ -53,16 +53,8 @@ def draw_deal(folder: Path) -> DrawnDeal:
 def scratch_settings(video: Path, deck: Path | None, disk: Path) -> Iterator[Settings]:
     """The log goes on `disk`, since a temporary folder may be in memory and sync in no time."""
     with TemporaryDirectory(prefix="faro-bench-", dir=disk) as data:
-        yield load_settings(
-            None,
-            {
-                "data": data,
-                "deck": deck,
-                "camera.source": str(video),
-                "mqtt.embedded_port": 0,
-                "web.http": "127.0.0.1:0",
-            },
-        )
+        flags = {"data": data, "deck": deck, "camera.source": str(video)}
+        yield load_settings(None, flags | FREE_PORTS)
 
 
 def supervise_until(service: Service, is_done: Callable[[], object]) -> None:

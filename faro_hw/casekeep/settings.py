@@ -3,12 +3,13 @@
 import re
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from faro_common.cards import RANKS
 from faro_common.errors import InputError
+from faro_common.models import Frozen
 
-MOST_BRIGHTNESS = 0.5
+MAX_BRIGHTNESS = 0.5
 SPI0_DATA_AND_CLOCK = (10, 11)
 SPI0_SELECT_PINS = (8, 7)
 _SPI0_OTHER_PINS = (7, 8, 9)
@@ -56,9 +57,7 @@ Colour = Annotated[str, AfterValidator(_read_colour)]
 RankOrder = Annotated[str, AfterValidator(_read_rank_order)]
 
 
-class CaseKeepSettings(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
+class CaseKeepSettings(Frozen):
     lamps: bool = Field(default=False, description="52 APA102 or SK9822 lamps are wired")
     data_pin: Pin = Field(default=10, description="The lamps' data")
     clock_pin: Pin = Field(
@@ -82,8 +81,8 @@ class CaseKeepSettings(BaseModel):
     brightness: float = Field(
         default=0.25,
         gt=0,
-        le=MOST_BRIGHTNESS,
-        description=f"A share of full current, at most {MOST_BRIGHTNESS} to spare the supply",
+        le=MAX_BRIGHTNESS,
+        description=f"A share of full current, at most {MAX_BRIGHTNESS} to spare the supply",
     )
     soda_colour: Colour = Field(default="#ffffff", description="The soda's lamp")
     lost_colour: Colour = Field(default="#e00000", description="A loser's lamp")

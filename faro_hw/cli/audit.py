@@ -132,7 +132,7 @@ def stats(
 ) -> None:
     """Test the shuffles against honest ones, and count corrections by operator."""
     from faro_hw.audit import deals
-    from faro_hw.audit.stats import summary, tallies
+    from faro_hw.audit.stats import significance, tallies
 
     chosen = options.deal_range(deal)
     with options.open_records(data, bundle, chosen) as segment, options.progress_bar() as progress:
@@ -145,11 +145,11 @@ def stats(
     if out:
         from faro_hw.audit.stats.plots import save_plots
 
-        save_plots(counted, summary.heading(counted), out)
+        save_plots(counted, significance.heading(counted), out)
     if as_json:
-        typer.echo(json.dumps(summary.as_json(counted)))
+        typer.echo(json.dumps(significance.as_json(counted)))
     else:
-        options.print_lines(summary.text_lines(counted))
+        options.print_lines(significance.text_lines(counted))
 
 
 @app.command()

@@ -31,8 +31,7 @@ def box(context: typer.Context, port: Port = None) -> None:
 @app.command()
 def calibrate(context: typer.Context, port: Port = None) -> None:
     """Teach the box the thickness of this pack's cards."""
-    from firmware_bridge.calibration import PULLS
-    from firmware_bridge.session import Session
+    from firmware_bridge.session import PULLS, Session
 
     with Session(_chosen_port(context, port)) as session:
         session.skip_backlog()

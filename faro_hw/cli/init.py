@@ -18,7 +18,7 @@ def init(
     """Write commented settings for the camera, box and lamps that are found."""
     from faro_common.files import atomic_write
     from faro_hw.commissioning.detection import detect_devices, settings_for
-    from faro_hw.commissioning.settings_text import settings_text
+    from faro_hw.commissioning.settings_template import settings_text
 
     if out.exists() and not out.is_file():
         raise InputError(f"{out} is not a plain file. Give --out the name of a file.")

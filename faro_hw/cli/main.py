@@ -21,7 +21,6 @@ from faro_hw.cli.record import record
 from faro_hw.cli.run import run
 from faro_hw.cli.settle import settle
 from faro_hw.cli.train import train
-from vision.errors import VisionError
 
 app = typer.Typer(
     help="The controller of a real faro table.",
@@ -60,6 +59,6 @@ def main() -> None:
         os.environ.setdefault(pool, "1")
     try:
         app()
-    except (InputError, VisionError) as error:
+    except InputError as error:
         print(f"faro-hw: {error}", file=sys.stderr)
         sys.exit(2)

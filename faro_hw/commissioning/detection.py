@@ -5,8 +5,8 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+from faro_common.errors import InputError
 from firmware_bridge.discovery import candidates
-from firmware_bridge.errors import BoxError
 from firmware_bridge.settings import AUTO
 
 _LISTING_S = 20
@@ -14,28 +14,28 @@ _RIBBON_CAMERA = re.compile(r"^\d+ : (\S+) \[", re.MULTILINE)
 
 
 @dataclass(frozen=True)
-class Detection:
+class DetectedDevice:
     remark: str
     setting: str | None = None
     value: object = None
 
 
-def detect_devices(machine: Path = Path("/")) -> list[Detection]:
+def detect_devices(machine: Path = Path("/")) -> list[DetectedDevice]:
     return [_camera(machine), _box(), _lamps(machine)]
 
 
-def settings_for(found: list[Detection]) -> dict[str, object]:
+def settings_for(found: list[DetectedDevice]) -> dict[str, object]:
     return {each.setting: each.value for each in found if each.setting}
 
 
-def _camera(machine: Path) -> Detection:
+def _camera(machine: Path) -> DetectedDevice:
     # Names under by-id survive a reboot, and leave out the Pi's codecs, which are /dev/video* too.
     on_usb = sorted((machine / "dev/v4l/by-id").glob("*-video-index0"))
     sources = [*_ribbon_camera(), *(f"/{path.relative_to(machine)}" for path in on_usb)]
     if not sources:
-        return Detection("Camera: none found. Set source under [camera] when there is one.")
+        return DetectedDevice("Camera: none found. Set source under [camera] when there is one.")
     others = f" Also found: {', '.join(sources[1:])}." if sources[1:] else ""
-    return Detection(f"Camera: {sources[0]}.{others}", "camera.source", sources[0])
+    return DetectedDevice(f"Camera: {sources[0]}.{others}", "camera.source", sources[0])
 
 
 def _ribbon_camera() -> list[str]:
@@ -47,21 +47,23 @@ def _ribbon_camera() -> list[str]:
     return ["rpicam"] if _RIBBON_CAMERA.search(listing.stdout + listing.stderr) else []
 
 
-def _box() -> Detection:
+def _box() -> DetectedDevice:
     try:
         ports = candidates(AUTO)
-    except BoxError:
-        return Detection("Box: none found. Set port under [box] when there is one.")
-    return Detection(f"Box: what may be its Nano is on {', '.join(ports)}.", "box.port", AUTO)
+    except InputError:
+        return DetectedDevice("Box: none found. Set port under [box] when there is one.")
+    return DetectedDevice(f"Box: what may be its Nano is on {', '.join(ports)}.", "box.port", AUTO)
 
 
-def _lamps(machine: Path) -> Detection:
+def _lamps(machine: Path) -> DetectedDevice:
     model = machine / "proc/device-tree/model"
     if not (model.is_file() and model.read_bytes().startswith(b"Raspberry Pi")):
-        return Detection("Case keep: left off, since this is not a Raspberry Pi.")
+        return DetectedDevice("Case keep: left off, since this is not a Raspberry Pi.")
     if not (machine / "dev/spidev0.0").exists():
-        return Detection("Case keep: left off, since SPI is off. See [case_keep] once it is wired.")
-    return Detection(
+        return DetectedDevice(
+            "Case keep: left off, since SPI is off. See [case_keep] once it is wired."
+        )
+    return DetectedDevice(
         "Case keep: SPI is on, so the lamps are too. Set buttons = true once they are wired.",
         "case_keep.lamps",
         True,

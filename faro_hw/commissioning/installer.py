@@ -10,8 +10,8 @@ from pathlib import Path
 
 from faro_common.errors import InputError
 from faro_common.files import atomic_write
-from faro_hw.commissioning.detection import Detection, detect_devices, settings_for
-from faro_hw.commissioning.settings_text import settings_text
+from faro_hw.commissioning.detection import DetectedDevice, detect_devices, settings_for
+from faro_hw.commissioning.settings_template import settings_text
 
 PROGRAM = "opt/faro-hw"
 SETTINGS = "etc/faro-hw/faro-hw.toml"
@@ -82,7 +82,7 @@ def _apt_commands(root: Path) -> tuple[str, ...]:
     return "apt-get update", f"apt-get install --yes --no-install-recommends {missing}"
 
 
-def _set_up_files(root: Path, detect: Callable[[], list[Detection]], say: Say) -> None:
+def _set_up_files(root: Path, detect: Callable[[], list[DetectedDevice]], say: Say) -> None:
     for name, (place, mode) in _SYSTEM_FILES.items():
         _write(root / place, (files("faro_hw.defaults") / "system" / name).read_bytes(), mode)
         say(f"Wrote /{place}")

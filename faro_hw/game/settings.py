@@ -6,9 +6,10 @@ from decimal import Decimal
 from importlib.resources import files
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from faro_common.errors import InputError
+from faro_common.models import Frozen
 from faro_hw.game.money import CENT, MAX_AMOUNT, round_down
 from faro_hw.game.rules import HalfOrPush, HockRule, HouseRules
 
@@ -33,10 +34,8 @@ def _known_preset(name: str) -> str:
     return preset
 
 
-class RulesSettings(BaseModel):
+class RulesSettings(Frozen):
     """A setting that is left out keeps the preset's value."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
 
     preset: str = Field(default="standard", description="standard, frontier or generous.")
     both_covered: HalfOrPush | None = Field(

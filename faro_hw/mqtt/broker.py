@@ -14,7 +14,7 @@ from paho.mqtt.client import topic_matches_sub
 from faro_common.threads import Worker
 
 LOOPBACK = "127.0.0.1"
-MOST_UNREAD_BYTES = 1024 * 1024
+MAX_UNREAD_BYTES = 1024 * 1024
 _DRAIN_S = 2.0
 _STOP_WITHIN_S = 5.0
 _SUBSCRIPTION_REFUSED = 0x80
@@ -98,10 +98,10 @@ class _BoundedWriter(StreamWriterAdapter):  # type: ignore[misc]
     def __init__(self, writer: asyncio.StreamWriter) -> None:
         super().__init__(writer)
         self._transport = writer.transport
-        self._transport.set_write_buffer_limits(high=MOST_UNREAD_BYTES)
+        self._transport.set_write_buffer_limits(high=MAX_UNREAD_BYTES)
 
     def write(self, data: bytes) -> None:
-        if self._transport.get_write_buffer_size() + len(data) > MOST_UNREAD_BYTES:
+        if self._transport.get_write_buffer_size() + len(data) > MAX_UNREAD_BYTES:
             self._transport.abort()
         if not self._transport.is_closing():
             super().write(data)

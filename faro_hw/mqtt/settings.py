@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Self
 from urllib.parse import urlsplit
 
-from pydantic import BaseModel, ConfigDict, Field, SecretStr, field_validator, model_validator
+from pydantic import Field, SecretStr, field_validator, model_validator
 
 from faro_common.errors import InputError
+from faro_common.models import Frozen
 
 _DEFAULT_PORTS = {"mqtt": 1883, "mqtts": 8883}
 
@@ -42,9 +43,7 @@ def parse_broker_url(url: str) -> BrokerAddress:
     )
 
 
-class MqttSettings(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True)
-
+class MqttSettings(Frozen, hide_input_in_errors=True):
     broker: str | None = Field(
         default=None,
         description="mqtt://HOST:PORT, or mqtts://HOST:PORT for TLS. "

@@ -9,8 +9,8 @@ from faro_common.cards import Card, Rank
 from faro_hw.game import deal
 from faro_hw.game.deal import Bead, Outcome
 from faro_hw.game.odds import chances
-from faro_hw.game.outcomes import call_offer, turn_outcomes
 from faro_hw.game.rules import HouseRules, describe
+from faro_hw.game.settling import call_offer, turn_outcomes
 from faro_hw.records.state import TableState
 
 _RULES = TypeAdapter(HouseRules)

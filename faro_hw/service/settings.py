@@ -6,11 +6,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 from pydantic.fields import FieldInfo
 from pydantic_core import ErrorDetails
 
 from faro_common.errors import InputError
+from faro_common.models import Frozen
 from faro_hw.audit.log.writer import default_data
 from faro_hw.casekeep.settings import CaseKeepSettings
 from faro_hw.game.settings import RulesSettings
@@ -22,7 +23,10 @@ from faro_hw.web.settings import WebSettings
 from firmware_bridge.settings import BoxSettings
 from vision.settings import CameraSettings, kind_of_source
 
-MOST_BYTES = 256 * 1024
+MAX_BYTES = 256 * 1024
+FREE_PORTS = {"mqtt.embedded_port": 0, "web.http": "127.0.0.1:0"}
+"""Overrides for a table that must not take the ports of a real one."""
+
 _PATHS = ("data", "deck", "backup", "mqtt.password_file", "mqtt.ca_file", "camera.source")
 _MAY_HOLD_SECRETS = ("mqtt.", "camera.source")
 _HINTS = {
@@ -33,9 +37,7 @@ _HINTS = {
 }
 
 
-class Settings(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
+class Settings(Frozen):
     version: Literal[1] = Field(default=1, description="The format of this file.")
     table: TableName = Field(
         default=TableName("main"), description="The table's name, in topics and on displays."
@@ -114,11 +116,11 @@ def names_a_file(source: str) -> bool:
 def _read(file: Path) -> dict[str, Any]:
     try:
         with file.open("rb") as opened:
-            content = opened.read(MOST_BYTES + 1)
+            content = opened.read(MAX_BYTES + 1)
     except OSError as error:
         raise InputError(f"{file}: the settings cannot be read ({error.strerror}).") from None
-    if len(content) > MOST_BYTES:
-        raise InputError(f"{file}: over {MOST_BYTES // 1024} KB, so not a settings file.")
+    if len(content) > MAX_BYTES:
+        raise InputError(f"{file}: over {MAX_BYTES // 1024} KB, so not a settings file.")
     try:
         values = tomllib.loads(content.decode("utf-8-sig"))
     except UnicodeError:

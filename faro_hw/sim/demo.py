@@ -15,7 +15,7 @@ from faro_hw.audit.log.reader import LogReader
 from faro_hw.audit.log.segment import log_segment
 from faro_hw.audit.verify.verifier import verify
 from faro_hw.service.app import Devices, Service
-from faro_hw.service.settings import Settings, load_settings
+from faro_hw.service.settings import FREE_PORTS, Settings, load_settings
 from faro_hw.sim.cheats import Cheat
 from faro_hw.sim.dealer import Dealer, PlayedCamera
 from faro_hw.sim.game_night import OPERATOR, GameNight
@@ -125,8 +125,7 @@ def _settings(data: Path, box_port: str) -> Settings:
             "camera.source": "drawn",
             "box.port": box_port,
             "case_keep.lamps": True,
-            "mqtt.embedded_port": 0,
-            "web.http": "127.0.0.1:0",
+            **FREE_PORTS,
             # The emulator shares a processor with all the rest, as a real box does not.
             "box.silence_s": 10,
             "timing.pull_wait_s": 1,

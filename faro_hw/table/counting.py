@@ -8,7 +8,7 @@ from faro_common.cards import Card, spoken
 from faro_common.errors import InputError
 from faro_hw.game import deal
 from faro_hw.game.book.settling import settle
-from faro_hw.game.outcomes import call_offer, turn_outcomes
+from faro_hw.game.settling import call_offer, turn_outcomes
 from faro_hw.records.fold import carried
 from faro_hw.records.format import facts
 from faro_hw.records.format.entries import FORMAT_VERSION

@@ -1,11 +1,11 @@
 """How long the table waits before it asks a person."""
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
+
+from faro_common.models import Frozen
 
 
-class TimingSettings(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
+class TimingSettings(Frozen, allow_inf_nan=False):
     out_of_step_s: float = Field(
         default=10.0, gt=0, description="A loser that lies this long raises out_of_step."
     )

@@ -2,9 +2,10 @@
 
 import re
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import Field, field_validator
 
 from faro_common.errors import InputError
+from faro_common.models import Frozen
 
 _LABEL = "[0-9A-Za-z_-]{1,63}"
 _ADDRESS = re.compile(
@@ -24,9 +25,7 @@ def split_address(address: str) -> tuple[str, int]:
     return found["ipv6"] or found["host"], int(found["port"])
 
 
-class WebSettings(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
+class WebSettings(Frozen):
     http: str = Field(
         default="127.0.0.1:8080",
         description="HOST:PORT of the display and the console. 0.0.0.0:8080 lets other devices "

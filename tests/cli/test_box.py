@@ -7,9 +7,9 @@ from contextlib import contextmanager
 
 import pytest
 
+from faro_common.errors import InputError
 from firmware_bridge import flasher
 from firmware_bridge.board import ModelBoard
-from firmware_bridge.errors import BoxError
 from firmware_bridge.session import Session
 from tests.cli.in_process import call_main
 from tests.firmware_bridge.pluggable import PluggableBox
@@ -135,7 +135,7 @@ def test_a_box_in_use_is_not_flashed(program):
 
 def test_flashing_never_chooses_between_boards(monkeypatch):
     monkeypatch.setattr(flasher, "candidates", lambda _: ["first", "second"])
-    with pytest.raises(BoxError, match="Several boards could be the box: first, second"):
+    with pytest.raises(InputError, match="Several boards could be the box: first, second"):
         flasher.only_nano("auto")
 
 

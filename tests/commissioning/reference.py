@@ -5,7 +5,7 @@ After a setting changes, `python -m tests.commissioning.reference` writes them a
 
 from pathlib import Path
 
-from faro_hw.commissioning.settings_text import default_of, description_of, settings_text
+from faro_hw.commissioning.settings_template import default_of, description_of, settings_text
 from faro_hw.service.settings import all_settings
 
 PROJECT = Path(__file__).parents[2]

@@ -5,7 +5,7 @@ import pytest
 from serial.tools import list_ports
 
 from faro_hw.commissioning.detection import detect_devices, settings_for
-from faro_hw.commissioning.settings_text import settings_text
+from faro_hw.commissioning.settings_template import settings_text
 from faro_hw.service.settings import Settings, all_settings, load_settings
 from tests.cli.in_process import call_main
 from tests.commissioning.reference import made_files

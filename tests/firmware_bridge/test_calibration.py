@@ -1,8 +1,8 @@
 import pytest
 
-from firmware_bridge.calibration import calibration_from
-from firmware_bridge.errors import BoxError
+from faro_common.errors import InputError
 from firmware_bridge.messages import Calibrate
+from firmware_bridge.session import calibration_from
 
 
 @pytest.mark.parametrize("rest_counts", [750, 274])
@@ -20,5 +20,5 @@ def test_one_card_is_the_median_pull(rest_counts):
     ],
 )
 def test_readings_that_could_hide_a_double_are_refused(pull_counts, rest_counts, cause):
-    with pytest.raises(BoxError, match=cause):
+    with pytest.raises(InputError, match=cause):
         calibration_from(pull_counts, rest_counts)

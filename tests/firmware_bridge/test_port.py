@@ -7,9 +7,9 @@ from types import SimpleNamespace
 
 import pytest
 
+from faro_common.errors import InputError
 from firmware_bridge import discovery
 from firmware_bridge.board import ModelBoard
-from firmware_bridge.errors import BoxError
 from firmware_bridge.framing import frame
 from firmware_bridge.link import BoxLink
 from firmware_bridge.messages import Report
@@ -180,19 +180,19 @@ def test_auto_passes_over_other_devices_and_writes_nothing_to_them(plug, start, 
 
 def test_auto_does_not_open_what_is_not_a_nano(plug, start, monkeypatch):
     on_usb(monkeypatch, (plug().port, 0x1546, 0x01A8))
-    with pytest.raises(BoxError, match="No Arduino Nano is on USB"):
+    with pytest.raises(InputError, match="No Arduino Nano is on USB"):
         start("auto")
 
 
 def test_a_missing_box_is_refused_at_the_start(start, tmp_path):
-    with pytest.raises(BoxError, match=r"ttyUSB9 cannot be opened: there is no such port"):
+    with pytest.raises(InputError, match=r"ttyUSB9 cannot be opened: there is no such port"):
         start(str(tmp_path / "ttyUSB9"))
 
 
 def test_a_file_is_refused_and_left_alone(start, tmp_path):
     notes = tmp_path / "notes.txt"
     notes.write_text("keep")
-    with pytest.raises(BoxError, match="does not act as a serial port"):
+    with pytest.raises(InputError, match="does not act as a serial port"):
         start(str(notes))
     assert notes.read_text() == "keep"
 
@@ -200,18 +200,18 @@ def test_a_file_is_refused_and_left_alone(start, tmp_path):
 def test_a_box_in_use_is_refused(plug, start):
     box = plug()
     start(box.port)
-    with pytest.raises(BoxError, match="another program has it open"):
+    with pytest.raises(InputError, match="another program has it open"):
         start(box.port)
 
 
 def test_a_nano_without_the_firmware_is_refused(plug, start, monkeypatch):
     monkeypatch.setattr(discovery, "FIRST_FRAME_S", 0.3)
-    with pytest.raises(BoxError, match=r"No box answered.*faro-hw box flash"):
+    with pytest.raises(InputError, match=r"No box answered.*faro-hw box flash"):
         start(plug(instead=b"Hello, world\r\n").port)
 
 
 def test_another_protocol_is_named(plug, start):
-    with pytest.raises(BoxError, match=r"speaks protocol 2.*faro-hw box flash"):
+    with pytest.raises(InputError, match=r"speaks protocol 2.*faro-hw box flash"):
         start(plug(instead=frame(b"\x02H")).port)
 
 

@@ -12,10 +12,9 @@ import pytest
 from faro_common.cards import PACK, RANKS
 from faro_hw.game import odds
 from faro_hw.game.deal import tab, unseen_ranks
-from faro_hw.game.outcomes import call_offer, turn_outcomes
 from faro_hw.game.rules import HouseRules
 from faro_hw.game.settings import load_preset
-from faro_hw.game.settling import explain
+from faro_hw.game.settling import call_offer, explain, turn_outcomes
 from tests.support import FOSTER
 
 STANDARD, FRONTIER = HouseRules(), load_preset("frontier")

@@ -8,7 +8,7 @@ from amqtt.broker import Broker
 from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
 
-from faro_hw.mqtt.broker import MOST_UNREAD_BYTES, EmbeddedBroker
+from faro_hw.mqtt.broker import MAX_UNREAD_BYTES, EmbeddedBroker
 from tests.brokers import Listener
 from tests.mqtt.clients import ListOutbox, PublisherRig, seqs, up_to
 from tests.support import free_port, wait_for
@@ -140,7 +140,7 @@ def test_a_client_that_never_reads_is_dropped_and_holds_nobody_up(embedded):
     wait_for(lambda: stalled.loop(0.1) or subscribed)
     with Listener(embedded.url, "dropped") as table, stalled.socket():
         # The kernel's buffers fill first.
-        wait_for(lambda: table.publish("flood", bytes(MOST_UNREAD_BYTES // 2)) or table.messages)
+        wait_for(lambda: table.publish("flood", bytes(MAX_UNREAD_BYTES // 2)) or table.messages)
     assert table.messages[0].payload == b"stalled"
 
 

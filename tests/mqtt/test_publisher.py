@@ -5,12 +5,12 @@ import sqlite3
 import pytest
 
 from faro_hw.mqtt import connection
-from faro_hw.mqtt.publisher import MOST_IN_FLIGHT, Publisher
+from faro_hw.mqtt.publisher import MAX_IN_FLIGHT, Publisher
 from tests.brokers import Listener, Mosquitto
 from tests.mqtt.clients import ANYONE, ListOutbox, PublisherRig, seqs, up_to
 from tests.support import wait_for
 
-BACKLOG = 3 * MOST_IN_FLIGHT + 5
+BACKLOG = 3 * MAX_IN_FLIGHT + 5
 
 
 def leaves(listener):

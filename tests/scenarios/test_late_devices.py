@@ -9,7 +9,6 @@ from faro_hw.service import supervisor
 from faro_hw.service.app import Devices, Service
 from faro_hw.sim.dealer import PlayedCamera
 from faro_hw.sim.lamps import MockLamps
-from firmware_bridge.errors import BoxError
 from tests.firmware_bridge.pluggable import PluggableBox
 from tests.scenarios.settings import settings
 from tests.support import wait_for
@@ -50,7 +49,7 @@ def test_a_late_box_is_an_alert_until_it_answers(tmp_path):
     with PluggableBox() as box:
         box.unplug()
         with_box = settings(tmp_path, {"box.port": box.port, "box.silence_s": 60})
-        with pytest.raises(BoxError), Service(with_box):
+        with pytest.raises(InputError), Service(with_box):
             pass
         with Service(with_box, on_event=events.append, wait_for_devices=True) as service:
             assert wait_for(lambda: alerts(events)) == [("alert", "box_lost")]

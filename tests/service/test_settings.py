@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from faro_common.errors import InputError
-from faro_hw.service.settings import MOST_BYTES, Settings, load_settings
+from faro_hw.service.settings import MAX_BYTES, Settings, load_settings
 from tests.support import faro_hw
 
 CLEAN = 'table = "two"\n[camera]\nsource = 0\nstall_s = 3\n[case_keep]\nlamps = true\n'
@@ -85,7 +85,7 @@ def test_a_device_or_a_stream_is_no_path(saved, source):
         ('data = "~nobody-at-all/d"', "a user who does not exist"),
         pytest.param("table = " + "9" * 5000, "not valid TOML", id="long number"),
         pytest.param("a" + ".a" * 2000 + " = 1", "no setting called a", id="deep name"),
-        pytest.param("#" * (MOST_BYTES + 1), "over 256 KB", id="large"),
+        pytest.param("#" * (MAX_BYTES + 1), "over 256 KB", id="large"),
         pytest.param(CLEAN.encode("utf-16"), "as UTF-8", id="utf-16"),
     ],
 )

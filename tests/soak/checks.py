@@ -3,8 +3,8 @@
 Only the public events are read, and with none of the product's code.
 """
 
-MOST_GROWTH_MB = 10
-MOST_PEAK_MB = 250
+MAX_GROWTH_MB = 10
+MAX_PEAK_MB = 250
 SETTLED_AFTER_DEALS = 10
 
 
@@ -87,7 +87,7 @@ def growth_mb(memory_mb):
 
 def check_memory(memory_mb, peak_mb):
     """`memory_mb` is of one process, after each deal."""
-    if (growth := growth_mb(memory_mb)) and growth >= MOST_GROWTH_MB:
+    if (growth := growth_mb(memory_mb)) and growth >= MAX_GROWTH_MB:
         yield f"Memory grew by {growth:.1f} MB after deal {SETTLED_AFTER_DEALS}."
-    if peak_mb > MOST_PEAK_MB:
+    if peak_mb > MAX_PEAK_MB:
         yield f"Memory peaked at {peak_mb:.0f} MB."

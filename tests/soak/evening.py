@@ -21,7 +21,7 @@ from vision.synthetic.scene import Scene
 MOVES = 1 + len(PACK)
 """Lifting the old pack out, loading the new one, and 51 pulls."""
 _MOVES_TO_BEGIN = 3
-_MOST_MOVES_IN_A_FAULT = 4
+_MAX_MOVES_IN_A_FAULT = 4
 
 
 @dataclass
@@ -81,7 +81,7 @@ class Evening:
             fault = next(self._faults, None) if done in starts else None
             if fault and fault[0] == NO_SENSORS and done < _MOVES_TO_BEGIN:
                 self._faults, fault = chain([fault], self._faults), None
-            span = moves[done : done + (rng.randint(1, _MOST_MOVES_IN_A_FAULT) if fault else 1)]
+            span = moves[done : done + (rng.randint(1, _MAX_MOVES_IN_A_FAULT) if fault else 1)]
             if fault:
                 self._inject(*fault, span)
             else:
@@ -99,7 +99,7 @@ class Evening:
 
     def _starts_of_faults(self):
         """A deal's two ends get far more than their share, since most can go wrong there."""
-        step = _MOST_MOVES_IN_A_FAULT
+        step = _MAX_MOVES_IN_A_FAULT
         starts = range(self._rng.randrange(step), MOVES, step)
 
         def priority(start):

@@ -2,7 +2,7 @@
 
 from vision.capture.cameras import Frame
 
-LEAST_FPS = 12
+MIN_FPS = 12
 _OVER_S = 10.0
 
 
@@ -34,13 +34,13 @@ class FrameRate:
 
     @property
     def camera_is_slow(self) -> bool:
-        return self.camera_fps < LEAST_FPS
+        return self.camera_fps < MIN_FPS
 
     @property
     def warning(self) -> str | None:
-        if self.handled_fps >= LEAST_FPS:
+        if self.handled_fps >= MIN_FPS:
             return None
-        risk = f"At under {LEAST_FPS}, a pull can pass unseen."
+        risk = f"At under {MIN_FPS}, a pull can pass unseen."
         smaller = "set a smaller width and height under [camera]."
         if self.camera_is_slow:
             return (

@@ -16,7 +16,7 @@ _KEPT_THUMBNAILS = 24
 _DARK_LEVEL = 24
 _MOVED_LEVELS = 25
 _MARGIN_S = 0.01
-_LEAST_STILL_S = round(THRESHOLDS.briefest_face_s + _MARGIN_S, 3)
+_MIN_STILL_S = round(THRESHOLDS.briefest_face_s + _MARGIN_S, 3)
 _SHORTER_THAN_A_PULL_S = round(THRESHOLDS.quickest_pull_s - _MARGIN_S, 3)
 _LONGEST_COUNTED = 8
 """The most repeats in a row that count, so that one long freeze does not excuse the next."""
@@ -63,7 +63,7 @@ class HealthMonitor:
         health = Health(_fault_in(thumbnail), self._frozen_s(frame, last, moved=moved))
         if moved:
             still_s, step_s = frame.time_s - self._moved_s, frame.time_s - self._time_s
-            if still_s > _LEAST_STILL_S and step_s < _SHORTER_THAN_A_PULL_S:
+            if still_s > _MIN_STILL_S and step_s < _SHORTER_THAN_A_PULL_S:
                 share = (cv2.absdiff(thumbnail, last).max(axis=2) > _MOVED_LEVELS).mean()
                 health = replace(health, still_s=still_s, moved_share=float(share))
             self._moved_s = frame.time_s

@@ -22,13 +22,13 @@ from vision.errors import CameraLost, VisionError
 from vision.pictures import portrait, straighten
 from vision.settings import CameraControls, CameraSettings, Corners, kind_of_source
 
-_WHITE, _LEAST_WHITE, _MOST_WHITE = 210, 130, 240
+_WHITE, _MIN_WHITE, _MAX_WHITE = 210, 130, 240
 """Levels of the card's paper: the target, which leaves room for glare, and the limits."""
 _NEAR_ENOUGH = 12
 _SHUTTER_STEP = 1.25
 _FIXED_SETTLES_S, _AUTOMATIC_SETTLES_S = 0.6, 3.0
-_LEAST_SHARPNESS_KEPT = 0.8
-_MOST_TINT_CHANGE = 0.06
+_MIN_SHARPNESS_KEPT = 0.8
+_MAX_TINT_CHANGE = 0.06
 _FOCUS = {"usb_focus", "lens_position"}
 _WHITE_BALANCE = {"usb_white_balance_k", "awb_gains"}
 
@@ -58,9 +58,9 @@ def meter(settings: CameraSettings, card: Corners) -> CameraControls:
         choices = feed.automatic_choices()
     fixed = _try(exposed.with_controls(choices), card, _AUTOMATIC_SETTLES_S / 2)
     keep: set[str] = set()
-    if fixed.sharpness >= _LEAST_SHARPNESS_KEPT * automatic.sharpness:
+    if fixed.sharpness >= _MIN_SHARPNESS_KEPT * automatic.sharpness:
         keep |= _FOCUS
-    if np.abs(np.subtract(fixed.tint, automatic.tint)).sum() <= _MOST_TINT_CHANGE:
+    if np.abs(np.subtract(fixed.tint, automatic.tint)).sum() <= _MAX_TINT_CHANGE:
         keep |= _WHITE_BALANCE
     found = exposure.fixed() | {n: v for n, v in choices.fixed().items() if n in keep}
     found = {name: value for name, value in found.items() if getattr(settings, name) is None}
@@ -86,10 +86,10 @@ def _find_exposure(settings: CameraSettings, card: Corners) -> CameraControls:
         if abs(white - _WHITE) <= _NEAR_ENOUGH:
             break
         low, high = (middle + 1, high) if white < _WHITE else (low, middle - 1)
-    usable = [step for step, white in whites.items() if _LEAST_WHITE <= white <= _MOST_WHITE]
+    usable = [step for step, white in whites.items() if _MIN_WHITE <= white <= _MAX_WHITE]
     if usable:
         return steps[min(usable, key=lambda step: abs(whites[step] - _WHITE))]
-    if max(whites.values()) < _LEAST_WHITE:
+    if max(whites.values()) < _MIN_WHITE:
         raise VisionError("The card is too dark at every exposure. Add light, and meter again.")
     raise VisionError(
         "No exposure shows the card well without burning it out. Dim the lamp, or move it so "

@@ -10,7 +10,7 @@ import PIL.ImageOps
 from vision.errors import VisionError
 from vision.pictures import Image
 
-MOST_MEGAPIXELS = 64
+MAX_MEGAPIXELS = 64
 _WORKING_SIDE_PX = 1280
 
 
@@ -18,13 +18,13 @@ def load_picture(path: Path) -> Image:
     """A picture file as BGR, upright as its camera meant, and no larger than reading needs."""
     try:
         with _open(path) as file:
-            if file.width * file.height > MOST_MEGAPIXELS * 10**6:
+            if file.width * file.height > MAX_MEGAPIXELS * 10**6:
                 raise PIL.Image.DecompressionBombError
             file.thumbnail((_WORKING_SIDE_PX, _WORKING_SIDE_PX))
             picture = PIL.ImageOps.exif_transpose(file)
     except PIL.Image.DecompressionBombError:
         raise VisionError(
-            f"The picture {path} has over {MOST_MEGAPIXELS} megapixels. Scale it down."
+            f"The picture {path} has over {MAX_MEGAPIXELS} megapixels. Scale it down."
         ) from None
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
         cause = getattr(error, "strerror", None) or "it is damaged, or is not a picture"

@@ -18,8 +18,8 @@ from vision.pictures import Image
 _USUAL_FPS = 30
 _REORDER_FRAMES = 16
 """The most that H.264 holds back, so damage shows in the times up to this many frames later."""
-_MOST_FAILURES_IN_A_ROW = 20_000
-_LEAST_SHORTFALL_S = 0.25
+_MAX_FAILURES_IN_A_ROW = 20_000
+_MIN_SHORTFALL_S = 0.25
 
 _logger = logging.getLogger(__name__)
 
@@ -48,7 +48,7 @@ def decode(path: Path) -> Generator[tuple[Image, int, float], None, None]:
             index += max(1, round((time_s - last_s) / period_s)) if near_damage else 1
             last_s, in_damage = time_s, near_damage
             yield image, index, on_grid(time_s)
-        if index > 0 and (promised - 1) * period_s - last_s > _LEAST_SHORTFALL_S:
+        if index > 0 and (promised - 1) * period_s - last_s > _MIN_SHORTFALL_S:
             _logger.warning(
                 "%s ends at %.1f s (frame %d), though it says that it lasts %.1f s. "
                 "It may be cut short, or unreadable from there on.",
@@ -78,7 +78,7 @@ def _pictures(capture: cv2.VideoCapture, promised: int) -> Iterator[_Decoded]:
     """OpenCV reports a bad frame as it does the end, so it is asked for every frame promised."""
     decoded = failures = sound_from = 0
     smeared = False
-    while failures < min(max(promised - decoded, _REORDER_FRAMES), _MOST_FAILURES_IN_A_ROW):
+    while failures < min(max(promised - decoded, _REORDER_FRAMES), _MAX_FAILURES_IN_A_ROW):
         found, image = capture.read()
         if not found:
             failures, smeared = failures + 1, decoded > 0

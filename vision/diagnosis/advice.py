@@ -24,15 +24,15 @@ _FLICKER = (
     "or an exposure of 10 ms on 50 Hz mains and 8.33 ms on 60 Hz."
 )
 
-_LEAST_WIDTH_PX = 70
+_MIN_WIDTH_PX = 70
 _DARK_PAPER = 60
 _WHITE = 250
-_MOST_HIDDEN = 0.15
-_MOST_EDGE_SPREAD = 0.034
+_MAX_HIDDEN = 0.15
+_MAX_EDGE_SPREAD = 0.034
 """How wide the edge of a pip may be, as a share of the window's width."""
-_WHOLE_PX, _LEAST_CONTRAST, _BLURRED_EDGE_PX = (320, 240), 80, (9, 25)
+_WHOLE_PX, _MIN_CONTRAST, _BLURRED_EDGE_PX = (320, 240), 80, (9, 25)
 """An edge wider than the upper limit is uneven light, not blur."""
-_MOST_FLICKER = 0.008
+_MAX_FLICKER = 0.008
 """The usual swing of a row's level, as a share of that level."""
 
 
@@ -44,14 +44,14 @@ def advise(
     reader: Reader,
 ) -> list[str]:
     """What to put right, the most important first."""
-    flicker = [_FLICKER] if _flicker(thumbnails) > _MOST_FLICKER else []
+    flicker = [_FLICKER] if _flicker(thumbnails) > _MAX_FLICKER else []
     dark = [DARK] if np.percentile(image[::4, ::4], 99.5) < _DARK_PAPER / 2 else []
     if window is None:
         return [*dark, why_unfound(image), *flicker]
     advice = [*_on_aim(image, window), *flicker]
     if seen.state is State.EMPTY:
         return [*dark, *advice, "No card shows. Put one in to check the picture."]
-    if seen.state is not State.UNSEEN and (seen.quad is None or seen.occlusion > _MOST_HIDDEN):
+    if seen.state is not State.UNSEEN and (seen.quad is None or seen.occlusion > _MAX_HIDDEN):
         return [*dark, *advice]
     face = straighten(image, window)
     mirrored = (
@@ -65,7 +65,7 @@ def why_unfound(image: Image) -> str:
     grey = cv2.cvtColor(shrink(image, _WHOLE_PX), cv2.COLOR_BGR2GRAY)
     contrast, spread_px = _contrast_and_edge_width(grey)
     least_px, most_px = _BLURRED_EDGE_PX
-    return _BLURRED if contrast > _LEAST_CONTRAST and least_px < spread_px < most_px else _NO_PACK
+    return _BLURRED if contrast > _MIN_CONTRAST and least_px < spread_px < most_px else _NO_PACK
 
 
 def reads_either_way_round(face: Image, reader: Reader) -> bool:
@@ -76,7 +76,7 @@ def why_unreadable(face: Image, window: Quad, reader: Reader) -> str | None:
     """What is wrong with the camera, if that may be why this face was refused."""
     if _reads_mirrored(face, reader):
         return MIRRORED
-    if _width_px(window) < _LEAST_WIDTH_PX:
+    if _width_px(window) < _MIN_WIDTH_PX:
         return _SMALL
     return DARK if DARK in _on_light(face) else next(iter(_on_focus(face, window)), None)
 
@@ -114,7 +114,7 @@ def _on_aim(image: Image, window: Quad) -> list[str]:
     room = 0.05 * top
     if window.min() < room or (window > np.array(image.shape[1::-1]) - room).any():
         advice.append("The window reaches the picture's edge. Move the camera back, or aim it.")
-    if _width_px(window) < _LEAST_WIDTH_PX:
+    if _width_px(window) < _MIN_WIDTH_PX:
         advice.append(_SMALL)
     if max(top / bottom, bottom / top, left / right, right / left) > 1.4:
         advice.append("The camera looks at the card from the side. Bring it more nearly overhead.")
@@ -137,7 +137,7 @@ def _on_light(face: Image) -> list[str]:
 def _on_focus(face: Image, window: Quad) -> list[str]:
     spread = _contrast_and_edge_width(face[8:-8, 8:-8, 1], white=90)[1] / face.shape[1]
     # In a small picture, the sharpest edge is still two or three pixels wide.
-    return [_BLURRED] if spread > max(_MOST_EDGE_SPREAD, 4 / _width_px(window)) else []
+    return [_BLURRED] if spread > max(_MAX_EDGE_SPREAD, 4 / _width_px(window)) else []
 
 
 def _contrast_and_edge_width(grey: Image, white: float = 99.7) -> tuple[float, float]:

@@ -9,8 +9,8 @@ from faro_common.cards import card_named
 from faro_common.text_table import TextTable
 from vision.errors import VisionError
 
-MOST_PICTURES = 20_000
-_MOST_BYTES = 2_000_000
+MAX_PICTURES = 20_000
+_MAX_BYTES = 2_000_000
 _COLUMNS = ("file", "card")
 _PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png", ".heic", ".heif", ".bmp", ".webp", ".tif", ".tiff")
 _NOT_A_CARD = ("none", "joker", "back", "empty")
@@ -36,8 +36,8 @@ def read_labels(folder: Path) -> list[Labelled]:
             f"{listing or folder} names no picture of a card. Give a folder with a labels.csv of "
             "file,card rows, or with pictures named like TH.jpg or ten_of_hearts.png."
         )
-    if len(labelled) > MOST_PICTURES:
-        raise VisionError(f"{folder} has over {MOST_PICTURES} pictures. Split it into parts.")
+    if len(labelled) > MAX_PICTURES:
+        raise VisionError(f"{folder} has over {MAX_PICTURES} pictures. Split it into parts.")
     return labelled
 
 
@@ -55,7 +55,7 @@ def _named_by_card(files: list[Path]) -> list[Labelled]:
 def _listed_in(listing: Path, files: list[Path]) -> list[Labelled]:
     by_name = {_folded(path.name): path for path in files}
     labelled: dict[Path, Labelled] = {}
-    table = TextTable(listing, _COLUMNS, max_bytes=_MOST_BYTES)
+    table = TextTable(listing, _COLUMNS, max_bytes=_MAX_BYTES)
     for place, cells in table.rows():
         if table.is_header(cells):
             continue

@@ -16,7 +16,7 @@ from vision.settings import CameraSettings, Corners
 from vision.sightings import Sighting, Transition
 
 _STILL_S = 0.15
-_MOST_FACES = 120
+_MAX_FACES = 120
 _SLID = (Transition.PULLED, Transition.PUSHED_BACK, Transition.INTERRUPTED)
 _SAME_FACE = (Transition.UNMOVED, Transition.PUSHED_BACK, Transition.RETURNED, Transition.DOUBTED)
 
@@ -106,8 +106,8 @@ class Enroller:
         self._emptied = sighting.shows == "empty" and self.done > 0
         if sighting.shows == "empty":
             return
-        if self.done >= _MOST_FACES:
-            raise VisionError(f"Over {_MOST_FACES} faces have shown. Enroll one pack at a time.")
+        if self.done >= _MAX_FACES:
+            raise VisionError(f"Over {_MAX_FACES} faces have shown. Enroll one pack at a time.")
         self._add(sighting.picture)
 
     def _add(self, picture: bytes) -> None:

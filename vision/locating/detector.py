@@ -23,8 +23,8 @@ SQUARE = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]], np.float32)
 _AREA_PX = 224 * 168
 _STEPS = (1.0, 0.42, 0.19)
 _GUTTER_PX = 8
-_LEAST_SCORE = 0.2
-_MOST_FOUND = 12
+_MIN_SCORE = 0.2
+_MAX_FOUND = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +71,7 @@ class Detector:
         logits = maps[:2].max(axis=0)
         peaks = logits >= cv2.dilate(logits, np.ones((3, 3), np.uint8))
         found = []
-        for row, column in np.argwhere(peaks & (logits > math.log(_LEAST_SCORE / 0.8))):
+        for row, column in np.argwhere(peaks & (logits > math.log(_MIN_SCORE / 0.8))):
             cell = maps[:, row, column]
             centre = (np.array([column, row]) + CELL_MIDDLE + cell[2:4]) * STRIDE_PX
             for origin, size in levels:
@@ -84,7 +84,7 @@ class Detector:
         for one in sorted(found, key=lambda one: -one.score):
             if not any(same_place(one.quad, other.quad) for other in kept):
                 kept.append(one)
-        return kept[:_MOST_FOUND]
+        return kept[:_MAX_FOUND]
 
 
 def same_place(quad: Quad, other: Quad) -> bool:

@@ -5,7 +5,7 @@ import numpy as np
 
 from vision.pictures import Image, Quad, side_lengths
 
-_LEAST_EDGE_LEVELS = 4.0
+_MIN_EDGE_LEVELS = 4.0
 
 # Each side is probed at stations along it, clear of a card's round corners, and at steps across.
 _STATIONS = np.linspace(0.08, 0.92, 28, dtype=np.float32)
@@ -44,7 +44,7 @@ def fit_to_edges(image: Image, quad: Quad) -> Quad:
     cells = np.clip(best[..., None] + np.arange(-1, 2), 0, 2 * _REACH)
     near = np.maximum(np.take_along_axis(edges, cells, axis=2), 0)
     grain = np.sort(np.abs(edges), axis=2)[..., 4].mean(axis=1, keepdims=True)
-    shows = near.max(axis=2) > np.maximum(_LEAST_EDGE_LEVELS, 3 * grain)
+    shows = near.max(axis=2) > np.maximum(_MIN_EDGE_LEVELS, 3 * grain)
     offsets = (near**2 * (cells - _REACH)).sum(axis=2) / ((near**2).sum(axis=2) + 1e-6)
 
     lines = []

@@ -22,7 +22,7 @@ STATE, SLIDE, BOXED, SIDEWAYS, OFFSETS, MASKS = slice(0, 5), 5, 6, 7, slice(8, 1
 """Indices into the network's output. The masks are of occluders, cards, and a sliding card."""
 
 _ACROSS = np.linspace(-1, 1, MASK_SHAPE[2])
-_MOST_REFINEMENTS = 4
+_MAX_REFINEMENTS = 4
 _CONVERGED = 0.025
 
 
@@ -97,7 +97,7 @@ class Inspector:
     def refine(self, image: Image, quad: Quad) -> Inspection:
         """Inspects again at the corners that each inspection gives, until they converge."""
         turned = False
-        for _ in range(_MOST_REFINEMENTS):
+        for _ in range(_MAX_REFINEMENTS):
             found = self.inspect(crop_of(image, quad), quad)
             if found.has_corners and found.sideways and not turned:
                 quad, turned = quarter_turned(found.quad), True

@@ -24,8 +24,8 @@ from vision.pictures import (
 from vision.recognition.reader import EnrolledReader, Reader
 from vision.sightings import UNREAD, Reading
 
-_LEAST_SIDE_PX = 16
-_MOST_FACES = 4
+_MIN_SIDE_PX = 16
+_MAX_FACES = 4
 _CROPPED_ERROR = 0.06
 
 
@@ -117,9 +117,9 @@ def _inspections(image: Image) -> list[Inspection]:
     for zoom in (1, 2):
         found = [one for one in locator.detector.detect(image, zoom) if one.has_face]
         # Parts of a large card can outscore the whole of it.
-        largest = sorted(found[_MOST_FACES:], key=lambda one: area_of(one.quad))[-1:]
+        largest = sorted(found[_MAX_FACES:], key=lambda one: area_of(one.quad))[-1:]
         inspections = list[Inspection]()
-        for each in (*found[:_MOST_FACES], *largest):
+        for each in (*found[:_MAX_FACES], *largest):
             if not any(_is_part_of(each.quad, other) for other in inspections):
                 one = locator.inspector.refine(image, each.quad)
                 inspections.append(locator.card_around(image, one) or one)
@@ -129,7 +129,7 @@ def _inspections(image: Image) -> list[Inspection]:
 
 
 def _cards_in(image: Image) -> Iterator[Quad]:
-    if min(image.shape[:2]) < _LEAST_SIDE_PX:
+    if min(image.shape[:2]) < _MIN_SIDE_PX:
         return
     whole, quads = _whole(image), list[Quad]()
     cropped = _locator().inspector.inspect(crop_of(image, whole), whole)

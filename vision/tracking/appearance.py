@@ -19,8 +19,8 @@ _AROUND = np.pad(
     np.zeros(np.floor_divide(WINDOW_PX[::-1], 8), bool), MARGIN_PX // 8, constant_values=True
 )
 _FLOOR = 0.25
-_LEAST_INK = 0.3
-_LEAST_SHARED = 0.25
+_MIN_INK = 0.3
+_MIN_SHARED = 0.25
 _SLID_CORRELATION = 0.85
 _OTHER_TONE = 0.4
 _NEARLY_WHITE = 170
@@ -137,7 +137,7 @@ class Appearance:
         known = cv2.dilate(floor._ink[..., 0], np.ones(_PIP_PX, np.uint8))
         return self._shows_a_pip(self._ink[..., 0] - known)
 
-    def residual(self, other: "Appearance", least: float = _LEAST_SHARED) -> Residual | None:
+    def residual(self, other: "Appearance", least: float = _MIN_SHARED) -> Residual | None:
         """How much the two differ. None if they share less than `least`, or too little ink."""
         in_place = self._residual_at(other, _RIM_PX, _RIM_PX, least)
         if in_place is None or in_place.unchanged:
@@ -152,7 +152,7 @@ class Appearance:
         visible = cv2.merge([visible * other._visible[under]] * 2)
         mine, theirs = mine * visible, other._ink[under] * visible
         my_power, their_power = (cv2.norm(ink, cv2.NORM_L2SQR) for ink in (mine, theirs))
-        if cv2.mean(visible)[0] < least or max(my_power, their_power) < _LEAST_INK:
+        if cv2.mean(visible)[0] < least or max(my_power, their_power) < _MIN_INK:
             return None
         mine *= min(2.0, max(0.5, (their_power / (my_power + 1e-6)) ** 0.5))
         apart = _by_pips((mine - theirs) ** 2)
@@ -193,7 +193,7 @@ def _best_slid_correlation(
     my_power = summed(mine * mine, one) - my_sum**2 / count
     their_power = summed(one, theirs * theirs) - their_sum**2 / count
     correlation = shared / np.sqrt(np.maximum(my_power * their_power, 1e-9))
-    correlation[np.minimum(my_power, their_power) < 2 * _LEAST_INK] = 0
+    correlation[np.minimum(my_power, their_power) < 2 * _MIN_INK] = 0
     correlation[:, reach - _RIM_PX : reach + _RIM_PX + 1] = 0
     return float(correlation.max())
 

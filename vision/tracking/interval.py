@@ -14,7 +14,7 @@ from vision.locating.inspector import State
 from vision.thresholds import SLACK_S, THRESHOLDS
 from vision.tracking.appearance import Appearance
 
-_MOST_SPANS, _MOST_VIEWS = 600, 60
+_MAX_SPANS, _MAX_VIEWS = 600, 60
 
 
 class IntervalKind(Enum):
@@ -77,7 +77,7 @@ class Interval:
         last = self.spans[-1] if self.spans else None
         if span.slide is not None and self.first_slide is None:
             self.first_slide = span.view
-        if len(self.spans) >= _MOST_VIEWS:
+        if len(self.spans) >= _MAX_VIEWS:
             span.view = None
         alike = last and (last.state, last.run) == (span.state, span.run)
         if alike and last and span.run is None:
@@ -89,8 +89,8 @@ class Interval:
         self.spans.append(span)
         if span.side and span.side == -self.exit_side:
             self._note_crossing()
-        if len(self.spans) > _MOST_SPANS:
-            del self.spans[: _MOST_SPANS // 2]
+        if len(self.spans) > _MAX_SPANS:
+            del self.spans[: _MAX_SPANS // 2]
             self._overflowed = True
 
     def _note_crossing(self) -> None:

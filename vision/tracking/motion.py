@@ -9,8 +9,8 @@ from vision.pictures import Image, Quad, sampling_of
 from vision.thresholds import THRESHOLDS
 
 _SAMPLE_PX = (40, 56)
-_LEAST_MOTION_LEVELS = 7
-_MOST_GAIN = 1.3
+_MIN_MOTION_LEVELS = 7
+_MAX_GAIN = 1.3
 _PIP_PX = (5, 5)
 _INSIDE = (slice(2, -2),) * 2
 """The window's own edges never move, so they are no evidence."""
@@ -25,19 +25,19 @@ class MotionDetector:
         self._first = self._latest = self._sample(image)
         self._level = cv2.norm(self._first, cv2.NORM_L1) + 1
         white = cv2.norm(self._first, cv2.NORM_INF)
-        self._least = max(THRESHOLDS.motion * white, _LEAST_MOTION_LEVELS)
+        self._least = max(THRESHOLDS.motion * white, _MIN_MOTION_LEVELS)
 
     def has_changed(self, image: Image, tolerance: float) -> bool:
         """Whether the place has changed by more than a change of exposure explains."""
         sample = self._sample(image)
         gain = self._level / (cv2.norm(sample, cv2.NORM_L1) + 1)
-        self._latest = cv2.convertScaleAbs(sample, alpha=min(_MOST_GAIN, max(1 / _MOST_GAIN, gain)))
+        self._latest = cv2.convertScaleAbs(sample, alpha=min(_MAX_GAIN, max(1 / _MAX_GAIN, gain)))
         return cv2.norm(self._latest, self._first, cv2.NORM_INF) > tolerance * self._least
 
     def ink_is_in_place(self) -> bool:
         """Whether the ink in the last picture compared is unmoved, as under a finger or shadow."""
         first, shown, power = self._first_ink
-        if power < _LEAST_MOTION_LEVELS**2 * first.size / 4:
+        if power < _MIN_MOTION_LEVELS**2 * first.size / 4:
             return False
         difference = cv2.norm(_ink_of(self._latest), first, cv2.NORM_L2SQR, shown)
         return difference < THRESHOLDS.ink_moved * power

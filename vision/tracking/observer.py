@@ -14,7 +14,7 @@ from vision.thresholds import THRESHOLDS
 from vision.tracking.appearance import Appearance
 from vision.tracking.motion import MotionDetector
 
-_LEAST_VACATED_CELLS = 6
+_MIN_VACATED_CELLS = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -230,7 +230,7 @@ def is_vacated(found: Inspection, crop: Image, home: Quad, quad: Quad, moved: Im
     in_cells = cv2.perspectiveTransform(quad[None], np.linalg.inv(sampling_of(home, size)))
     in_sight = (found.occluded < 0.25).astype(np.uint8)
     left = cv2.fillConvexPoly(in_sight, np.rint(in_cells).astype(np.int32), [0]) > 0
-    if left.sum() < _LEAST_VACATED_CELLS or found.cards[left].mean() > 0.5:
+    if left.sum() < _MIN_VACATED_CELLS or found.cards[left].mean() > 0.5:
         return False
     # The network can overlook one white card under another, which colour tells from most tables.
     if not Appearance(moved, found.occluded).stands_out:

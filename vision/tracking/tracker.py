@@ -29,7 +29,7 @@ from vision.tracking.transitions import TransitionClassifier
 
 Events = list[MotionStarted | Sighting]
 
-_MOST_KEPT = 300
+_MAX_KEPT = 300
 
 
 class Tracker:
@@ -56,7 +56,7 @@ class Tracker:
         self.is_settled = False
         self._run: Run | None = None
         self._numbers = count(1)
-        self._unsettled: deque[Run] = deque(maxlen=_MOST_KEPT)
+        self._unsettled: deque[Run] = deque(maxlen=_MAX_KEPT)
         self._last_identity: Identity | None = None
         self._gone_unread: Run | None = None
         self.time_s, self._period_s = since_s, 0.0

@@ -17,7 +17,7 @@ from faro_hw.audit.stats.significance import expected_neighbours
 from faro_hw.audit.stats.tallies import ARRANGEMENTS, Tallies
 
 _COLOURS = ("#0072b2", "#e69f00")  # Told apart with any kind of colour blindness.
-_MOST_OPERATORS = 8
+_MAX_OPERATORS = 8
 _PAGE_WIDTH, _PAGE_HEIGHT = 1200, 1100
 _WIDTH, _HEIGHT = 490, 218
 """Of one plot inside its axes, whose origin is the top left corner."""
@@ -78,7 +78,7 @@ def _plots(tallies: Tallies) -> dict[str, _Shapes]:
     # By badge, since the font may lack the letters of a name.
     badges = {
         name.rpartition("(")[2].rstrip(")"): (theirs.corrections, theirs.undos)
-        for name, theirs in ranked[:_MOST_OPERATORS]
+        for name, theirs in ranked[:_MAX_OPERATORS]
     }
     return {
         "Doublets in a deal": _bars(doublets, ("seen", "expected"), "deals", "doublets"),

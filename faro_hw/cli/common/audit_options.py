@@ -10,11 +10,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from faro_common.errors import InputError
-from faro_hw.audit.log.segment import Progress
 from faro_hw.cli.common.table_options import data_folder
 
 if TYPE_CHECKING:
-    from faro_hw.audit.log.segment import Segment
+    from faro_hw.audit.log.segment import Progress, Segment
     from faro_hw.audit.verify.result import Verification
 
 Data = Annotated[
@@ -81,7 +80,7 @@ def require_elsewhere(out: Path, source: Path) -> None:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Progress]:
+def progress_bar() -> Iterator["Progress"]:
     """With no terminal to draw on, long work prints a line for each tenth."""
     from rich.console import Console
     from rich.progress import Progress as Bar

@@ -66,7 +66,7 @@ def addresses(service: Service) -> str:
     return (
         f"Display  {service.web_url}/\n"
         f"Console  {service.web_url}/console\n"
-        f"MQTT     {service.broker_url}, topics {topic(service.table.name, 'event')} and beside it"
+        f"MQTT     {service.broker_url}, events on {topic(service.table.name, 'event')}"
     )
 
 

@@ -13,7 +13,6 @@ from faro_hw.commissioning.doctor.machine import check_broker, check_clock, chec
 from faro_hw.commissioning.doctor.wiring import check_box, check_buttons, check_lamps
 from faro_hw.service.app import Devices
 from faro_hw.service.settings import Settings
-from vision.errors import VisionError
 
 _IN_USE = Finding("skipped", "The running table is using it. Stop the table to check this.")
 
@@ -46,7 +45,7 @@ def run_checks(
 def _run_check(check: Callable[[], Finding]) -> Finding:
     try:
         return check()
-    except (InputError, VisionError) as refusal:
+    except InputError as refusal:
         return Finding("FAILED", str(refusal))
 
 

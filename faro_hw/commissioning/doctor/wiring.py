@@ -19,7 +19,7 @@ from firmware_bridge.settings import BoxSettings
 PRESS_WITHIN_S = 15.0
 _LISTEN_S = 1.0
 # The first frame is often joined part way through.
-_MOST_DAMAGED_FRAMES = 1
+_MAX_DAMAGED_FRAMES = 1
 
 
 def check_box(settings: BoxSettings) -> Finding:
@@ -31,7 +31,7 @@ def check_box(settings: BoxSettings) -> Finding:
         heartbeat = port.heartbeat
     finally:
         port.stop()
-    if heartbeat is None or port.damaged_frames > _MOST_DAMAGED_FRAMES:
+    if heartbeat is None or port.damaged_frames > _MAX_DAMAGED_FRAMES:
         cause = f"{port.damaged_frames} frames came damaged" if heartbeat else "It fell silent"
         return Finding("FAILED", f"{cause}. Try a shorter USB cable, away from the lamps' wires.")
     if faults := _faults_of(heartbeat):

@@ -17,12 +17,12 @@ from faro_common.errors import InputError
 SIGNATURE = b"faro-hw recording\n"
 VERSION = 1
 FILE_HEADER = SIGNATURE + bytes([VERSION])
-MOST_BYTES = 2_000_000_000
+MAX_BYTES = 2_000_000_000
 FRAME_HEADER = struct.Struct("<Q?")
 """The frame's index, and whether it was frozen."""
 
 _CHUNK_HEADER = struct.Struct("<BdII")
-_MOST_PAYLOAD_BYTES = 40 * 2**20
+_MAX_PAYLOAD_BYTES = 40 * 2**20
 
 
 class Kind(IntEnum):
@@ -66,9 +66,7 @@ def read_chunks(path: Path) -> Iterator[Chunk]:
                 if len(header) < _CHUNK_HEADER.size:
                     raise Truncated(f"{place} is cut short.")
                 kind, time_s, length, crc = _CHUNK_HEADER.unpack(header)
-                is_valid = (
-                    kind in list(Kind) and length <= _MOST_PAYLOAD_BYTES and abs(time_s) < 1e7
-                )
+                is_valid = kind in list(Kind) and length <= _MAX_PAYLOAD_BYTES and abs(time_s) < 1e7
                 payload = file.read(length) if is_valid else b""
                 if is_valid and len(payload) < length:
                     raise Truncated(f"{place} is cut short.")

@@ -27,7 +27,7 @@ from faro_hw.commissioning.recording.file_format import (
 )
 from faro_hw.commissioning.recording.recorder import affects_events, decoded
 from faro_hw.service.app import Devices
-from faro_hw.service.settings import Settings, load_settings
+from faro_hw.service.settings import FREE_PORTS, Settings, load_settings
 from firmware_bridge.link import BoxLink
 from firmware_bridge.port import BoxPort
 from firmware_bridge.settings import BoxSettings
@@ -39,7 +39,6 @@ from vision.pictures import Image
 from vision.settings import CameraSettings
 
 _PARTS = ("camera.source", "box.port")
-_FREE_PORTS = {"mqtt.embedded_port": 0, "web.http": "127.0.0.1:0"}
 
 _logger = logging.getLogger(__name__)
 
@@ -58,7 +57,7 @@ def replay(
     recorded = json.loads(first[0].payload)
     values = {name: recorded[name] for name in recorded if affects_events(name) or name in _PARTS}
     with TemporaryDirectory(prefix="faro-replay-") as scratch:
-        values |= _FREE_PORTS | {"data": Path(scratch, "data")}
+        values |= FREE_PORTS | {"data": Path(scratch, "data")}
         if first[1].payload:
             values["deck"] = deck_file = Path(scratch, "recorded.deck")
             deck_file.write_bytes(first[1].payload)

@@ -19,7 +19,7 @@ from faro_hw.audit.log.writer import LOW_SPACE_BYTES
 from faro_hw.commissioning.recording.file_format import (
     FILE_HEADER,
     FRAME_HEADER,
-    MOST_BYTES,
+    MAX_BYTES,
     Chunk,
     Kind,
 )
@@ -36,8 +36,8 @@ from vision.errors import CameraLost
 from vision.pictures import Image, to_jpeg
 
 _QUALITY = 90
-_MOST_UNWRITTEN = 600
-_LEAST_ROOM_BYTES = 10_000_000
+_MAX_UNWRITTEN = 600
+_MIN_ROOM_BYTES = 10_000_000
 
 _logger = logging.getLogger(__name__)
 
@@ -59,7 +59,7 @@ class Recorder(Worker):
     """Records inside a `with`, from a Service that is given `devices`."""
 
     def __init__(
-        self, path: Path, settings: Settings, devices: Devices, most_bytes: int = MOST_BYTES
+        self, path: Path, settings: Settings, devices: Devices, max_bytes: int = MAX_BYTES
     ) -> None:
         if not (settings.camera.source or settings.box.port):
             raise InputError("There is nothing to record. Give --camera, --box or --config.")
@@ -67,7 +67,7 @@ class Recorder(Worker):
         self.devices = replace(devices, open_camera=self._open_camera, open_box=self._open_box)
         self.written_bytes = 0
         self.is_recording = True
-        self._path, self._real, self._most_bytes = path, devices, most_bytes
+        self._path, self._real, self._max_bytes = path, devices, max_bytes
         self._started_s = on_grid(time.monotonic())
         self._is_empty = True
         self._unwritten: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
@@ -76,14 +76,14 @@ class Recorder(Worker):
     def __enter__(self) -> Self:
         try:
             room_bytes = shutil.disk_usage(self._path.parent).free - LOW_SPACE_BYTES
-            if room_bytes < _LEAST_ROOM_BYTES:
+            if room_bytes < _MIN_ROOM_BYTES:
                 raise InputError(f"{self._path}: that disk is nearly full. Choose another.")
             self._file = self._path.open("xb")
         except OSError as error:
             raise InputError(
                 f"{self._path}: cannot be written ({error.strerror}). Give another --out."
             ) from error
-        self._most_bytes = min(self._most_bytes, room_bytes)
+        self._max_bytes = min(self._max_bytes, room_bytes)
         self.start()
         return self
 
@@ -93,7 +93,7 @@ class Recorder(Worker):
             self._path.unlink()
 
     def add(self, kind: Kind, time_s: float, payload: bytes = b"") -> None:
-        if self._unwritten.qsize() > _MOST_UNWRITTEN:
+        if self._unwritten.qsize() > _MAX_UNWRITTEN:
             self._give_up("the disk cannot keep up")
         if self.is_recording:
             self._is_empty &= kind == Kind.BOX_OPENED
@@ -106,8 +106,8 @@ class Recorder(Worker):
         try:
             with self._file:
                 for data in iter(self._unwritten.get, None):
-                    if self.written_bytes + len(data) > self._most_bytes:
-                        self._give_up(f"it has reached {self._most_bytes / 1e6:.0f} MB")
+                    if self.written_bytes + len(data) > self._max_bytes:
+                        self._give_up(f"it has reached {self._max_bytes / 1e6:.0f} MB")
                         return
                     self.written_bytes += self._file.write(data)
                     self._file.flush()

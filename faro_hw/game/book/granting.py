@@ -11,7 +11,7 @@ from functools import reduce
 
 from faro_common.cards import Card
 from faro_common.errors import InputError
-from faro_common.text import normalized_name
+from faro_common.names import normalized_name
 from faro_hw.game.bets import Bet, parse_bet
 from faro_hw.game.book.entries import (
     BetChanged,

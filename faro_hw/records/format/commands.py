@@ -5,9 +5,10 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field
 
 from faro_common.cards import parse_card
+from faro_common.models import Frozen
 from faro_hw.game.book.requests import Request
 from faro_hw.game.deal import PACK_SIZE
-from faro_hw.records.format.values import Frozen, Mode, Operator, Reason, Remedy
+from faro_hw.records.format.values import Mode, Operator, Reason, Remedy
 
 TypedCard = Annotated[str, Field(max_length=8), AfterValidator(parse_card)]
 Position = Annotated[int, Field(ge=1, le=PACK_SIZE)]

@@ -4,9 +4,9 @@ from typing import Any, Literal
 
 from pydantic_core import from_json
 
+from faro_common.models import Frozen
 from faro_hw.records.format import version_1
 from faro_hw.records.format.facts import Record
-from faro_hw.records.format.values import Frozen
 
 FORMAT_VERSION: Literal[2] = 2
 

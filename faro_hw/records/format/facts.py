@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from faro_common.cards import RANKS, Card, Rank
+from faro_common.models import Frozen
 from faro_hw.game.book.entries import BookedBet, BookEntry, Player
 from faro_hw.game.book.state import Book
 from faro_hw.game.deal import Outcome, Role
@@ -14,7 +15,6 @@ from faro_hw.records.format.values import (
     Alert,
     AlertCode,
     BoxReport,
-    Frozen,
     Mode,
     Observation,
     Operator,

@@ -6,9 +6,10 @@ nothing outside one run of the service.
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from faro_common.cards import Card
+from faro_common.models import Frozen
 from faro_hw.game.rules import HouseRules
 
 Part = Literal["camera", "box", "broker"]
@@ -42,10 +43,6 @@ Reason = Literal[
     "other",
 ]
 Remedy = Literal["name_card", "no_card", "pushed_back", "earlier_wrong", "missed_cards", "carry_on"]
-
-
-class Frozen(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
 
 
 class Operator(Frozen):

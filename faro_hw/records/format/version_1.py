@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
+from faro_common.models import Frozen
 from faro_hw.game.book.state import Book
 from faro_hw.records.format import facts
-from faro_hw.records.format.values import Frozen, Operator
+from faro_hw.records.format.values import Operator
 
 OLD_TYPE_NAMES = {"box_report": "felt", "motion_seen": "face_stirred"}
 _NEW_TYPE_NAMES = {old: new for new, old in OLD_TYPE_NAMES.items()}

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Literal
 
 from faro_common.json_file import JsonFile
-from faro_hw.records.format.values import Frozen
+from faro_common.models import Frozen
 from vision.settings import CameraControls, CameraSettings
 
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Literal
 
 from faro_common.errors import InputError
 from faro_common.json_file import JsonFile
-from faro_common.text import checked_name, name_key
-from faro_hw.records.format.values import Frozen
+from faro_common.models import Frozen
+from faro_common.names import checked_name, name_key
 from vision.settings import Corners
 
 if TYPE_CHECKING:

@@ -18,11 +18,10 @@ from starlette.routing import Mount, Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from faro_common.errors import InputError
-from faro_hw.records.format.values import Frozen
+from faro_common.models import Frozen
 from faro_hw.web.auth.operators import Account
 from faro_hw.web.auth.sessions import SESSION_S, Sessions
 from faro_hw.web.server import with_headers
-from vision.errors import VisionError
 
 Body = TypeVar("Body", bound=BaseModel)
 ShortText = Annotated[str, Field(max_length=200)]
@@ -47,7 +46,7 @@ class Guard:
         routes = [*public, signed_in]
         app = Starlette(
             routes=[Mount("", routes=routes, middleware=[Middleware(_check, _require_own_page)])],
-            exception_handlers=dict.fromkeys((HTTPException, InputError, VisionError), _refusal),
+            exception_handlers=dict.fromkeys((HTTPException, InputError), _refusal),
         )
         no_store = Middleware(with_headers, {"Cache-Control": "no-store"})
         return Mount(f"{_ROOT}/api", app, middleware=[no_store])

@@ -13,8 +13,9 @@ from pydantic import Field
 
 from faro_common.errors import InputError
 from faro_common.json_file import JsonFile
-from faro_common.text import checked_name, name_key
-from faro_hw.records.format.values import Frozen, Operator
+from faro_common.models import Frozen
+from faro_common.names import checked_name, name_key
+from faro_hw.records.format.values import Operator
 
 Role = Literal["dealer", "supervisor"]
 ROLES: tuple[Role, ...] = get_args(Role)

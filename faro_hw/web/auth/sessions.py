@@ -13,7 +13,7 @@ from dataclasses import dataclass
 
 from starlette.exceptions import HTTPException
 
-from faro_common.text import name_key
+from faro_common.names import name_key
 from faro_hw.web.auth.operators import Account, Operators
 
 SESSION_S = 12 * 3600

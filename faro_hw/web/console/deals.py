@@ -10,14 +10,13 @@ from faro_hw.audit.deals import list_deals, load_deal
 from faro_hw.audit.log.reader import LogReader
 from faro_hw.game.bets import parse_bet
 from faro_hw.game.deal import cases, turns
-from faro_hw.game.outcomes import turn_outcomes
-from faro_hw.game.settling import explain
+from faro_hw.game.settling import explain, turn_outcomes
 from faro_hw.records.state import TableState
 from faro_hw.table.loop import Table
 from faro_hw.web.console.views import View, book_view, deal_view
 
 DEALS_A_PAGE = 24
-_MOST_DIGITS = 9
+_MAX_DIGITS = 9
 _JPEG_START = b"\xff\xd8"
 # The report is one file with its style and pictures inside, and it never runs a script.
 _REPORT_POLICY = (
@@ -104,6 +103,6 @@ def _verdicts(on: str, state: TableState, turn: int) -> list[View]:
 
 
 def _number(text: str) -> int:
-    if not text.isdecimal() or len(text) > _MOST_DIGITS:
-        raise HTTPException(400, f"A deal or turn is a number of at most {_MOST_DIGITS} digits.")
+    if not text.isdecimal() or len(text) > _MAX_DIGITS:
+        raise HTTPException(400, f"A deal or turn is a number of at most {_MAX_DIGITS} digits.")
     return int(text)

@@ -5,28 +5,35 @@ from collections.abc import Callable
 from dataclasses import asdict
 from functools import partial
 
+from pydantic import Field
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import BaseRoute, Route
 
 from faro_common.errors import InputError
+from faro_common.models import Frozen
 from faro_hw.audit.log.reader import LogReader
 from faro_hw.game.book.state import Book
 from faro_hw.game.layout import PLACEMENTS
+from faro_hw.records.format.commands import Action, Command, EndDeal, Key, NewDeal, Undo, UseBook
 from faro_hw.records.public import PublicState
 from faro_hw.records.state import TableState
 from faro_hw.table.camera.setup import CameraSetup
+from faro_hw.table.commands.refusals import Stale
 from faro_hw.table.loop import Table
-from faro_hw.web.auth.guard import Guard
-from faro_hw.web.auth.operators import Operators
+from faro_hw.web.auth.guard import Credentials, Guard, read_body
+from faro_hw.web.auth.operators import Account, Operators
 from faro_hw.web.auth.sessions import Sessions
-from faro_hw.web.console.commands import submit_command
 from faro_hw.web.console.deals import DealRoutes
-from faro_hw.web.console.payouts import PayoutSteps
 from faro_hw.web.console.setup import SetupRoutes
-from faro_hw.web.console.views import book_view, deal_view, table_view
+from faro_hw.web.console.views import PayoutSteps, book_view, deal_view, revision, table_view
 from faro_hw.web.server import STATIC
 from faro_hw.web.streams import Fanout
+
+# The table decides what needs a supervisor, since that applies to the buttons too.
+_FOR_DEALERS = (Key, Undo, NewDeal, EndDeal, UseBook)
 
 
 class Console:
@@ -99,3 +106,37 @@ class Console:
 
 async def _page(request: Request) -> Response:
     return FileResponse(STATIC / "console" / "index.html")
+
+
+class _CommandBody(Frozen):
+    id: str = Field(min_length=1, max_length=64)
+    based_on: int
+    action: Action
+    approval: Credentials | None = None
+    """A supervisor who approves this one command, which is then logged in their name."""
+
+
+async def submit_command(guard: Guard, table: Table, request: Request) -> Response:
+    body = await read_body(request, _CommandBody)
+    operator = (await _authorize(guard, request, body)).operator
+    command = Command(id=body.id, based_on=body.based_on, operator=operator, action=body.action)
+    try:
+        state = await run_in_threadpool(table.submit, command)
+    except Stale as stale:
+        return JSONResponse({"error": str(stale), **revision(table.state)}, 409)
+    if state.last_command_id != body.id:
+        # A retry, which another command has since followed. The page must not build on that one.
+        return JSONResponse({"seq": body.based_on, "digest": None})
+    return JSONResponse(revision(state))
+
+
+async def _authorize(guard: Guard, request: Request, body: _CommandBody) -> Account:
+    if body.approval is None:
+        account = guard.require_account(request)
+    else:
+        account = await guard.check(request, body.approval)
+        if "supervisor" not in account.roles:
+            raise HTTPException(403, f"{account.name} is not a supervisor.")
+    if isinstance(body.action, _FOR_DEALERS) and "dealer" not in account.roles:
+        raise HTTPException(403, f"That takes a dealer, and {account.name} is only a supervisor.")
+    return account

@@ -10,8 +10,8 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
+from faro_common.models import Frozen
 from faro_hw.records.format.commands import TypedCard
-from faro_hw.records.format.values import Frozen
 from faro_hw.table.camera.setup import CameraSetup
 from faro_hw.web.auth.guard import ShortText, read_body
 from faro_hw.web.console.views import View

@@ -21,7 +21,7 @@ from faro_hw.web.streams import Fanout
 
 logger = logging.getLogger(__name__)
 
-MOST_TABLES = 64
+MAX_TABLES = 64
 
 
 class Display:
@@ -81,14 +81,14 @@ class Display:
             self._fanout.publish({_key(name): copy(table).view})
 
     def _has_room_for(self, name: str) -> bool:
-        if name in self._tables or len(self._tables) < MOST_TABLES:
+        if name in self._tables or len(self._tables) < MAX_TABLES:
             return True
         if not self._warned_full:
             logger.warning(
                 "Table %s is not shown, since a display server follows at most %d. Clear the "
                 "retained messages of tables that no longer exist, or choose one with --table.",
                 name,
-                MOST_TABLES,
+                MAX_TABLES,
             )
         self._warned_full = True
         return False

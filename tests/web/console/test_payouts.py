@@ -4,7 +4,7 @@ import pytest
 
 from faro_hw.game.book import requests as asks
 from faro_hw.records.format import commands
-from faro_hw.web.console.payouts import PayoutSteps
+from faro_hw.web.console.views import PayoutSteps
 from tests.audit.evening import ask
 from tests.table.bench import UNKNOWN, Bench
 

@@ -6,7 +6,7 @@ from itertools import islice
 import httpx
 import pytest
 
-from faro_hw.web.display.relay import MOST_TABLES, Display
+from faro_hw.web.display.relay import MAX_TABLES, Display
 from faro_hw.web.display.tables import RemoteTable
 from tests.brokers import Listener, Mosquitto
 from tests.support import faro_hw
@@ -132,15 +132,15 @@ def test_tables_past_the_limit_are_left_out_until_a_cleared_one_makes_room(broke
         serving(display.routes) as server,
         messages(server.url + "/stream") as received,
     ):
-        for number in range(MOST_TABLES):
+        for number in range(MAX_TABLES):
             client.publish(f"faro/v1/t{number}/status", "offline", retain=True)
-        tables_once(received, lambda tables: len(tables) == MOST_TABLES)
+        tables_once(received, lambda tables: len(tables) == MAX_TABLES)
         client.publish("faro/v1/surplus/status", "online")
         client.publish("faro/v1/t0/status", "", retain=True)
         client.publish("faro/v1/late/status", "online")
         with messages(server.url + "/stream") as afresh:
             tables = tables_once(afresh, lambda tables: "late" in tables)
-    assert len(tables) == MOST_TABLES
+    assert len(tables) == MAX_TABLES
     assert not {"t0", "surplus"} & tables.keys()
     assert "Table surplus is not shown" in caplog.text
 

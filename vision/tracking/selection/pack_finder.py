@@ -21,14 +21,13 @@ from vision.settings import CameraSettings
 from vision.sightings import Sighting, Transition
 from vision.thresholds import THRESHOLDS
 from vision.tracking.observer import Observer
-from vision.tracking.selection.blindness import BlindnessMonitor
-from vision.tracking.selection.piles import check_cut_off_piles, check_piles
 from vision.tracking.selection.places import Priority, WatchedPlace
 from vision.tracking.selection.relocation import better_corners, has_moved_to
 from vision.tracking.selection.schedule import SearchSchedule
+from vision.tracking.selection.soda_doubt import BlindnessMonitor, check_cut_off_piles, check_piles
 from vision.tracking.tracker import Events, Tracker
 
-_MOST_OF_A_KIND = 6
+_MAX_OF_A_KIND = 6
 _KEPT_FRAMES, _KEPT_EVERY_S = 5, 0.15
 
 
@@ -189,7 +188,7 @@ class PackFinder:
 
     def _has_room_for(self, found: Inspection) -> bool:
         """Boxes and bare cards are limited apart, since tiles can look like many boxes."""
-        return sum(one.region.boxed == found.boxed for one in self._others) < _MOST_OF_A_KIND
+        return sum(one.region.boxed == found.boxed for one in self._others) < _MAX_OF_A_KIND
 
     def _relocate(self, lead: WatchedPlace, quad: Quad) -> None:
         """Moves the lead only once two searches agree, so that a moving pack is not followed."""

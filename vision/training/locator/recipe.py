@@ -15,7 +15,7 @@ from vision.training.prerequisites import require_torch, require_writable
 
 Model = Literal["detector", "inspector"]
 
-_MOST_PACKS = 600
+_MAX_PACKS = 600
 _CUTS_A_SHOT = 3
 
 
@@ -35,4 +35,4 @@ def train(model: Model, out: Path, cards: Path | None, steps: int, seed: int) ->
     from vision.training.locator.fitting import fit
 
     cv2.setNumThreads(1)
-    fit(model, examples(model, seed, artwork, min(steps, _MOST_PACKS)), steps, seed, out)
+    fit(model, examples(model, seed, artwork, min(steps, _MAX_PACKS)), steps, seed, out)

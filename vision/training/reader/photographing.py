@@ -15,7 +15,7 @@ from vision.training.reader.faces import Example
 
 _SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], np.float32)
 _LUMA = np.array([0.11, 0.59, 0.3])
-_MOST_COVERED = 0.4
+_MAX_COVERED = 0.4
 """A sign with more of it covered is labelled as none, so that the network does not guess it."""
 # Fingers are added before the labels are settled, and not again.
 _CONDITIONS = (replace(ORDINARY, finger_chance=0.04), replace(HARSH, finger_chance=0.04))
@@ -55,7 +55,7 @@ def framed(example: Example, rng: Rng) -> Example:
         inside = np.clip(places, 0, np.array(FACE_PX) - 1)
         # A straight cut hides nothing that is left, so it counts for half.
         lost = np.maximum(covered[inside[..., 1], inside[..., 0]], (places != inside).any(-1) / 2)
-        signs.append(NO_SIGN if sign != IGNORED and lost.mean() > _MOST_COVERED else sign)
+        signs.append(NO_SIGN if sign != IGNORED and lost.mean() > _MAX_COVERED else sign)
     return replace(example, picture=picture, signs=(signs[turned], signs[not turned]))
 
 

@@ -5,7 +5,7 @@ import { counted, PACK_SIZE } from "../common/deal.js";
 import { el, fill, whenChanged } from "../common/dom.js";
 import { OUTCOMES, showing } from "./words.js";
 
-const MOST_MISSING_SHOWN = 6;
+const MAX_MISSING_SHOWN = 6;
 const CALLS = { call: "Call the turn", cat_hop: "Cat-hop", colour: "Call by colour" };
 const HIGH_CARD = { won: "wins", lost: "loses", half: "loses half", push: "is a push" };
 const STOPPED = {
@@ -76,7 +76,7 @@ function call({ last_three: ranks, call: offer }) {
 
 function ending({ deal, outcome, cards, missing }, checkpoint) {
   const unseen =
-    missing.length > MOST_MISSING_SHOWN
+    missing.length > MAX_MISSING_SHOWN
       ? `${counted(missing.length, "card")} not seen`
       : missing.length > 0 && ["Not seen:", labels(missing)];
   return ribbon(

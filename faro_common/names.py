@@ -1,4 +1,4 @@
-"""Text that people type, and text that is shown to them."""
+"""The names that people type for players, operators and packs."""
 
 import unicodedata
 
