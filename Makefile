@@ -2,6 +2,9 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 
+# Compile only the modules that are used, and once: the tests start the command hundreds of times.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test lint hardware soak install
 
 demo: $(VENV)/.product
@@ -29,12 +32,10 @@ install:
 	$(ROOT)/opt/faro-hw/bin/pip install --quiet . && rm -rf build faro_hw.egg-info
 	$(ROOT)/opt/faro-hw/bin/faro-hw install --root $(ROOT)/
 
-$(VENV)/.product: pyproject.toml
+$(VENV)/.product: WANTED = .
+$(VENV)/.tools: WANTED = .[dev]
+$(VENV)/.product $(VENV)/.tools: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "faro-hw needs Python 3.11 or later. Name one: make PYTHON=python3.12")'
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --editable .
-	@touch $@
-
-$(VENV)/.tools: $(VENV)/.product
-	$(BIN)/pip install --quiet --editable '.[dev]'
-	@touch $@
+	$(BIN)/pip install --quiet --no-compile --editable '$(WANTED)'
+	@touch $(VENV)/.product $@

@@ -110,8 +110,8 @@ class BlankNano:
             os.close(line)
 
 
-# The old bootloader is tried only once avrdude has timed out on the new one.
-@pytest.mark.parametrize("bootloader", ["optiboot", pytest.param("old", marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("bootloader", ["optiboot", "old"])
 def test_avrdude_flashes_a_blank_nano_through_its_real_bootloader(program, bootloader):
     program("avrdude")
     board = firmware_board(program, calibrated=False, bootloader=bootloader, flashed=False)

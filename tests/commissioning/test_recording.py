@@ -154,6 +154,7 @@ def test_a_replay_never_adds_to_a_log(short, tmp_path):
     assert done.returncode == 2 and "holds a log" in done.stderr
 
 
+@pytest.mark.slow
 def test_the_command_records_a_video_and_a_cut_or_damaged_copy_says_so(video, deck, tmp_path):
     out = tmp_path / "video.faro"
     flags = ["--camera", video, "--deck", deck, "--data", tmp_path, "--http", "127.0.0.1:0"]

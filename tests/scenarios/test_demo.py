@@ -33,10 +33,8 @@ def test_the_demo_deals_one_deal_through_every_part():
     assert lines[-1].startswith("Verified deal 1")
 
 
-@pytest.mark.parametrize(
-    "cheat",
-    [pytest.param(name, marks=() if name == "double" else pytest.mark.slow) for name in CHEATS],
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("cheat", CHEATS)
 def test_each_cheat_is_caught(cheat):
     caught = [line for line in demo("--cheat", cheat) if line.startswith("Caught.")]
     assert any(EVIDENCE[cheat] in line for line in caught)
