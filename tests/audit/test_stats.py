@@ -55,6 +55,7 @@ def test_fosters_deal_is_tallied_as_his_tab_reads():
     assert tallies.losses["T"] == FOSTER[1:51:2].count("T") and not tallies.runs
 
 
+@pytest.mark.slow
 def test_honest_evenings_are_flagged_in_at_most_one_in_a_hundred(rng):
     assert sum(bool(flagged(packs(rng, honest, 12))) for _ in range(400)) <= 4
 

@@ -5,6 +5,8 @@ import pytest
 from firmware_bridge.board import ModelBoard
 from tests.firmware_bridge.soak import Soak
 
+pytestmark = pytest.mark.slow
+
 
 def test_ten_thousand_pulls_none_lost_silently_and_none_twice():
     soak = Soak(ModelBoard(), seed=1)

@@ -13,6 +13,7 @@ from tests.cli.in_process import call_main
 from vision.synthetic.packs.pack import draw_card
 
 
+@pytest.mark.slow
 def test_each_picture_gets_its_verdict_and_the_failures_a_sheet(drawn, tmp_path):
     for name, shows in {"AS": "AS", "2S": "KH", "3S": "back", "none": "back"}.items():
         cv2.imwrite(str(tmp_path / f"{name}.png"), draw_card(shows))

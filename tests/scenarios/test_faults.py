@@ -31,6 +31,7 @@ def test_every_fault_is_survived(tmp_path, programs):
     assert outcome.bets
 
 
+@pytest.mark.slow
 def test_a_card_that_the_table_loses_in_silence_fails_the_soak(tmp_path, programs, monkeypatch):
     load = dealer.Dealer.load
 

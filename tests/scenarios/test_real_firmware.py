@@ -127,6 +127,7 @@ def logged_reports(data):
     return [record for record in records if record["type"] == "box_report"]
 
 
+@pytest.mark.slow
 def test_each_pull_is_logged_once_across_kills_resets_and_breaks(program, tmp_path):
     rng, pulled = Random(1), []
 

@@ -7,6 +7,8 @@ from tests.vision.tracking.rig import BARE, Table, loaded_table
 from vision.recognition.network.reader import BuiltinReader
 from vision.synthetic.stage import Stage
 
+pytestmark = pytest.mark.slow
+
 PACK = ["7S", "4H", "KS", "9C", "JD"]
 MAST = Stage()
 

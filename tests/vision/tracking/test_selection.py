@@ -11,6 +11,8 @@ from vision.errors import VisionError
 from vision.pictures import scaled
 from vision.synthetic.scene import DealerStyle
 
+pytestmark = pytest.mark.slow
+
 EITHER = pytest.mark.parametrize("stage", [WIDE, BARE], ids=["box", "bare"])
 
 

@@ -281,6 +281,7 @@ def test_a_black_glove_over_a_black_box_is_not_the_empty_box(reader, seed):
 
 @pytest.mark.parametrize("stage", [WIDE, BARE], ids=["box", "bare"])
 @pytest.mark.parametrize("fps", [15, slow(20), slow(30)])
+@pytest.mark.slow
 def test_a_card_carried_back_across_is_neither_counted_nor_hides_a_duplicate(reader, stage, fps):
     cards = ["5H", "KS", "9C", "9C", "AD", "4H"]
     table = Table(reader, cards, replace(stage, piles=((-100, 0),)), fps=fps)

@@ -12,6 +12,8 @@ from tests.vision.capture.webcam import CARD, SOURCE, Webcam, paper_level
 from tests.web.console.rig import add_operators, open_console, running, touch
 from vision.settings import CameraControls, CameraSettings
 
+pytestmark = pytest.mark.slow
+
 CAMERA = {"camera.source": SOURCE, "camera.corners": CARD, "camera.stall_s": 30}
 
 

@@ -110,6 +110,7 @@ def test_a_sorted_pack_is_enrolled_and_then_reads_with_no_deal_made(open_page, s
     assert Deck.load(deck_file).missing == ()
 
 
+@pytest.mark.slow
 def test_a_shuffled_pack_is_saved_once_its_doubtful_face_is_named_and_can_be_removed(
     open_page, service, camera
 ):

@@ -188,6 +188,7 @@ def test_a_server_restart_is_shown_and_survived(rig, page):
         expect_live_again(page, DEAL[13:15])
 
 
+@pytest.mark.slow
 def test_a_stream_that_goes_silent_is_not_live(rig, open_page):
     announce(rig.client, state_after(DEAL[:9]))
     with display_command("--broker", rig.broker.url) as (process, url):
