@@ -1,21 +1,14 @@
 """Past deals, as logged. Reading a deal does not verify it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 
 from faro_common.cards import Card
 from faro_common.errors import InputError
+from faro_hw.audit.log.database import latest_deal
 from faro_hw.audit.log.reader import LogReader
-from faro_hw.audit.log.segment import (
-    Progress,
-    Segment,
-    latest_deal,
-    log_segment,
-    no_progress,
-    no_such_deal,
-    with_progress,
-)
+from faro_hw.audit.log.segment import Progress, Segment, log_segment, no_progress, no_such_deal
 from faro_hw.game.book.entries import BetPlaced, BookEntry
 from faro_hw.game.deal import Outcome
 from faro_hw.game.rules import HouseRules
@@ -55,12 +48,6 @@ class StoredCorrection:
     """Of the card that was changed or removed."""
 
 
-@dataclass(frozen=True)
-class StoredBooking:
-    time: str
-    entry: BookEntry
-
-
 @dataclass
 class StoredDeal:
     number: int
@@ -79,7 +66,7 @@ class StoredDeal:
     commands: list[tuple[str, Command]] = field(default_factory=list)
     restarts: list[tuple[str, Setup]] = field(default_factory=list)
     """Those while the deal was open, after which something else may have read it."""
-    bookings: list[StoredBooking] = field(default_factory=list)
+    bookings: list[tuple[str, BookEntry]] = field(default_factory=list)
     """From when the book turned to this deal, so with the bets laid before the first pull."""
 
     @property
@@ -134,7 +121,7 @@ def list_deals(reader: LogReader, before: int | None = None, limit: int = 50) ->
 
 
 def deal_in(segment: Segment, number: int) -> StoredDeal:
-    lead_in: list[StoredBooking] | None = None
+    lead_in: list[tuple[str, BookEntry]] | None = None
     held: list[int] = []
     for deal, entries in groupby(segment.entries(), key=lambda entry: entry.deal):
         held.append(deal)
@@ -143,7 +130,7 @@ def deal_in(segment: Segment, number: int) -> StoredDeal:
         elif deal == number and (stored := _read_deal(entries)):
             if lead_in is None:
                 bets = sorted(stored.carried_bets, key=lambda placed: placed.bet)
-                lead_in = [StoredBooking(stored.started, bet) for bet in bets]
+                lead_in = [(stored.started, bet) for bet in bets]
             stored.bookings[:0] = lead_in
             return stored
     raise no_such_deal(segment.path, number, min(held, default=0), max(held, default=0))
@@ -156,6 +143,14 @@ def open_bets(carried: facts.PlayerCarried) -> list[BetPlaced]:
         for bet in carried.bets
         if bet.settlement is None
     ]
+
+
+def with_progress(
+    doing: str, segment: Segment, types: Collection[str], progress: Progress
+) -> Iterator[Entry]:
+    for entry in segment.entries(types):
+        progress(doing, entry.n - segment.first + 1, segment.last - segment.first + 1)
+        yield entry
 
 
 def summaries(segment: Segment, progress: Progress = no_progress) -> Iterator[DealSummary]:
@@ -174,12 +169,12 @@ def summaries(segment: Segment, progress: Progress = no_progress) -> Iterator[De
             )
 
 
-def _bookings_for_next(entries: Iterable[Entry], *, filed: bool) -> list[StoredBooking]:
+def _bookings_for_next(entries: Iterable[Entry], *, filed: bool) -> list[tuple[str, BookEntry]]:
     bookings = []
     for entry in entries:
         filed = filed or isinstance(entry.record, facts.DealFiled)
         if filed and isinstance(entry.record, facts.Booked):
-            bookings.append(StoredBooking(entry.time, entry.record.entry))
+            bookings.append((entry.time, entry.record.entry))
     return bookings
 
 
@@ -230,4 +225,4 @@ def _note(deal: StoredDeal, entry: Entry, alerts: dict[int | None, StoredAlert])
         case facts.DealEnded(revised=False):
             deal.ended = entry.time
         case facts.Booked():
-            deal.bookings.append(StoredBooking(entry.time, record.entry))
+            deal.bookings.append((entry.time, record.entry))

@@ -25,6 +25,11 @@ def colour_of(card: Card) -> str | None:
     return _COLOUR_OF_SUIT.get(suit_of(card) or "")
 
 
+def last_turn_pending(cards: Sequence[Card]) -> bool:
+    """Turn 24 is over, and the winner of turn 25 has not shown."""
+    return len(cards) - CARDS_BEFORE_LAST_TURN in (0, 1)
+
+
 def last_three(cards: Sequence[Card]) -> list[Rank]:
     return unseen_ranks(cards[:CARDS_BEFORE_LAST_TURN])
 

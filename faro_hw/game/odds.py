@@ -81,7 +81,12 @@ def doublet_distribution() -> tuple[Fraction, ...]:
         Fraction(comb(TURNS, j) * factorial(j) * ways[j], perm(PACK_SIZE, 2 * j))
         for j in range(TURNS + 1)
     ]
+    return inclusion_exclusion(sums)
+
+
+def inclusion_exclusion(sums: Sequence[Fraction]) -> tuple[Fraction, ...]:
+    """P(exactly n events), where `sums[j]` adds up P(all of them) over every set of j events."""
     return tuple(
-        sum(((-1) ** (j - n) * comb(j, n) * sums[j] for j in range(n, TURNS + 1)), Fraction(0))
-        for n in range(TURNS + 1)
+        sum(((-1) ** (j - n) * comb(j, n) * sums[j] for j in range(n, len(sums))), Fraction(0))
+        for n in range(len(sums))
     )

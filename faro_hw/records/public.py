@@ -1,4 +1,7 @@
-"""The public state: all that a display or a lamp needs, and nothing that players cannot see."""
+"""The public views of the log: an event for each public record, and the public state.
+
+They hold all that a display or a lamp needs, and nothing that players cannot see.
+"""
 
 from functools import lru_cache
 from typing import Any
@@ -6,14 +9,38 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
 from faro_common.cards import Card, Rank
-from faro_hw.game import deal
+from faro_hw.game import calls, deal
 from faro_hw.game.deal import Bead, Outcome
 from faro_hw.game.odds import chances
 from faro_hw.game.rules import HouseRules, describe
 from faro_hw.game.settling import call_offer, turn_outcomes
+from faro_hw.records.format.entries import Entry
 from faro_hw.records.state import TableState
 
 _RULES = TypeAdapter(HouseRules)
+# A field that is not listed here never appears in an event.
+_PUBLIC_FIELDS: dict[str, set[str]] = {
+    "deal_started": set(),
+    "card": {"position", "role", "card", "source", "frame"},
+    "turn": {"turn", "loser", "winner", "doublet", "bets", "revised"},
+    "last_turn": {"ranks", "call"},
+    "alert": {"code", "message", "holds"},
+    "alert_cleared": {"code", "alert"},
+    "correction": {"position", "before", "after", "operator", "reason"},
+    "deal_ended": {"outcome", "missing", "revised"},
+}
+
+
+def event_of(entry: Entry) -> dict[str, Any] | None:
+    """The entry's event, ready for JSON, or None if the record is private."""
+    record = entry.record
+    if entry.seq is None or record.type not in _PUBLIC_FIELDS:
+        return None
+    place = {"seq": entry.seq, "time": entry.time, "table": entry.table, "deal": entry.deal}
+    fields = record.model_dump(
+        mode="json", include=_PUBLIC_FIELDS[record.type], exclude_defaults=True
+    )
+    return {**place, "type": record.type, **fields}
 
 
 class _View(BaseModel):
@@ -98,8 +125,7 @@ def with_log_failed(public: PublicState, message: str) -> PublicState:
 @lru_cache(maxsize=1)
 def _of_cards(cards: tuple[Card, ...], rules: HouseRules, *, ended: bool) -> dict[str, Any]:
     """Most of the work of a state. Every other state shows the same cards as the one before."""
-    before_last_turn = cards[: deal.CARDS_BEFORE_LAST_TURN]
-    calling = not ended and len(cards) - deal.CARDS_BEFORE_LAST_TURN in (0, 1)
+    calling = not ended and calls.last_turn_pending(cards)
     return {
         "turn": len(deal.turns(cards)),
         "cards": list(cards),
@@ -107,8 +133,8 @@ def _of_cards(cards: tuple[Card, ...], rules: HouseRules, *, ended: bool) -> dic
         "tab": deal.tab(cards),
         "beads": deal.beads(cards),
         "last_turn": _latest_turn(cards, rules),
-        "last_three": deal.unseen_ranks(before_last_turn) if calling else None,
-        "call": call_offer(before_last_turn, rules) if calling else None,
+        "last_three": calls.last_three(cards) if calling else None,
+        "call": call_offer(cards, rules) if calling else None,
         "chances": chances(cards, rules) if cards and not ended else None,
         "missing": deal.missing(cards) if ended else [],
         "rules": _RULES.dump_python(rules, mode="json"),

@@ -8,21 +8,10 @@ from faro_common.cards import Card
 from faro_hw.game.book.state import Book
 from faro_hw.game.deal import PACK_SIZE, Outcome
 from faro_hw.game.rules import HouseRules
-from faro_hw.records.format.values import (
-    Alert,
-    AlertCode,
-    Mode,
-    Observation,
-    Operator,
-    Part,
-    Reason,
-    Remedy,
-    Setup,
-    Sighted,
-    Source,
-)
+from faro_hw.records.format import values
+from faro_hw.records.format.values import Alert, AlertCode, Setup, Sighted
 
-REMEDIES: dict[AlertCode, tuple[Remedy, ...]] = {
+REMEDIES: dict[AlertCode, tuple[values.Remedy, ...]] = {
     "duplicate_card": ("name_card", "no_card", "pushed_back", "earlier_wrong"),
     "unreadable_card": ("name_card", "no_card", "pushed_back"),
     "gap": ("missed_cards", "carry_on", "name_card", "no_card", "pushed_back"),
@@ -45,7 +34,7 @@ Phase = Literal["idle", "ready", "dealing", "held", "ended", "paused", "setup", 
 @dataclass(frozen=True)
 class Counted:
     card: Card
-    source: Source
+    source: values.Source
     picture: str | None = None
     keyed: bool = False
     """An operator counted it, as opposed to a supervisor's correcting it, so it can be undone."""
@@ -57,7 +46,7 @@ class Correction:
     position: int
     before: Card | None
     after: Card | None
-    reason: Reason
+    reason: values.Reason
 
 
 @dataclass(frozen=True)
@@ -66,7 +55,7 @@ class SensorState:
 
     last_id: int = 0
     """Of the latest observation."""
-    waiting: tuple[Observation, ...] = ()
+    waiting: tuple[values.Observation, ...] = ()
     """Logged, and not yet reconciled."""
     face: Sighted | None = None
     """The window as last reconciled. None when the table does not know what it shows."""
@@ -128,10 +117,10 @@ class DealState:
 class TableState:
     seq: int = 0
     setup: Setup = field(default_factory=Setup)
-    mode: Mode = "open"
-    present: tuple[Part, ...] = ()
+    mode: values.Mode = "open"
+    present: tuple[values.Part, ...] = ()
     alerts: tuple[Alert, ...] = ()
-    operator: Operator | None = None
+    operator: values.Operator | None = None
     """Whoever gave the last command since the service started."""
     last_command_id: str | None = None
     sensors: SensorState = SensorState()

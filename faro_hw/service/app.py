@@ -14,9 +14,9 @@ from faro_hw.casekeep.keep import CaseKeep
 from faro_hw.casekeep.pins import PinFactory, production_pin_factory
 from faro_hw.mqtt.broker import EmbeddedBroker
 from faro_hw.mqtt.publisher import Publisher
-from faro_hw.records.events import event_of
 from faro_hw.records.format.entries import Entry
 from faro_hw.records.format.values import BoxReport, Setup
+from faro_hw.records.public import event_of
 from faro_hw.service.maintenance import Maintenance
 from faro_hw.service.settings import Settings, names_a_file
 from faro_hw.service.supervisor import Part, Supervised

@@ -5,17 +5,11 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from faro_common.cards import Card
+from faro_hw.game import settling
 from faro_hw.game.bets import Bet
 from faro_hw.game.deal import Outcome
 from faro_hw.game.rules import HouseRules
-from faro_hw.game.settling import (
-    HOCK_TURN,
-    UNDECIDED,
-    Verdict,
-    ended_undecided,
-    follow_bet,
-    objection,
-)
+from faro_hw.game.settling import HOCK_TURN, Verdict
 
 
 @dataclass(frozen=True)
@@ -44,20 +38,21 @@ def play_out(
 ) -> Played:
     verdict, turn = _fate(wager, cards, rules)
     if outcome and verdict.result == "open":
-        verdict = ended_undecided(outcome)
+        verdict = settling.ended_undecided(outcome)
     return Played(wager, verdict, turn, verdict.net(wager.stake, rules))
 
 
 def _fate(wager: Wager, cards: Sequence[Card], rules: HouseRules) -> tuple[Verdict, int | None]:
     bet = wager.bet
-    if reason := objection(bet, cards, wager.turn, rules):
+    if reason := settling.objection(bet, cards, wager.turn, rules):
         return Verdict("refused", reason), None
     last_turn = wager.turn if bet.is_call else wager.until or HOCK_TURN
-    verdict, turn = follow_bet(dict.fromkeys(range(wager.turn, last_turn + 1), bet), cards, rules)
+    bet_by_turn = dict.fromkeys(range(wager.turn, last_turn + 1), bet)
+    verdict, turn = settling.follow_bet(bet_by_turn, cards, rules)
     if verdict.result != "open":
         return verdict, None if turn == HOCK_TURN else turn
     if turn is not None and bet.is_call:
         return verdict, None
     if turn == last_turn:
         return Verdict("returned", f"Undecided after turn {turn}, and taken back."), None
-    return UNDECIDED, None
+    return settling.UNDECIDED, None

@@ -5,7 +5,7 @@ Messages are published, so they name no person, and no card but one that lies in
 
 from faro_common.cards import Card, rank_of, spoken
 from faro_hw.records.format import facts
-from faro_hw.records.format.values import Alert, AlertCode, BoxReport, Part, Sighted
+from faro_hw.records.format.values import Alert, AlertCode, Part, Sighted
 from faro_hw.table.draft import Draft
 
 LOG_FAILED = "The log cannot be written, so the deal is held. Free some disk space."
@@ -45,14 +45,6 @@ def hold_gap(draft: Draft, sighting: Sighted) -> None:
         card = f"the {spoken(sighting.card)}" if sighting.card else "the first card that it saw"
         message = f"The camera may have missed the start of the deal. Is {card} the soda?"
     hold(draft, "gap", message, sighting)
-
-
-def hold_duplicate(draft: Draft, sighting: Sighted, card: Card) -> None:
-    hold(draft, "duplicate_card", repeat_message(draft.state.deal.cards, card), sighting)
-
-
-def hold_double(draft: Draft, pull: BoxReport) -> None:
-    draft.add(facts.AlertRaised(code="double_pull", message=DOUBLE_PULL, holds=True, pull=pull.id))
 
 
 def warn(draft: Draft, code: AlertCode, message: str) -> None:

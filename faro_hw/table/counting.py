@@ -6,7 +6,7 @@ so far, so a new card and a correction take the same path.
 
 from faro_common.cards import Card, spoken
 from faro_common.errors import InputError
-from faro_hw.game import deal
+from faro_hw.game import calls, deal
 from faro_hw.game.book.settling import settle
 from faro_hw.game.settling import call_offer, turn_outcomes
 from faro_hw.records.fold import carried
@@ -52,7 +52,8 @@ def accept(draft: Draft, sighting: Sighted) -> None:
     elif sighting.card is None:
         alerts.hold(draft, "unreadable_card", alerts.UNKNOWN_FACE, sighting)
     elif deal.repeats(draft.state.deal.cards, sighting.card):
-        alerts.hold_duplicate(draft, sighting, sighting.card)
+        message = alerts.repeat_message(draft.state.deal.cards, sighting.card)
+        alerts.hold(draft, "duplicate_card", message, sighting)
     else:
         _count(draft, sighting.card, "camera", sighting.frame, sighting.picture)
 
@@ -140,18 +141,13 @@ def _publish_turns(draft: Draft) -> None:
 
 
 def _publish_last_three(draft: Draft) -> None:
-    state = draft.state
-    if not state.deal.is_open or len(state.deal.counted) - deal.CARDS_BEFORE_LAST_TURN not in (
-        0,
-        1,
-    ):
+    current = draft.state.deal
+    if not (current.is_open and calls.last_turn_pending(current.cards)):
         return
-    seen = state.deal.cards[: deal.CARDS_BEFORE_LAST_TURN]
-    ranks = tuple(deal.unseen_ranks(seen))
-    if ranks != state.deal.last_three_published:
-        call = facts.only(
-            facts.BETS_FIELDS[FORMAT_VERSION]["call"], call_offer(seen, state.deal.rules)
-        )
+    ranks = tuple(calls.last_three(current.cards))
+    if ranks != current.last_three_published:
+        fields = facts.BETS_FIELDS[FORMAT_VERSION]["call"]
+        call = facts.only(fields, call_offer(current.cards, current.rules))
         draft.add(facts.LastTurn(ranks=ranks, call=call))
 
 

@@ -1,6 +1,6 @@
 """Deciding what one input means. It reads no clock and does no I/O: it only adds to the draft."""
 
-from typing import NamedTuple, assert_never
+from typing import Literal, assert_never
 
 from faro_common.errors import InputError
 from faro_hw.records.format import facts
@@ -19,29 +19,20 @@ MAX_WAITING = 500
 """Three packs' worth, dealt on while the deal is held. Any more are logged but not applied."""
 
 
-class Flags(NamedTuple):
-    """How a transition is stored. `Sighted` says what each flag means."""
-
-    blind: bool = False
-    gap: bool = False
-    slid: bool = False
-    left: bool = False
-    same_face: bool = False
-
-
-FLAGS = {
-    Transition.FOUND: Flags(blind=True),
-    Transition.LOADED: Flags(blind=True),
-    Transition.UNMOVED: Flags(same_face=True),
-    Transition.PUSHED_BACK: Flags(same_face=True, slid=True),
-    Transition.RETURNED: Flags(same_face=True, blind=True),
-    Transition.PULLED: Flags(slid=True, left=True),
-    Transition.CHANGED: Flags(),
-    Transition.COVERED: Flags(blind=True),
-    Transition.GAP: Flags(blind=True, gap=True),
-    Transition.DOUBTED: Flags(gap=True, same_face=True),
-    Transition.INTERRUPTED: Flags(blind=True, gap=True, slid=True),
+_FLAGS: dict[Transition, set[Literal["blind", "gap", "slid", "left", "same_face"]]] = {
+    Transition.FOUND: {"blind"},
+    Transition.LOADED: {"blind"},
+    Transition.UNMOVED: {"same_face"},
+    Transition.PUSHED_BACK: {"same_face", "slid"},
+    Transition.RETURNED: {"same_face", "blind"},
+    Transition.PULLED: {"slid", "left"},
+    Transition.CHANGED: set(),
+    Transition.COVERED: {"blind"},
+    Transition.GAP: {"blind", "gap"},
+    Transition.DOUBTED: {"gap", "same_face"},
+    Transition.INTERRUPTED: {"blind", "gap", "slid"},
 }
+"""The fields of `Sighted` that each transition sets."""
 
 
 def decide(draft: Draft, given: inputs.Input) -> None:
@@ -75,7 +66,7 @@ def decide(draft: Draft, given: inputs.Input) -> None:
 
 def _note_sighting(draft: Draft, sighting: Sighting) -> None:
     _make_room(draft)
-    state, flags = draft.state, FLAGS[sighting.transition]
+    state, flags = draft.state, _FLAGS[sighting.transition]
     draft.add(
         Sighted(
             id=state.sensors.last_id + 1,
@@ -85,11 +76,11 @@ def _note_sighting(draft: Draft, sighting: Sighting) -> None:
             confidence=round(sighting.confidence, 4),
             frame=sighting.frame,
             picture=draft.attach(sighting.picture),
-            blind=flags.blind or state.sensors.blind,
-            gap=flags.gap or _follows_a_break(state, sighting.transition),
-            slid=flags.slid,
-            left=flags.left,
-            same_face=flags.same_face,
+            blind="blind" in flags or state.sensors.blind,
+            gap="gap" in flags or _follows_a_break(state, sighting.transition),
+            slid="slid" in flags,
+            left="left" in flags,
+            same_face="same_face" in flags,
             box_watched=state.sensors.box_unbroken,
         )
     )
@@ -97,7 +88,7 @@ def _note_sighting(draft: Draft, sighting: Sighting) -> None:
 
 def _follows_a_break(state: TableState, transition: Transition) -> bool:
     """A restart or a lost camera lies between this face and what the log knew of the box."""
-    if not state.sensors.blind or FLAGS[transition].same_face:
+    if not state.sensors.blind or "same_face" in _FLAGS[transition]:
         return False
     if transition is Transition.LOADED and state.sensors.face_since_s is None:
         # Since the restart the camera has seen an empty table, which gives no sighting.

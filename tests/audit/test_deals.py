@@ -46,7 +46,7 @@ def test_a_deal_is_told_as_corrected_with_who_did_what(reader):
 
 def test_a_bet_laid_before_the_first_pull_belongs_to_the_deal_that_follows(reader):
     def bets(number):
-        entries = (booking.entry for booking in load_deal(reader, number).bookings)
+        entries = (entry for _, entry in load_deal(reader, number).bookings)
         return [entry.bet for entry in entries if entry.kind == "bet_placed"]
 
     assert (bets(1), bets(2), bets(3)) == ([1, 2, 3], [4], [])

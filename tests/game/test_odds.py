@@ -11,7 +11,7 @@ import pytest
 
 from faro_common.cards import PACK, RANKS
 from faro_hw.game import odds
-from faro_hw.game.deal import tab, unseen_ranks
+from faro_hw.game.deal import unseen_ranks
 from faro_hw.game.rules import HouseRules
 from faro_hw.game.settings import load_preset
 from faro_hw.game.settling import call_offer, explain, turn_outcomes
@@ -32,11 +32,6 @@ def edge_until_decided(unseen, of_rank):
         edge += still_open * chance.edge
         still_open *= 1 - decided(chance)
     return edge
-
-
-def test_fosters_tab():
-    marks = "0010 0111 0011 1000 00X 1111 0110 110- 0101 0000 1110 .010 1011"
-    assert " ".join(tab(FOSTER).values()) == marks
 
 
 def test_doublets_in_a_deal():

@@ -7,12 +7,11 @@ import uuid
 from faro_common.cards import PACK
 from faro_hw.audit.log.writer import Log
 from faro_hw.game.rules import HouseRules
-from faro_hw.records.events import event_of
 from faro_hw.records.fold import apply
 from faro_hw.records.format.commands import Command, Resolve
 from faro_hw.records.format.facts import ServiceStarted
 from faro_hw.records.format.values import Operator, Setup
-from faro_hw.records.public import public_state
+from faro_hw.records.public import event_of, public_state
 from faro_hw.table import inputs
 from faro_hw.table.committer import Committer
 from faro_hw.table.settings import TimingSettings

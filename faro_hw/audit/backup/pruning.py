@@ -12,8 +12,9 @@ from pathlib import Path
 from faro_common.errors import InputError
 from faro_hw.audit.log.bundle import open_bundle, write_bundle
 from faro_hw.audit.log.chain import named_files
+from faro_hw.audit.log.database import latest_deal, latest_head
 from faro_hw.audit.log.reader import LogReader
-from faro_hw.audit.log.segment import Progress, Segment, latest_deal, log_segment, no_progress
+from faro_hw.audit.log.segment import Progress, Segment, log_segment, no_progress
 from faro_hw.audit.log.writer import Log, LogFailed, LogInUse
 from faro_hw.audit.verify.result import Verification
 from faro_hw.audit.verify.verifier import verify
@@ -71,9 +72,8 @@ def _writer(data: Path, reader: LogReader) -> Log:
 
 def _deals_to_prune(reader: LogReader, through_deal: int) -> tuple[int, int]:
     with reader.snapshot() as db:
-        latest = latest_deal(db)
-    with log_segment(reader) as whole:
-        pruned = whole.tip.pruned if whole.tip else 0
+        latest, tip = latest_deal(db), latest_head(db, reader.log_id, "tip")
+    pruned = tip.pruned if tip else 0
     if through_deal >= latest:
         raise InputError(
             f"Deal {latest} is the latest, and keeps its pictures. Name an earlier one."

@@ -14,11 +14,11 @@ from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 
-from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from faro_common.errors import InputError
 from faro_common.files import atomic_write
-from faro_hw.audit.log.chain import Head, named_files
+from faro_hw.audit.log.chain import HEAD_JSON, Head, named_files
 from faro_hw.audit.log.database import require_known_format
 from faro_hw.audit.log.segment import Progress, Row, Segment, no_progress
 from faro_hw.records.format.entries import Entry, decode
@@ -33,7 +33,6 @@ _CHUNK_BYTES = 2**20
 _MANIFEST, _RECORDS, _HEADS = "manifest.json", "records.jsonl", "heads.jsonl"
 _FILE_NAMES = {"picture": "pictures/{}.jpg", "deck": "decks/{}.zip"}
 _LINE = re.compile(rb'\{"hash":"([0-9a-f]{64})","entry":(.*)\}\n')
-_HEAD = TypeAdapter(Head)
 
 
 class _Version(BaseModel):
@@ -118,7 +117,7 @@ class Bundle:
     def heads(self) -> Iterator[Head]:
         for number, line in enumerate(self._lines(_HEADS), start=1):
             try:
-                yield _HEAD.validate_json(line, strict=True)
+                yield HEAD_JSON.validate_json(line, strict=True)
             except ValidationError as error:
                 raise _damaged(self.path, f"line {number} of {_HEADS} cannot be read") from error
 

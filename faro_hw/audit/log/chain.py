@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
+from pydantic import TypeAdapter
 
 from faro_hw.records.format import facts
 
@@ -69,6 +70,9 @@ class Head:
             f"faro-hw head 1 {self.log_id} {self.mark} {self.record} {self.hash} "
             f"{self.deal} {self.seq} {self.since} {self.pruned}"
         ).encode()
+
+
+HEAD_JSON = TypeAdapter(Head)
 
 
 def link(previous_hash: str, body: bytes, version: int) -> str:

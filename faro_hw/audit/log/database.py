@@ -12,6 +12,7 @@ from faro_hw.records.format.entries import FORMAT_VERSION, Entry, decode
 LOG_FILE = "log.sqlite3"
 LOCK_FILE = "log.lock"
 APPLICATION_ID = int.from_bytes(b"FARO")
+SELECT_BODIES = "SELECT n, CAST(body AS BLOB) FROM records"
 HEAD_COLUMNS = "mark, record, hash, deal, seq, since, pruned, signature"
 
 _COMMAND_ID = "json_extract(body, '$.record.command.id')"
@@ -95,6 +96,12 @@ def latest_head(db: sqlite3.Connection, log_id: str, mark: Mark) -> Head | None:
     query = f"SELECT {HEAD_COLUMNS} FROM heads WHERE mark = ? ORDER BY record DESC LIMIT 1"
     row = db.execute(query, (mark,)).fetchone()
     return Head(log_id, *row) if row else None
+
+
+def latest_deal(db: sqlite3.Connection) -> int:
+    query = "SELECT deal FROM records WHERE type = 'deal_started' ORDER BY deal DESC LIMIT 1"
+    row = db.execute(query).fetchone()
+    return int(row[0]) if row else 0
 
 
 def start_of(db: sqlite3.Connection, deal: int) -> int | None:

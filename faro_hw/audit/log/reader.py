@@ -10,8 +10,8 @@ from typing import Any
 
 from faro_common.errors import InputError
 from faro_hw.audit.log import database
-from faro_hw.records.events import event_of
 from faro_hw.records.format.entries import Entry
+from faro_hw.records.public import event_of
 
 
 class LogReader:
@@ -24,14 +24,14 @@ class LogReader:
             opened.pop_all()
 
     def events_after(self, seq: int, limit: int) -> list[dict[str, Any]]:
-        query = "SELECT n, CAST(body AS BLOB) FROM records WHERE seq > ? ORDER BY seq LIMIT ?"
+        query = f"{database.SELECT_BODIES} WHERE seq > ? ORDER BY seq LIMIT ?"
         with self._shared_connection() as db:
             rows = db.execute(query, (seq, limit)).fetchall()
         events = (event_of(database.parse(self.path, *row)[0]) for row in rows)
         return [event for event in events if event]
 
     def last_entry(self) -> Entry:
-        query = "SELECT n, CAST(body AS BLOB) FROM records ORDER BY n DESC LIMIT 1"
+        query = f"{database.SELECT_BODIES} ORDER BY n DESC LIMIT 1"
         with self._shared_connection() as db:
             row = db.execute(query).fetchone() or (1, b"")
         return database.parse(self.path, *row)[0]

@@ -80,8 +80,7 @@ class LogSegment:
 
     def entries(self, types: Collection[str] = ()) -> Iterator[Entry]:
         wanted = f"AND type IN ({', '.join('?' * len(types))})" if types else ""
-        query = f"""SELECT n, CAST(body AS BLOB) FROM records
-                    WHERE n BETWEEN ? AND ? {wanted} ORDER BY n"""
+        query = f"{database.SELECT_BODIES} WHERE n BETWEEN ? AND ? {wanted} ORDER BY n"
         rows = self._db.execute(query, (*self._bounds, *types))
         return (entry for row in rows for entry in database.parse(self.path, *row))
 
@@ -98,7 +97,7 @@ class LogSegment:
             yield from (str(name) for (name,) in self._db.execute("SELECT sha256 FROM files"))
 
     def _narrow(self, first_deal: int, last_deal: int) -> None:
-        latest = latest_deal(self._db)
+        latest = database.latest_deal(self._db)
         for deal in (last_deal, first_deal):
             if not 0 <= deal <= latest or last_deal == 0:
                 raise no_such_deal(self.path, deal, 1, latest)
@@ -121,20 +120,6 @@ def log_segment(reader: LogReader, deals: tuple[int, int] | None = None) -> Iter
     """The whole log, or from one deal through another. Deal 0 is what came before the first."""
     with reader.snapshot() as db:
         yield LogSegment(reader, db, deals)
-
-
-def with_progress(
-    doing: str, segment: Segment, types: Collection[str], progress: Progress
-) -> Iterator[Entry]:
-    for entry in segment.entries(types):
-        progress(doing, entry.n - segment.first + 1, segment.last - segment.first + 1)
-        yield entry
-
-
-def latest_deal(db: sqlite3.Connection) -> int:
-    query = "SELECT deal FROM records WHERE type = 'deal_started' ORDER BY deal DESC LIMIT 1"
-    row = db.execute(query).fetchone()
-    return int(row[0]) if row else 0
 
 
 def no_such_deal(path: Path, deal: int, first: int, last: int) -> InputError:

@@ -85,7 +85,7 @@ class Log:
         with self._writing, database.translate_errors(self._path):
             first = database.start_of(self._db, self._tip.deal) or 1
             reached = database.hash_of(self._db, first - 1)
-            query = "SELECT n, CAST(body AS BLOB) FROM records WHERE n >= ? ORDER BY n"
+            query = f"{database.SELECT_BODIES} WHERE n >= ? ORDER BY n"
             rows = self._db.execute(query, (first,)).fetchall()
         entries = []
         for n, body in rows:

@@ -4,7 +4,6 @@ import base64
 
 import jinja2
 
-from faro_common.cards import Card, suit_of
 from faro_hw.audit import wording
 from faro_hw.audit.deals import StoredDeal, deal_in, with_deal_before
 from faro_hw.audit.log.reader import LogReader
@@ -14,6 +13,7 @@ from faro_hw.audit.verify.result import Verification
 from faro_hw.audit.verify.verifier import verify
 from faro_hw.game import deal as dealing
 from faro_hw.game.book.payouts import payouts
+from faro_hw.game.calls import colour_of
 from faro_hw.game.rules import describe
 
 _SUIT_SIGNS = str.maketrans({"T": "10", "S": "♠", "H": "♥", "D": "♦", "C": "♣"})
@@ -46,11 +46,7 @@ def page(segment: Segment, deal: StoredDeal, verdict: Verification) -> str:
         payouts=payouts(deal.state.book),
         rule_lines=describe(deal.rules),
         picture_url=picture_url,
-        card_text=_card_text,
-        is_red=lambda card: suit_of(card) in ("H", "D"),
+        card_text=lambda card: card.translate(_SUIT_SIGNS),
+        is_red=lambda card: colour_of(card) == "red",
         wording=wording,
     )
-
-
-def _card_text(card: Card) -> str:
-    return card.translate(_SUIT_SIGNS)

@@ -52,9 +52,9 @@ def timeline(deal: StoredDeal) -> dict[str, list[TimelineItem]]:
             for time, setup in deal.restarts
         ],
         "Bet book": [
-            TimelineItem(booking.time, wording.booking_text(booking.entry))
-            for booking in deal.bookings
-            if not isinstance(booking.entry, DealFollowed)
+            TimelineItem(time, wording.booking_text(entry))
+            for time, entry in deal.bookings
+            if not isinstance(entry, DealFollowed)
         ],
     }
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from faro_common.cards import Card, suit_of
 from faro_hw.game.deal import CARDS_OF_A_RANK, PACK_SIZE, TURNS
-from faro_hw.game.odds import doublet_distribution
+from faro_hw.game.odds import doublet_distribution, inclusion_exclusion
 
 Distribution = tuple[float, ...]
 _NEGLIGIBLE = 1e-150
@@ -38,12 +38,9 @@ def lead_of_a_rank() -> Distribution:
 @cache
 def neighbours_kept(pairs: int) -> Distribution:
     """How many of so many pairs, each one card after another, a shuffle leaves together."""
-    # Any j given pairs stay together in (52 - j)! orders. The rest is inclusion and exclusion.
+    # Any j given pairs stay together in (52 - j)! orders.
     sums = [Fraction(comb(pairs, j), perm(PACK_SIZE, j)) for j in range(pairs + 1)]
-    return tuple(
-        float(sum((-1) ** (j - kept) * comb(j, kept) * sums[j] for j in range(kept, pairs + 1)))
-        for kept in range(pairs + 1)
-    )
+    return tuple(map(float, inclusion_exclusion(sums)))
 
 
 def run_probability(run: Sequence[Card]) -> float:

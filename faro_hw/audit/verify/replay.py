@@ -13,7 +13,7 @@ from dataclasses import replace
 from faro_common.cards import PACK, RANKS, Card
 from faro_hw.audit.verify.result import Fault
 from faro_hw.audit.wording import booking_text
-from faro_hw.game import deal
+from faro_hw.game import calls, deal
 from faro_hw.game.book.entries import BetAdjusted, BetSettled, BookEntry, Settlement
 from faro_hw.game.book.granting import grant
 from faro_hw.game.book.requests import Refused, Request
@@ -34,7 +34,7 @@ _OPENING_DIFFERS = "its deal opens with another operator or bet book than the re
 class Replay:
     def __init__(self) -> None:
         self.state = TableState()
-        self._book = _BookReplay()
+        self._bets = _BookReplay()
         self._begun = self._soda_seen_earlier = False
         self._opening: deque[facts.PrivateOpening] | None = deque()
         """The records still due after a `deal_started`. None if nothing earlier says what is."""
@@ -44,14 +44,14 @@ class Replay:
         record = entry.record
         try:
             why = self._error_in_opening(record) or self._error_in(record, entry.format)
-            if why := why or self._book.error_in(record, self.state):
+            if why := why or self._bets.error_in(record, self.state):
                 raise Fault(entry.n, why)
             self.state = apply(self.state, record)
         except (LookupError, ValueError, ArithmeticError, AssertionError) as error:
             raise Fault(entry.n, f"it makes no sense where it stands ({error}).") from error
         self._begun = True
         if isinstance(record, facts.DealStarted | facts.PrivateOpening):
-            self._book.start_from(self.state.book)
+            self._bets.book = self.state.book
         seq = self.state.seq if isinstance(record, facts.Public) else None
         if (entry.deal, entry.seq) != (self.state.deal.number, seq):
             raise Fault(entry.n, "its deal or seq does not follow from the records before it.")
@@ -64,7 +64,7 @@ class Replay:
                 published = state.deal.turns_published[turn.number - 1 : turn.number]
                 if published != ((turn.loser, turn.winner),):
                     raise Fault(n, f"by now turn {turn.number} should have been published.")
-        if why := _OPENING_DIFFERS if self._opening else self._book.missing_entry(state):
+        if why := _OPENING_DIFFERS if self._opening else self._bets.missing_entry(state):
             raise Fault(n, why)
 
     def _error_in(self, record: facts.Record, version: int) -> str | None:
@@ -161,9 +161,9 @@ def _error_in_turn(state: TableState, logged: facts.TurnDecided, version: int) -
 
 
 def _error_in_last_turn(state: TableState, logged: facts.LastTurn, version: int) -> str | None:
-    seen = state.deal.cards[: deal.CARDS_BEFORE_LAST_TURN]
-    call = facts.only(facts.BETS_FIELDS[version]["call"], call_offer(seen, state.deal.rules))
-    if (list(logged.ranks), logged.call) != (deal.unseen_ranks(seen), call):
+    cards = state.deal.cards
+    call = facts.only(facts.BETS_FIELDS[version]["call"], call_offer(cards, state.deal.rules))
+    if (list(logged.ranks), logged.call) != (calls.last_three(cards), call):
         return "the cards counted leave other ranks, or another call, for the last turn."
     return None
 
@@ -195,13 +195,10 @@ class _BookReplay:
     """It folds its own entries, not the log's, so that a release may reword a bet's reason."""
 
     def __init__(self) -> None:
-        self._book = Book()
+        self.book = Book()
         self._due: deque[BookEntry] = deque()
         self._asked: Request | None = None
         self._corrected_position: int | None = None
-
-    def start_from(self, book: Book) -> None:
-        self._book = book
 
     def error_in(self, record: facts.Record, before: TableState) -> str | None:
         if isinstance(record, facts.Booked):
@@ -215,13 +212,13 @@ class _BookReplay:
             case facts.Corrected():
                 self._corrected_position = record.position
             case facts.DealFiled():
-                self._book = carry_over(self._book)
+                self.book = carry_over(self.book)
         return None
 
     def missing_entry(self, state: TableState) -> str | None:
         due = list(self._due)
         if state.deal.is_open or state.deal.outcome:
-            settled = settle(self._book, state.deal.cards, state.deal.rules, state.deal.outcome)
+            settled = settle(self.book, state.deal.cards, state.deal.rules, state.deal.outcome)
             due += [entry for entry in settled if isinstance(entry, BetSettled | BetAdjusted)]
         return _missing(due[0]) if due else None
 
@@ -236,7 +233,7 @@ class _BookReplay:
         due = self._due.popleft()
         if _without_reasons(due) != _without_reasons(logged):
             return f"the rules call for another entry in the bet book. {booking_text(due)}"
-        self._book = fold(self._book, due)
+        self.book = fold(self.book, due)
         return None
 
     def _next_entries(self, logged: BookEntry, state: TableState) -> tuple[BookEntry, ...]:
@@ -244,10 +241,10 @@ class _BookReplay:
             self._asked = None
             cards, rules = state.cards_shown, state.rules_shown
             return grant(
-                self._book, request, cards, rules, state.betting_allowed, state.deal.outcome
+                self.book, request, cards, rules, state.betting_allowed, state.deal.outcome
             )
         position, self._corrected_position = self._corrected_position, None
-        due = settle(self._book, state.deal.cards, state.deal.rules, state.deal.outcome, position)
+        due = settle(self.book, state.deal.cards, state.deal.rules, state.deal.outcome, position)
         # The position counts only if the book followed that very correction.
         if position is not None and due[:1] != (logged,):
             return self._next_entries(logged, state)

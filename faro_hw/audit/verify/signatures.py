@@ -1,15 +1,32 @@
-"""Checking that the signed heads are genuine, that none is missing, and that they cover it all."""
+"""Checking the signed heads, and comparing the log with the copies that other people kept.
+
+The copies are checkpoints from the broker and photographed fingerprints. They are the only
+defence against someone who holds the table's key.
+"""
+
+import re
+import sqlite3
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
+from pydantic import ValidationError
 
-from faro_hw.audit.log.chain import Head
+from faro_common.errors import InputError
+from faro_hw.audit.log.chain import HEAD_JSON, Head, fingerprint
 from faro_hw.audit.log.segment import Segment
 from faro_hw.audit.verify.result import Fault
 from faro_hw.records.format import facts
 from faro_hw.records.format.entries import Entry
 
+_MAX_LINE_CHARS = 2000
+# The fingerprint's alphabet has no 0, 1 or 8, which a photograph makes of O, I and B.
+_AS_PRINTED = str.maketrans("018", "OIB", "- ")
+
 
 class Signatures:
+    """Checks that the heads are genuine, that none is missing, and that they cover it all."""
+
     def __init__(self, segment: Segment, key: Ed25519PublicKey) -> None:
         if segment.tip is None or segment.tip.mark != "tip":
             raise Fault(None, "The signature on the log's end is missing: it may be cut short.")
@@ -73,3 +90,115 @@ class Signatures:
 
     def _cut_short(self) -> Fault:
         return Fault(self._n + 1, "it is missing: the log has been cut short.")
+
+
+class Checkpoints:
+    """Years of them may be given, in any order, so they are sorted on the disk."""
+
+    def __init__(
+        self, path: Path, segment: Segment, key: Ed25519PublicKey, scratch: sqlite3.Connection
+    ) -> None:
+        self._path, self._segment, self._matched, self._foreign = path, segment, 0, 0
+        scratch.execute("CREATE TABLE kept (record, hash, deal, line, PRIMARY KEY (record, hash))")
+        for line, head in _read(path):
+            if head.log_id != segment.log_id:
+                self._foreign += 1
+            elif head.is_signed_by(key):
+                row = (head.record, head.hash, head.deal, line)
+                scratch.execute("INSERT OR IGNORE INTO kept VALUES (?, ?, ?, ?)", row)
+            else:
+                raise Fault(
+                    None,
+                    f"{path}, line {line}: the checkpoint is not signed with this log's key. "
+                    "Either the log has been signed anew, or that line is forged.",
+                )
+        self._count = scratch.execute("SELECT count(*) FROM kept").fetchone()[0]
+        if not self._count:
+            raise Fault(
+                None,
+                f"No checkpoint in {path} is of this log. "
+                "Either the log has been replaced, or they are another table's.",
+            )
+        query = "SELECT * FROM kept WHERE record >= ? ORDER BY record, hash"
+        self._kept = scratch.execute(query, (segment.first - 1,))
+        self._next = self._kept.fetchone()
+        self.compare(segment.first - 1, segment.previous_hash)
+
+    def compare(self, n: int, record_hash: str) -> None:
+        while self._next and self._next[0] == n:
+            if self._next[1] != record_hash:
+                raise Fault(
+                    n,
+                    f"it is not what the table published at the time ({self._place()}). "
+                    "The log has been rewritten, here or earlier, by someone who holds the key.",
+                )
+            self._matched += 1
+            self._next = self._kept.fetchone()
+
+    def conclude(self, end: Head) -> str:
+        """Later checkpoints are as they should be only if the segment is a few chosen deals."""
+        whole = self._segment.first == 1 and end.mark == "tip"
+        if self._next and (whole or self._next[2] <= end.deal):
+            raise Fault(
+                end.record + 1,
+                f"it is missing, though the table published record {self._next[0]} "
+                f"({self._place()}). The log has been cut short, or this is an earlier copy.",
+            )
+        note = f"{self._matched:,} of the {self._count:,} checkpoints kept of this log match it"
+        if self._matched < self._count:
+            note += "; the rest are of other deals"
+        return note + (f". {self._foreign:,} of other logs were ignored." if self._foreign else ".")
+
+    def _place(self) -> str:
+        return f"{self._path}, line {self._next[3]}"
+
+
+class Fingerprints:
+    def __init__(self, typed: Sequence[str]) -> None:
+        self._sought = {_letters(text): text for text in typed}
+        self._found: list[str] = []
+
+    def compare(self, entry: Entry, record_hash: str) -> None:
+        """Any record's will do: `audit verify` prints the newest, which may be no checkpoint."""
+        if self._sought and _letters(shown := fingerprint(record_hash)) in self._sought:
+            del self._sought[_letters(shown)]
+            self._found.append(f"Fingerprint {shown} is record {entry.n}, in deal {entry.deal}.")
+
+    def conclude(self) -> list[str]:
+        if self._sought:
+            raise Fault(
+                None,
+                f"No signed record here has the fingerprint {', '.join(self._sought.values())}. "
+                "If it is typed correctly and is of these deals, the log has been changed since.",
+            )
+        return self._found
+
+
+def _letters(typed: str) -> str:
+    letters = typed.upper().translate(_AS_PRINTED)
+    if not re.fullmatch("[A-Z2-7]{16}", letters):
+        raise InputError(f"{typed!r} is not a fingerprint, which is like 5BC6-UCDQ-7QQ4-3AE2.")
+    return letters
+
+
+def _read(path: Path) -> Iterator[tuple[int, Head]]:
+    number, found = 0, False
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            while line := file.readline(_MAX_LINE_CHARS):
+                number += 1
+                if line.strip():
+                    found = True
+                    # `mosquitto_sub -v` puts the topic first.
+                    yield number, HEAD_JSON.validate_json(line[line.find("{") :])
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror}).") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path}: not UTF-8 text. Save it again as UTF-8.") from error
+    except ValidationError as error:
+        raise InputError(
+            f"{path}, line {number}: not a checkpoint. "
+            "Each line is one whole payload from the `checkpoint` topic."
+        ) from error
+    if not found:
+        raise InputError(f"{path}: it holds no checkpoint. Was the subscriber running?")

@@ -18,8 +18,7 @@ from faro_hw.audit.log.segment import Progress, Row, Segment, no_progress
 from faro_hw.audit.verify.pictures import ReaderOfDeck, Rereading
 from faro_hw.audit.verify.replay import Replay
 from faro_hw.audit.verify.result import Fault, Verification
-from faro_hw.audit.verify.signatures import Signatures
-from faro_hw.audit.verify.witnesses import Checkpoints, Fingerprints
+from faro_hw.audit.verify.signatures import Checkpoints, Fingerprints, Signatures
 from faro_hw.records.format import facts
 from faro_hw.records.format.entries import Entry, decode
 

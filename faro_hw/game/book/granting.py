@@ -13,30 +13,9 @@ from faro_common.cards import Card
 from faro_common.errors import InputError
 from faro_common.names import normalized_name
 from faro_hw.game.bets import Bet, parse_bet
-from faro_hw.game.book.entries import (
-    BetChanged,
-    BetPlaced,
-    BetTakenBack,
-    BookedBet,
-    BookEntry,
-    CashedOut,
-    ChecksBought,
-    Player,
-    PlayerJoined,
-    PlayerLeft,
-)
-from faro_hw.game.book.requests import (
-    Buy,
-    CashOut,
-    Copper,
-    Join,
-    Leave,
-    Move,
-    Place,
-    Refused,
-    Request,
-    TakeBack,
-)
+from faro_hw.game.book import entries, requests
+from faro_hw.game.book.entries import BookedBet, BookEntry, Player
+from faro_hw.game.book.requests import Refused, Request
 from faro_hw.game.book.settling import settle
 from faro_hw.game.book.state import Book, fold
 from faro_hw.game.deal import Outcome, unseen_ranks
@@ -63,13 +42,13 @@ def grant(
     Give the deal's `outcome`, since a book with no players does not follow the deal to its end.
     """
     match request:
-        case Join():
+        case requests.Join():
             return (_join(book, request.player),)
-        case Buy():
+        case requests.Buy():
             return (_buy(book, request),)
-        case CashOut():
+        case requests.CashOut():
             return (_cash_out(book, request),)
-        case Leave():
+        case requests.Leave():
             return _leave(book, _seated(book, request.player), betting_open)
         case _:
             _require_betting(outcome or book.outcome, betting_open)
@@ -77,15 +56,15 @@ def grant(
             due = settle(book, cards, rules, None)
             book = reduce(fold, due, book)
             _require_no_undone_turn(book)
-            if isinstance(request, Place):
+            if isinstance(request, requests.Place):
                 return (*due, _place(book, request, rules))
             return (*due, _alter(book, request, rules))
 
 
-def require_room(book: Book, entries: Sequence[BookEntry]) -> None:
+def require_room(book: Book, granted: Sequence[BookEntry]) -> None:
     """The software's own limits, which are no part of the game."""
-    for entry in entries:
-        if isinstance(entry, PlayerJoined):
+    for entry in granted:
+        if isinstance(entry, entries.PlayerJoined):
             # The two joiners are not printable, but Persian spelling and emoji need them.
             letters = entry.player.replace("\u200c", "").replace("\u200d", "")
             if len(entry.player) > MAX_NAME_CHARS or not (
@@ -94,7 +73,7 @@ def require_room(book: Book, entries: Sequence[BookEntry]) -> None:
                 raise Refused(f"A player's name is 1 to {MAX_NAME_CHARS} printable characters.")
             if sum(player.present for player in book.players) >= MAX_PLAYERS:
                 raise Refused(f"The table is full at {MAX_PLAYERS} players. One must leave first.")
-        elif isinstance(entry, BetPlaced) and (
+        elif isinstance(entry, entries.BetPlaced) and (
             len(book.open_bets) >= MAX_OPEN_BETS or len(book.bets) >= MAX_BETS_A_DEAL
         ):
             raise Refused(
@@ -103,27 +82,27 @@ def require_room(book: Book, entries: Sequence[BookEntry]) -> None:
             )
 
 
-def _join(book: Book, typed_name: str) -> PlayerJoined:
+def _join(book: Book, typed_name: str) -> entries.PlayerJoined:
     name = normalized_name(typed_name)
     known = book.player(name)
     if known and known.present:
         raise Refused(f"{known.name} is already at the table. Give a newcomer another name.")
-    return PlayerJoined(known.name if known else name)
+    return entries.PlayerJoined(known.name if known else name)
 
 
-def _buy(book: Book, request: Buy) -> ChecksBought:
+def _buy(book: Book, request: requests.Buy) -> entries.ChecksBought:
     player, amount = _known(book, request.player), _amount(request.amount)
     if not player.present and amount > -player.balance:
         raise Refused(f"{player.name} has left, and can only pay off a debt. Join again to buy.")
-    return ChecksBought(player.name, amount)
+    return entries.ChecksBought(player.name, amount)
 
 
-def _cash_out(book: Book, request: CashOut) -> CashedOut:
+def _cash_out(book: Book, request: requests.CashOut) -> entries.CashedOut:
     player = _known(book, request.player)
     amount = player.balance if request.amount is None else _amount(request.amount)
     if not 0 < amount <= player.balance:
         raise Refused(f"{_holdings(player)}, so that cannot be cashed out.")
-    return CashedOut(player.name, amount)
+    return entries.CashedOut(player.name, amount)
 
 
 def _leave(book: Book, player: Player, betting_open: bool) -> tuple[BookEntry, ...]:
@@ -134,13 +113,13 @@ def _leave(book: Book, player: Player, betting_open: bool) -> tuple[BookEntry, .
         _require_no_undone_turn(book)
     checks = player.balance + sum(bet.stake for bet in bets)
     return (
-        *(BetTakenBack(bet.id, bet.player, bet.stake, _now(book, bet)) for bet in bets),
-        *([CashedOut(player.name, checks)] if checks > 0 else []),
-        PlayerLeft(player.name),
+        *(entries.BetTakenBack(bet.id, bet.player, bet.stake, _now(book, bet)) for bet in bets),
+        *([entries.CashedOut(player.name, checks)] if checks > 0 else []),
+        entries.PlayerLeft(player.name),
     )
 
 
-def _place(book: Book, request: Place, rules: HouseRules) -> BetPlaced:
+def _place(book: Book, request: requests.Place, rules: HouseRules) -> entries.BetPlaced:
     player, stake = _seated(book, request.player), _amount(request.stake)
     bet = _acceptable(book, request.on, request.copper, stake, rules)
     if not can_be_made(stake, rules.check_values):
@@ -148,26 +127,26 @@ def _place(book: Book, request: Place, rules: HouseRules) -> BetPlaced:
         raise Refused(f"A stake of {money_text(stake)} cannot be made up from checks of {checks}.")
     if stake > player.balance:
         raise Refused(f"{_holdings(player)}, so a stake of {money_text(stake)} is not covered.")
-    return BetPlaced(book.next_bet_id, player.name, stake, bet.on, bet.copper, _now(book))
+    return entries.BetPlaced(book.next_bet_id, player.name, stake, bet.on, bet.copper, _now(book))
 
 
 def _alter(
-    book: Book, request: Move | Copper | TakeBack, rules: HouseRules
-) -> BetChanged | BetTakenBack:
+    book: Book, request: requests.Move | requests.Copper | requests.TakeBack, rules: HouseRules
+) -> entries.BetChanged | entries.BetTakenBack:
     booked = next((bet for bet in book.bets if bet.id == request.bet), None)
     if booked is None:
         raise Refused(f"There is no bet {request.bet} in this deal.")
     if booked.settlement:
         raise Refused(f"Bet {booked.id} is no longer open. {booked.settlement.reason}")
-    if isinstance(request, TakeBack):
-        return BetTakenBack(booked.id, booked.player, booked.stake, _now(book, booked))
-    if isinstance(request, Move):
+    if isinstance(request, requests.TakeBack):
+        return entries.BetTakenBack(booked.id, booked.player, booked.stake, _now(book, booked))
+    if isinstance(request, requests.Move):
         bet = _acceptable(book, request.on, booked.copper, booked.stake, rules)
     else:
         bet = _acceptable(book, booked.on, request.copper, None, rules)
     if (bet.on, bet.copper) == (booked.on, booked.copper):
         raise Refused(f"Bet {booked.id} already lies that way.")
-    return BetChanged(booked.id, booked.player, bet.on, bet.copper, _now(book, booked))
+    return entries.BetChanged(booked.id, booked.player, bet.on, bet.copper, _now(book, booked))
 
 
 def _acceptable(book: Book, on: str, copper: bool, stake: Decimal | None, rules: HouseRules) -> Bet:

@@ -84,7 +84,7 @@ def _share(name: str, lines: Sequence[_Line], stakes: dict[int, Decimal]) -> dic
         stake = money_text(stakes[line.bet])
         lay = {"bet": line.bet, "on": line.on, "copper": line.copper, "stake": stake}
         if isinstance(line, BetSettled):
-            return lay | _result_fields(line.settlement)
+            return lay | _result_fields(line.settlement, line.settlement.net)
         return lay | {"was": _result(line.before)} | _result_fields(line.after, -line.to_bank)
 
     return {
@@ -101,7 +101,8 @@ def _by_turn(entry: _Line) -> list[tuple[int | None, _Line]]:
     if isinstance(entry, BetSettled):
         return [(entry.settlement.turn, entry)]
     before, after = entry.before, entry.after
-    if before and after and before.turn != after.turn and "returned" not in _results(entry):
+    returned = "returned" in (_result(before), _result(after))
+    if before and after and before.turn != after.turn and not returned:
         return [
             (before.turn, replace(entry, after=None, to_bank=before.net)),
             (after.turn, replace(entry, before=None, to_bank=-after.net)),
@@ -110,17 +111,11 @@ def _by_turn(entry: _Line) -> list[tuple[int | None, _Line]]:
     return [(decisive.turn if decisive else None, entry)]
 
 
-def _results(entry: BetAdjusted) -> tuple[str, str]:
-    return _result(entry.before), _result(entry.after)
-
-
 def _result(settlement: Settlement | None) -> str:
     return settlement.result if settlement else "open"
 
 
-def _result_fields(settlement: Settlement | None, net: Decimal | None = None) -> dict[str, str]:
-    if net is None:
-        net = settlement.net if settlement else NOTHING
+def _result_fields(settlement: Settlement | None, net: Decimal) -> dict[str, str]:
     reason = settlement.reason if settlement else "The turn no longer decides the bet."
     return {"result": _result(settlement), "net": money_text(net), "reason": reason}
 

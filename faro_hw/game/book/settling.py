@@ -11,26 +11,13 @@ from functools import reduce
 
 from faro_common.cards import Card
 from faro_hw.game.bets import parse_bet
-from faro_hw.game.book.entries import (
-    BetAdjusted,
-    BetPosition,
-    BetSettled,
-    BookedBet,
-    BookEntry,
-    DealFollowed,
-    DebtRecorded,
-    Settlement,
-)
+from faro_hw.game.book import entries
+from faro_hw.game.book.entries import BetPosition, BookedBet, Settlement
 from faro_hw.game.book.state import TAKEN_BACK, Book, fold
 from faro_hw.game.deal import TURNS, Outcome
 from faro_hw.game.money import NOTHING
 from faro_hw.game.rules import HouseRules
-from faro_hw.game.settling import (
-    HOCK_TURN,
-    Verdict,
-    ended_undecided,
-    follow_bet,
-)
+from faro_hw.game.settling import HOCK_TURN, Verdict, ended_undecided, follow_bet
 
 _LIFTED_IN_ERROR = Settlement(
     "returned",
@@ -47,7 +34,7 @@ def settle(
     rules: HouseRules,
     outcome: Outcome | None,
     position: int | None = None,
-) -> tuple[BookEntry, ...]:
+) -> tuple[entries.BookEntry, ...]:
     """The entries due after one card, correction or ending. None are due a second time.
 
     For a correction give its `position`, which equal ranks side by side would leave in doubt.
@@ -69,7 +56,7 @@ def settle(
 
 def _follow(
     book: Book, cards: Sequence[Card], outcome: Outcome | None, position: int | None
-) -> DealFollowed:
+) -> entries.DealFollowed:
     """The cards as they now stand, each with the moment at which it showed.
 
     A missed card is taken to have shown together with the card after it. A card put in where one
@@ -85,7 +72,7 @@ def _follow(
             moments.insert(index, min(previous + 1, moments[index]))
     while len(moments) < len(new):
         moments.append(moments[-1] + 1 if moments else 1)
-    return DealFollowed(start, new[start:], tuple(moments[start:]), outcome)
+    return entries.DealFollowed(start, new[start:], tuple(moments[start:]), outcome)
 
 
 def _edit(
@@ -117,7 +104,7 @@ def _common_prefix(first: Sequence[Card], second: Sequence[Card]) -> int:
 
 def _change(
     book: Book, bet: BookedBet, rules: HouseRules, *, corrected: bool
-) -> BetSettled | BetAdjusted | None:
+) -> entries.BetSettled | entries.BetAdjusted | None:
     before = bet.settlement
     after, lay, lifted_at = _outcome_of(book, bet, rules)
     both_returned = before and after and before.result == after.result == "returned"
@@ -127,8 +114,8 @@ def _change(
     to_bank = (before.net if before else NOTHING) - (after.net if after else NOTHING)
     which = (bet.id, bet.player, lay.on, lay.copper)
     if before is None and after is not None and not corrected:
-        return BetSettled(*which, after, to_player, to_bank, lifted_at)
-    return BetAdjusted(*which, before, after, to_player, to_bank, lifted_at)
+        return entries.BetSettled(*which, after, to_player, to_bank, lifted_at)
+    return entries.BetAdjusted(*which, before, after, to_player, to_bank, lifted_at)
 
 
 def _outcome_of(
@@ -184,7 +171,7 @@ def _paid_out(bet: BookedBet, settlement: Settlement | None) -> Decimal:
     return bet.stake + settlement.net if settlement else NOTHING
 
 
-def _debts(before: Book, after: Book) -> Iterator[DebtRecorded]:
+def _debts(before: Book, after: Book) -> Iterator[entries.DebtRecorded]:
     for was, now in zip(before.players, after.players, strict=True):
         if now.balance < min(was.balance, NOTHING):
-            yield DebtRecorded(now.name, -now.balance)
+            yield entries.DebtRecorded(now.name, -now.balance)

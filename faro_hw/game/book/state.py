@@ -10,24 +10,8 @@ from decimal import Decimal
 from typing import Any, assert_never
 
 from faro_common.cards import Card
-from faro_hw.game.book.entries import (
-    BetAdjusted,
-    BetChanged,
-    BetPlaced,
-    BetPosition,
-    BetSettled,
-    BetTakenBack,
-    BookedBet,
-    BookEntry,
-    CashedOut,
-    ChecksBought,
-    DealFollowed,
-    DebtRecorded,
-    Player,
-    PlayerJoined,
-    PlayerLeft,
-    Settlement,
-)
+from faro_hw.game.book import entries
+from faro_hw.game.book.entries import BetPosition, BookedBet, Player, Settlement
 from faro_hw.game.deal import Outcome
 from faro_hw.game.money import NOTHING
 
@@ -48,7 +32,7 @@ class Book:
     cash: Decimal = NOTHING
     next_bet_id: int = 1
     bets: tuple[BookedBet, ...] = ()
-    ledger: tuple[BetSettled | BetAdjusted, ...] = ()
+    ledger: tuple[entries.BetSettled | entries.BetAdjusted, ...] = ()
     cards: tuple[Card, ...] = ()
     moments: tuple[int, ...] = ()
     outcome: Outcome | None = None
@@ -70,43 +54,43 @@ class Book:
         return next((p for p in self.players if p.name.casefold() == name.casefold()), None)
 
 
-def fold(book: Book, entry: BookEntry) -> Book:
+def fold(book: Book, entry: entries.BookEntry) -> Book:
     match entry:
-        case PlayerJoined():
+        case entries.PlayerJoined():
             if book.player(entry.player) is None:
                 return replace(book, players=(*book.players, Player(entry.player)))
             return _seat(book, entry.player, present=True)
-        case PlayerLeft():
+        case entries.PlayerLeft():
             return _seat(book, entry.player, present=False)
-        case ChecksBought():
+        case entries.ChecksBought():
             return _credit(replace(book, cash=book.cash + entry.amount), entry.player, entry.amount)
-        case CashedOut():
+        case entries.CashedOut():
             book = replace(book, cash=book.cash - entry.amount)
             return _credit(book, entry.player, -entry.amount)
-        case BetPlaced():
+        case entries.BetPlaced():
             stance = BetPosition(entry.on, entry.copper, entry.moment)
             bet = BookedBet(entry.bet, entry.player, entry.stake, (stance,))
             book = replace(book, bets=(*book.bets, bet), next_bet_id=entry.bet + 1)
             return _credit(book, entry.player, -entry.stake)
-        case BetChanged():
+        case entries.BetChanged():
             # A stance that was given up before another card showed can never matter.
             earlier = (s for bet in book.bets if bet.id == entry.bet for s in bet.stances)
             kept = (stance for stance in earlier if stance.moment < entry.moment)
             stance = BetPosition(entry.on, entry.copper, entry.moment)
             return _amend(book, entry.bet, stances=(*kept, stance))
-        case BetTakenBack():
+        case entries.BetTakenBack():
             book = _amend(
                 book, entry.bet, settlement=TAKEN_BACK, lifted_at=entry.moment, taken_back=True
             )
             return _credit(book, entry.player, entry.stake)
-        case BetSettled() | BetAdjusted():
-            settlement = entry.settlement if isinstance(entry, BetSettled) else entry.after
+        case entries.BetSettled() | entries.BetAdjusted():
+            settlement = entry.settlement if isinstance(entry, entries.BetSettled) else entry.after
             book = _amend(book, entry.bet, settlement=settlement, lifted_at=entry.lifted_at)
             book = replace(book, bank=book.bank + entry.to_bank, ledger=(*book.ledger, entry))
             return _credit(book, entry.player, entry.to_player)
-        case DebtRecorded():
+        case entries.DebtRecorded():
             return book
-        case DealFollowed():
+        case entries.DealFollowed():
             return replace(
                 book,
                 cards=book.cards[: entry.kept] + entry.cards,

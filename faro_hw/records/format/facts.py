@@ -10,20 +10,9 @@ from faro_common.models import Frozen
 from faro_hw.game.book.entries import BookedBet, BookEntry, Player
 from faro_hw.game.book.state import Book
 from faro_hw.game.deal import Outcome, Role
+from faro_hw.records.format import values
 from faro_hw.records.format.commands import Command
-from faro_hw.records.format.values import (
-    Alert,
-    AlertCode,
-    BoxReport,
-    Mode,
-    Observation,
-    Operator,
-    Part,
-    Reason,
-    Setup,
-    Sighted,
-    Source,
-)
+from faro_hw.records.format.values import Operator, Setup, Sighted
 
 
 class LogOpened(Frozen):
@@ -51,7 +40,7 @@ class SetupChanged(Frozen):
 
 class PartChanged(Frozen):
     type: Literal["part_changed"] = "part_changed"
-    part: Part
+    part: values.Part
     present: bool
 
 
@@ -62,7 +51,7 @@ class Commanded(Frozen):
 
 class ModeSet(Frozen):
     type: Literal["mode_set"] = "mode_set"
-    mode: Mode
+    mode: values.Mode
 
 
 class MotionSeen(Frozen):
@@ -169,12 +158,12 @@ class Carried(Frozen):
     deal: int
     seq: int
     setup: Setup
-    mode: Mode
-    present: tuple[Part, ...]
-    alerts: tuple[Alert, ...]
+    mode: values.Mode
+    present: tuple[values.Part, ...]
+    alerts: tuple[values.Alert, ...]
     observed: int
     """The id of the latest observation."""
-    waiting: tuple[Observation, ...]
+    waiting: tuple[values.Observation, ...]
     """The observations that no `reconciled` has named yet."""
     face: Sighted | None
     """The last sighting that one did name."""
@@ -197,7 +186,7 @@ class CardCounted(Public):
     position: int
     role: Role
     card: Card
-    source: Source
+    source: values.Source
     frame: int | None = None
     picture: str | None = None
 
@@ -239,7 +228,7 @@ class LastTurn(Public):
 
 class AlertRaised(Public):
     type: Literal["alert"] = "alert"
-    code: AlertCode
+    code: values.AlertCode
     message: str
     holds: bool
     sighting: Sighted | None = None
@@ -249,7 +238,7 @@ class AlertRaised(Public):
 
 class AlertCleared(Public):
     type: Literal["alert_cleared"] = "alert_cleared"
-    code: AlertCode
+    code: values.AlertCode
     alert: int
 
 
@@ -259,7 +248,7 @@ class Corrected(Public):
     before: Card | None
     after: Card | None
     operator: int
-    reason: Reason
+    reason: values.Reason
 
 
 class DealEnded(Public):
@@ -280,7 +269,7 @@ Record = Annotated[
     | MotionSeen
     | FaceForgotten
     | Sighted
-    | BoxReport
+    | values.BoxReport
     | ObservationsLost
     | Reconciled
     | PackReady

@@ -9,13 +9,7 @@ from faro_hw.records.format import commands, facts
 from faro_hw.records.format.values import Mode, Operator, Sighted
 from faro_hw.records.state import TableState
 from faro_hw.table import alerts, counting
-from faro_hw.table.commands import keying
-from faro_hw.table.commands.refusals import (
-    Stale,
-    require_between_turns,
-    require_play,
-    require_supervisor,
-)
+from faro_hw.table.commands import keying, refusals
 from faro_hw.table.commands.resolving import resolve
 from faro_hw.table.draft import Draft
 from faro_hw.table.reconcile import between_deals
@@ -23,7 +17,7 @@ from faro_hw.table.reconcile import between_deals
 
 def carry_out(draft: Draft, command: commands.Command) -> None:
     if command.based_on not in (None, draft.state.seq):
-        raise Stale("The table has moved on since that was pressed. Look again.")
+        raise refusals.Stale("The table has moved on since that was pressed. Look again.")
     draft.add(facts.Commanded(command=command))
     match action := command.action:
         case commands.Key():
@@ -50,7 +44,7 @@ def carry_out(draft: Draft, command: commands.Command) -> None:
 
 def _new_deal(draft: Draft) -> None:
     state = draft.state
-    require_play(state)
+    refusals.require_play(state)
     face = _card_in_window(state)
     if state.deal.is_open:
         if not state.deal.counted:
@@ -72,12 +66,12 @@ def _new_deal(draft: Draft) -> None:
 def _abandon(draft: Draft) -> None:
     if not draft.state.deal.is_open:
         raise InputError("There is no deal to end.")
-    require_between_turns(draft.state)
+    refusals.require_between_turns(draft.state)
     counting.end(draft, "abandoned")
 
 
 def _void(draft: Draft, operator: Operator) -> None:
-    require_supervisor(operator, "void a deal")
+    refusals.require_supervisor(operator, "void a deal")
     if not draft.state.deal.is_open:
         raise InputError("There is no deal to void.")
     for alert in draft.state.alerts:

@@ -46,12 +46,10 @@ def undo(draft: Draft, operator: Operator) -> None:
     last = deal.counted[-1]
     if not last.keyed:
         raise InputError("The last card was not keyed in. A supervisor can correct it.")
-    counting.correct(
-        draft,
-        facts.Corrected(
-            position=position, before=last.card, after=None, operator=operator.badge, reason="undo"
-        ),
+    undone = facts.Corrected(
+        position=position, before=last.card, after=None, operator=operator.badge, reason="undo"
     )
+    counting.correct(draft, undone)
 
 
 def correct(draft: Draft, asked: Correct, operator: Operator) -> None:
@@ -72,13 +70,11 @@ def correct(draft: Draft, asked: Correct, operator: Operator) -> None:
         raise InputError("Name the card.")
     if before == after:
         raise InputError(f"Card {asked.position} was counted as that already.")
-    counting.correct(
-        draft,
-        facts.Corrected(
-            position=asked.position,
-            before=before,
-            after=after,
-            operator=operator.badge,
-            reason=asked.reason,
-        ),
+    change = facts.Corrected(
+        position=asked.position,
+        before=before,
+        after=after,
+        operator=operator.badge,
+        reason=asked.reason,
     )
+    counting.correct(draft, change)

@@ -92,7 +92,8 @@ def hold_if_double(draft: Draft, pull: BoxReport) -> bool:
     """The pull goes on waiting, so that the face after it is counted once the deal carries on."""
     is_new = pull.thickness == "two" and pull.id not in draft.state.sensors.double_pulls
     if is_new:
-        alerts.hold_double(draft, pull)
+        message = alerts.DOUBLE_PULL
+        draft.add(facts.AlertRaised(code="double_pull", message=message, holds=True, pull=pull.id))
     return is_new
 
 

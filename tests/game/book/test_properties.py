@@ -10,10 +10,7 @@ import pytest
 from faro_common.cards import PACK
 from faro_hw.game.bets import parse_bet
 from faro_hw.game.book.payouts import payouts
-from faro_hw.game.book.requests import (
-    Buy,
-    Refused,
-)
+from faro_hw.game.book.requests import Buy, Refused
 from faro_hw.settle.wagers import Wager, play_out
 from tests.game.book.evenings import HOUSES, accounted_for, any_bet, any_request, paid_in
 from tests.game.book.rig import BOOK, BookedTable
