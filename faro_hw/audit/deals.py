@@ -65,9 +65,9 @@ class StoredDeal:
     corrections: list[StoredCorrection] = field(default_factory=list)
     commands: list[tuple[str, Command]] = field(default_factory=list)
     restarts: list[tuple[str, Setup]] = field(default_factory=list)
-    """Those while the deal was open, after which something else may have read it."""
+    """Those while the deal was open. The software or the deck may differ after each."""
     bookings: list[tuple[str, BookEntry]] = field(default_factory=list)
-    """From when the book turned to this deal, so with the bets laid before the first pull."""
+    """From when the book moved on to this deal, so including bets placed before the first pull."""
 
     @property
     def counted(self) -> tuple[Counted, ...]:
@@ -88,6 +88,8 @@ class StoredDeal:
 
 @dataclass(frozen=True)
 class DealSummary:
+    """What can be known of a deal from `_SUMMARY_TYPES` alone, which are quick to read."""
+
     number: int
     started: str
     clock_trusted: bool
@@ -100,7 +102,7 @@ class DealSummary:
 
 
 def with_deal_before(number: int) -> tuple[int, int]:
-    """A deal and the one before, under which the bets laid before its first pull are logged."""
+    """The range to load for a deal. Bets before its first pull are logged under the deal before."""
     return max(number - 1, 0), number
 
 
@@ -121,23 +123,23 @@ def list_deals(reader: LogReader, before: int | None = None, limit: int = 50) ->
 
 
 def deal_in(segment: Segment, number: int) -> StoredDeal:
-    lead_in: list[tuple[str, BookEntry]] | None = None
-    held: list[int] = []
+    early_bookings: list[tuple[str, BookEntry]] | None = None
+    numbers: list[int] = []
     for deal, entries in groupby(segment.entries(), key=lambda entry: entry.deal):
-        held.append(deal)
+        numbers.append(deal)
         if deal == number - 1:
-            lead_in = _bookings_for_next(entries, filed=deal == 0)
+            early_bookings = _bookings_for_next(entries, filed=deal == 0)
         elif deal == number and (stored := _read_deal(entries)):
-            if lead_in is None:
+            if early_bookings is None:
                 bets = sorted(stored.carried_bets, key=lambda placed: placed.bet)
-                lead_in = [(stored.started, bet) for bet in bets]
-            stored.bookings[:0] = lead_in
+                early_bookings = [(stored.started, bet) for bet in bets]
+            stored.bookings[:0] = early_bookings
             return stored
-    raise no_such_deal(segment.path, number, min(held, default=0), max(held, default=0))
+    raise no_such_deal(segment.path, number, min(numbers, default=0), max(numbers, default=0))
 
 
 def open_bets(carried: facts.PlayerCarried) -> list[BetPlaced]:
-    """The bets laid before the first pull, for a segment that begins too late to hold them."""
+    """Bets placed before the first pull, for a segment that starts after they were logged."""
     return [
         BetPlaced(bet.id, bet.player, bet.stake, bet.on, bet.copper, bet.stances[-1].moment)
         for bet in carried.bets
@@ -190,7 +192,7 @@ def _read_deal(entries: Iterator[Entry]) -> StoredDeal | None:
         if isinstance(entry.record, facts.DealFiled):
             break
         try:
-            _note(deal, entry, alerts)
+            _add_entry(deal, entry, alerts)
             deal.state = apply(deal.state, entry.record)
         except LookupError as error:
             raise InputError(
@@ -200,7 +202,7 @@ def _read_deal(entries: Iterator[Entry]) -> StoredDeal | None:
     return deal
 
 
-def _note(deal: StoredDeal, entry: Entry, alerts: dict[int | None, StoredAlert]) -> None:
+def _add_entry(deal: StoredDeal, entry: Entry, alerts: dict[int | None, StoredAlert]) -> None:
     match record := entry.record:
         case facts.OperatorCarried():
             deal.operator = record.operator

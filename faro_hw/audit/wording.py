@@ -21,7 +21,7 @@ _REMEDIES = {
 
 
 def printable(text: str) -> str:
-    """With nothing that a terminal would obey."""
+    """With control characters replaced, so that the text is safe on a terminal."""
     return "".join(letter if letter.isprintable() else "?" for letter in text)
 
 
@@ -58,7 +58,7 @@ def correction_text(change: facts.Corrected) -> str:
 
 
 def command_text(command: commands.Command) -> str | None:
-    """None for a command whose effect is told in a list of its own, such as the bet book."""
+    """None for a command whose effect is shown in a list of its own, such as the bet book."""
     match action := command.action:
         case commands.Resolve():
             did = " ".join((_REMEDIES[action.remedy], *action.cards))
@@ -75,7 +75,7 @@ def command_text(command: commands.Command) -> str | None:
     return f"{operator_text(command.operator)} {did}."
 
 
-def lay_text(on: str, copper: bool) -> str:
+def bet_text(on: str, copper: bool) -> str:
     return f"{on}, coppered" if copper else on
 
 
@@ -90,11 +90,11 @@ def booking_text(entry: entries.BookEntry) -> str:
         case entries.CashedOut():
             return f"{entry.player} cashes out {money_text(entry.amount)}."
         case entries.BetPlaced():
-            lay = lay_text(entry.on, entry.copper)
-            return f"Bet {entry.bet}: {entry.player} puts {money_text(entry.stake)} on {lay}."
+            bet = bet_text(entry.on, entry.copper)
+            return f"Bet {entry.bet}: {entry.player} puts {money_text(entry.stake)} on {bet}."
         case entries.BetChanged():
-            lay = lay_text(entry.on, entry.copper)
-            return f"Bet {entry.bet}: {entry.player} changes it to {lay}."
+            bet = bet_text(entry.on, entry.copper)
+            return f"Bet {entry.bet}: {entry.player} changes it to {bet}."
         case entries.BetTakenBack():
             return f"Bet {entry.bet}: {entry.player} takes back {money_text(entry.stake)}."
         case entries.BetSettled():

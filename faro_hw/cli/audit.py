@@ -68,7 +68,7 @@ def report(
     from faro_hw.audit.reports.page import page
     from faro_hw.audit.verify import verifier
 
-    against = verifier.Against(keys.read_public_key(key) if key else None, checkpoints)
+    against = verifier.Evidence(keys.read_public_key(key) if key else None, checkpoints)
     with options.open_records(data, bundle, deals.with_deal_before(deal)) as segment:
         options.require_elsewhere(out, segment.path)
         with options.progress_bar() as progress:
@@ -95,7 +95,7 @@ def verify(
     from faro_hw.audit.log import keys
     from faro_hw.audit.verify import verifier
 
-    against = verifier.Against(
+    against = verifier.Evidence(
         key=keys.read_public_key(key) if key else None,
         checkpoints=checkpoints,
         fingerprints=fingerprint or (),

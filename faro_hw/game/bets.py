@@ -26,7 +26,7 @@ _NOTATION = (
 
 @dataclass(frozen=True)
 class Bet:
-    """`to_win` and `to_lose` are as written: a copper reverses them. `order` is a call's."""
+    """`to_win` and `to_lose` are as written: a copper reverses them. Only a call has `order`."""
 
     kind: BetKind
     copper: bool = False
@@ -56,7 +56,7 @@ class Bet:
 
 @lru_cache(maxsize=4096)
 def parse_bet(text: str, copper: bool = False) -> Bet:
-    """Read the notation. Whether the house takes such a bet is for `settling.objection`."""
+    """Read the notation. `settling.why_refused` says whether the house takes such a bet."""
     if len(text) > MAX_NOTATION_CHARS:
         raise InputError(f"A bet is at most {MAX_NOTATION_CHARS} characters long. {_NOTATION}")
     words = text.lower().translate(_MINUS_SIGNS).replace(",", " ").split()

@@ -54,7 +54,7 @@ def colour_already_out(cards: Sequence[Card]) -> str | None:
     return next((colour_of(card) for card in cards if rank_of(card) == rank), None)
 
 
-def call_objection(bet: Bet, cards: Sequence[Card], rules: HouseRules) -> str | None:
+def why_call_refused(bet: Bet, cards: Sequence[Card], rules: HouseRules) -> str | None:
     """Why the last three cards cannot be called like this, given at least 49 cards."""
     ranks = last_three(cards)
     left = " ".join(ranks)
@@ -74,14 +74,14 @@ def call_objection(bet: Bet, cards: Sequence[Card], rules: HouseRules) -> str | 
 
 
 def came_as_called(bet: Bet, cards: Sequence[Card]) -> bool | None:
-    """For a sound call, once turn 25 is over. None if it hangs on a suit that is not known."""
+    """For a valid call, once turn 25 is over. None if it depends on a suit that is not known."""
     last = cards[CARDS_BEFORE_LAST_TURN:]
     if bet.kind == "call":
         return tuple(map(rank_of, last[:2])) == bet.order[:2]
     colours = [colour_of(card) for card in last]
     if any(seen not in (None, called) for seen, called in zip(colours, bet.order, strict=False)):
         return False
-    # Two cards tell the third's colour if they match, or if the colour of the fourth is known.
+    # Two cards give the third's colour if they match, or if the colour of the fourth is known.
     known = [colour for colour in colours if colour]
     if len(known) == 3 or (len(known) == 2 and (known[0] == known[1] or colour_already_out(cards))):
         return True

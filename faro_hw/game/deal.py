@@ -32,7 +32,7 @@ class Turn:
 
 
 def role_at(position: int) -> Role:
-    """The role of the face at a position from 1 to 52."""
+    """The role of the card at a position from 1 to 52."""
     if position == 1:
         return "soda"
     if position == PACK_SIZE:
@@ -53,7 +53,7 @@ def cases(cards: Sequence[Card]) -> dict[Rank, int]:
 
 
 def beads(cards: Sequence[Card]) -> dict[Rank, list[Bead]]:
-    """For each rank, how each of its cards came out. Both cards of a doublet say so."""
+    """For each rank, how each of its cards came out. Both cards of a doublet are marked."""
     doublet_turns = {turn.number for turn in turns(cards) if turn.doublet}
     wires: dict[Rank, list[Bead]] = {rank: [] for rank in RANKS}
     for position, card in enumerate(cards, start=1):

@@ -34,8 +34,8 @@ def flat_chances(unseen: int, of_rank: int) -> Chances:
 
 
 @cache
-def _in_text(unseen: int, of_rank: int, is_loser: bool | None) -> dict[str, str]:
-    """`is_loser` is None between turns. Fractions are slow, and every state shows 52 of them."""
+def _chances_as_text(unseen: int, of_rank: int, is_loser: bool | None) -> dict[str, str]:
+    """`is_loser` is None between turns. Cached, since every public state needs 52 fractions."""
     if is_loser is None:
         chance = flat_chances(unseen, of_rank)
     else:
@@ -62,7 +62,7 @@ def chances(cards: Sequence[Card], rules: HouseRules) -> dict[str, Any] | None:
     left = Counter(unseen_ranks(cards))
     loser = rank_of(cards[-1]) if cards and len(cards) % 2 == 0 else None
     ranks = {
-        rank: dict(_in_text(left.total(), left[rank], rank == loser if loser else None))
+        rank: dict(_chances_as_text(left.total(), left[rank], rank == loser if loser else None))
         for rank in RANKS
     }
     return {"turn": turn, "loser_showing": loser is not None, "ranks": ranks}

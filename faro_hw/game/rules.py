@@ -36,14 +36,14 @@ def odds_text(odds: Decimal) -> str:
 
 def describe(rules: HouseRules) -> list[str]:
     """The rules as short lines for the display."""
-    fate = {"half": "loses half", "push": "push"}
+    result_text = {"half": "loses half", "push": "push"}
     colour_call = f"call by colour, {odds_text(rules.colour_call_odds)} to 1"
     return [
         f"Limit {money_text(rules.table_limit)}, on a case {money_text(rules.case_limit)}",
         f"Checks {', '.join(map(money_text, rules.check_values))}",
         f"Doublet: the bank takes half, rounded down to {money_text(rules.rounding_unit)}",
-        f"Split bet that wins and loses: {fate[rules.both_covered]}",
-        f"High card on a doublet: {fate[rules.high_card_doublet]}",
+        f"Split bet that wins and loses: {result_text[rules.both_covered]}",
+        f"High card on a doublet: {result_text[rules.high_card_doublet]}",
         f"Odd or even: {'offered' if rules.odd_even else 'not offered'}",
         f"Call {odds_text(rules.call_odds)} to 1, cat-hop {odds_text(rules.cat_hop_odds)} to 1",
         f"Last three alike: {colour_call if rules.colour_call else 'no call'}",

@@ -102,13 +102,13 @@ class RulesSettings(Frozen):
         """The rules in force. Their name says so if they are no longer the preset's."""
         preset = tomllib.loads((_PRESET_FOLDER / f"{self.preset}.toml").read_text("utf-8"))
         overrides = self.model_dump(exclude={"preset"}, exclude_none=True)
-        rules = _worked_out(self.preset, preset | overrides)
-        if rules == _worked_out(self.preset, preset):
+        rules = _resolved_rules(self.preset, preset | overrides)
+        if rules == _resolved_rules(self.preset, preset):
             return rules
         return replace(rules, name=f"{self.preset}, amended")
 
 
-def _worked_out(name: str, values: dict[str, Any]) -> HouseRules:
+def _resolved_rules(name: str, values: dict[str, Any]) -> HouseRules:
     """Turn the settings that refer to other settings into amounts."""
     checks = tuple(sorted({Decimal(value).quantize(CENT) for value in values["check_values"]}))
     table_limit = Decimal(values["table_limit"])

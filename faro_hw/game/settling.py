@@ -8,7 +8,7 @@ from typing import Any, Literal
 from faro_common.cards import Card, Rank, rank_of, rank_value, spoken
 from faro_common.errors import InputError
 from faro_hw.game.bets import Bet, parse_bet
-from faro_hw.game.calls import call_objection, came_as_called, colour_of, offer
+from faro_hw.game.calls import came_as_called, colour_of, offer, why_call_refused
 from faro_hw.game.deal import CARDS_BEFORE_LAST_TURN, PACK_SIZE, TURNS, Outcome, unseen_ranks
 from faro_hw.game.money import CENT, NOTHING, round_down
 from faro_hw.game.rules import HalfOrPush, HouseRules, odds_text
@@ -18,7 +18,7 @@ Result = Literal["won", "lost", "half", "push", "returned", "open", "refused"]
 HOCK_TURN = TURNS + 1
 """The hock shows where the loser of one more turn would."""
 
-_HOUSE_SAYS: dict[HalfOrPush, str] = {
+_HOUSE_RULE_TEXT: dict[HalfOrPush, str] = {
     "half": "by this house's rule the bank takes half",
     "push": "by this house's rule it is a push",
 }
@@ -49,18 +49,18 @@ UNDECIDED = Verdict("open", "No turn has decided it yet.")
 
 
 def explain(on: str, copper: bool, cards: Sequence[Card], turn: int, rules: HouseRules) -> Verdict:
-    """The answer to a dispute: how a bet that was put down just before a turn fares on it."""
+    """For a dispute: the result, on one turn, of a bet placed just before that turn."""
     if not 1 <= turn <= TURNS:
         raise InputError(f"There is no turn {turn}. A deal has turns 1 to {TURNS}.")
     bet = parse_bet(on, copper)
-    if reason := objection(bet, cards, turn, rules):
+    if reason := why_refused(bet, cards, turn, rules):
         return Verdict("refused", reason)
     if len(cards) <= 2 * turn:
         return Verdict("open", f"The winner of turn {turn} has not shown.")
     return judge(bet, cards, turn, rules)
 
 
-def objection(bet: Bet, cards: Sequence[Card], turn: int, rules: HouseRules) -> str | None:
+def why_refused(bet: Bet, cards: Sequence[Card], turn: int, rules: HouseRules) -> str | None:
     """Why the house would not take this bet just before that turn, limits aside."""
     if turn > TURNS:
         return "The last turn is over, and the hock settles nothing."
@@ -71,14 +71,14 @@ def objection(bet: Bet, cards: Sequence[Card], turn: int, rules: HouseRules) -> 
             return "A call cannot be coppered."
         if turn != TURNS:
             return "A call is taken only after turn 24, for turn 25."
-        return call_objection(bet, cards, rules) if len(cards) >= CARDS_BEFORE_LAST_TURN else None
+        return why_call_refused(bet, cards, rules) if len(cards) >= CARDS_BEFORE_LAST_TURN else None
     if bet.ranks and not set(bet.ranks) & set(unseen_ranks(cards[: 2 * turn - 1])):
         return f"The bet is on dead ranks only: every {_names(bet.ranks)} is out."
     return None
 
 
 def judge(bet: Bet, cards: Sequence[Card], turn: int, rules: HouseRules) -> Verdict:
-    """How a standing bet fares on a turn whose winner has shown."""
+    """The result of a bet on a turn whose winner has shown."""
     loser, winner = rank_of(cards[2 * turn - 1]), rank_of(cards[2 * turn])
     if bet.is_call:
         return _call(bet, cards, turn, rules)
@@ -88,14 +88,14 @@ def judge(bet: Bet, cards: Sequence[Card], turn: int, rules: HouseRules) -> Verd
 
 
 def follow_bet(
-    standing: Mapping[int, Bet], cards: Sequence[Card], rules: HouseRules
+    bet_by_turn: Mapping[int, Bet], cards: Sequence[Card], rules: HouseRules
 ) -> tuple[Verdict, int | None]:
-    """The verdict on a bet, given how it lay on each turn, and the last turn that judged it.
+    """The verdict on a bet, given what it was on at each turn, and the last turn checked.
 
-    That turn decided it, unless the verdict is open. It is `HOCK_TURN` if the bet met the hock.
+    That turn decided it, unless the verdict is open. It is `HOCK_TURN` if the bet reached the hock.
     """
     verdict, judged = UNDECIDED, None
-    for turn, bet in standing.items():
+    for turn, bet in bet_by_turn.items():
         if turn == HOCK_TURN and len(cards) == PACK_SIZE:
             return _at_hock(bet, cards[-1], rules), turn
         if len(cards) <= 2 * turn:
@@ -124,7 +124,7 @@ def ended_undecided(outcome: Outcome) -> Verdict:
 def turn_outcomes(cards: Sequence[Card], turn: int, rules: HouseRules) -> dict[str, Any]:
     """The result of each kind of bet on a turn whose winner has shown.
 
-    A rank that is not named stays. `both_covered` is for a split bet on both cards.
+    A bet on an unlisted rank stays open. `both_covered` is for a split bet on both cards.
     """
 
     def outcomes(on: str) -> dict[str, str]:
@@ -153,10 +153,10 @@ def call_offer(cards: Sequence[Card], rules: HouseRules) -> dict[str, Any] | Non
 
 
 def _winning_call(cards: Sequence[Card], *, by_colour: bool) -> dict[str, str | None]:
-    """How a winning call begins. The hock is not named, since it has not been seen."""
+    """The first two cards of a winning call. The hock is left out, since it has not been seen."""
     loser, winner = cards[CARDS_BEFORE_LAST_TURN : CARDS_BEFORE_LAST_TURN + 2]
-    told_by = colour_of if by_colour else rank_of
-    return {"loser": told_by(loser), "winner": told_by(winner)}
+    name_of = colour_of if by_colour else rank_of
+    return {"loser": name_of(loser), "winner": name_of(winner)}
 
 
 def _on_ranks(bet: Bet, loser: Rank, winner: Rank, rules: HouseRules) -> Verdict:
@@ -180,7 +180,7 @@ def _on_ranks(bet: Bet, loser: Rank, winner: Rank, rules: HouseRules) -> Verdict
             facts.append(f"the {spoken(rank)} {came} and was played to {played}")
     what_happened = ", and ".join(facts).capitalize()
     if len(wins) == 2:
-        rule = _HOUSE_SAYS[rules.both_covered]
+        rule = _HOUSE_RULE_TEXT[rules.both_covered]
         return Verdict(rules.both_covered, f"{what_happened}: both are covered, and {rule}.")
     once = ", once only" if len(facts) == 2 else ""
     if True in wins:
@@ -190,7 +190,7 @@ def _on_ranks(bet: Bet, loser: Rank, winner: Rank, rules: HouseRules) -> Verdict
 
 def _high_card(bet: Bet, loser: Rank, winner: Rank, rules: HouseRules) -> Verdict:
     if loser == winner:
-        rule = _HOUSE_SAYS[rules.high_card_doublet]
+        rule = _HOUSE_RULE_TEXT[rules.high_card_doublet]
         return Verdict(rules.high_card_doublet, f"A doublet has no high card, and {rule}.")
     higher = rank_value(winner) > rank_value(loser)
     fact = (
@@ -207,7 +207,7 @@ def _call(bet: Bet, cards: Sequence[Card], turn: int, rules: HouseRules) -> Verd
         return Verdict("open", "A call is settled with turn 25.")
     offered = offer(cards, rules)
     # Only a correction can leave a booked call naming cards that were not the last three.
-    if (reason := call_objection(bet, cards, rules)) or offered is None:
+    if (reason := why_call_refused(bet, cards, rules)) or offered is None:
         return Verdict("returned", f"{reason} The stake goes back.")
     match came_as_called(bet, cards):
         case None:

@@ -1,1 +1,1 @@
-"""What the log holds, the state that it folds to, and the public view of both. No I/O."""
+"""What the log holds, the state computed from it, and the public view of both. No I/O."""

@@ -1,10 +1,10 @@
-"""`apply` folds one record into the state.
+"""`apply` gives the state after one more record. The state is the fold of the log by `apply`.
 
 It never decides anything, so no later fix to the table can change an old deal. The running
 table, a restart and verification all go through it.
 
-A fold may start at any `deal_started`: that record and those of `facts.private_opening` bring all
-that outlives a deal. They leave out what a restart resets anyway, such as the sensors' timers.
+A fold may start at any `deal_started`: that record and those of `facts.private_opening` hold all
+state that outlasts a deal. They omit what a restart resets anyway, such as the sensors' timers.
 """
 
 from dataclasses import replace
@@ -16,9 +16,9 @@ from faro_hw.records.format import facts
 from faro_hw.records.format.values import Alert, BoxReport, Sighted
 from faro_hw.records.state import Correction, Counted, DealState, SensorState, TableState
 
-_REPORTS_THAT_WAIT = ("slit_entered", "pull", "lid_opened", "emptied")
-_REPORTS_OF_THE_SLIT = ("slit_entered", "pull", "pushed_back")
-_REPORTS_OF_A_BREAK = ("booted", "overflow")
+_REPORTS_TO_RECONCILE = ("slit_entered", "pull", "lid_opened", "emptied")
+_SLIT_REPORTS = ("slit_entered", "pull", "pushed_back")
+_INTERRUPTION_REPORTS = ("booted", "overflow")
 _LONG_AGO_S = 3600.0
 
 
@@ -64,9 +64,9 @@ def _folded(state: TableState, record: facts.Record) -> TableState:
             sensors = _reconciled(sensors, record.ids)
         case facts.ObservationsLost():
             kept = tuple(seen for seen in sensors.waiting if seen.id not in record.ids)
-            sensors = _box_break(replace(sensors, waiting=kept, blind=True))
+            sensors = _box_interrupted(replace(sensors, waiting=kept, blind=True))
         case facts.FaceForgotten():
-            return _camera_break(replace(state, sensors=replace(sensors, face=None)))
+            return _camera_interrupted(replace(state, sensors=replace(sensors, face=None)))
         case facts.RankWanted() if sensors.unreported_pulls:
             sensors = replace(sensors, unreported_pulls=sensors.unreported_pulls - 1)
         case facts.RankWanted():
@@ -126,7 +126,7 @@ def _folded(state: TableState, record: facts.Record) -> TableState:
             return replace(state, setup=record.setup)
         case facts.ServiceStarted():
             state = replace(state, setup=record.setup, present=(), sensors=_restarted(sensors))
-            return _camera_break(replace(state, operator=None, last_command_id=None))
+            return _camera_interrupted(replace(state, operator=None, last_command_id=None))
         case facts.LogOpened() | facts.PicturesPruned():
             pass
         case _:
@@ -136,12 +136,12 @@ def _folded(state: TableState, record: facts.Record) -> TableState:
 
 def _box_reported(sensors: SensorState, report: BoxReport) -> SensorState:
     sensors = replace(sensors, last_id=report.id, box_last=(report.boot, report.number))
-    if report.kind in _REPORTS_OF_THE_SLIT:
+    if report.kind in _SLIT_REPORTS:
         since_s = report.at_s if report.kind == "slit_entered" else None
         sensors = replace(sensors, in_slit_since_s=since_s)
-    if report.kind in _REPORTS_THAT_WAIT:
+    if report.kind in _REPORTS_TO_RECONCILE:
         sensors = replace(sensors, waiting=(*sensors.waiting, report))
-    return _box_break(sensors) if report.kind in _REPORTS_OF_A_BREAK else sensors
+    return _box_interrupted(sensors) if report.kind in _INTERRUPTION_REPORTS else sensors
 
 
 def _reconciled(sensors: SensorState, ids: tuple[int, ...]) -> SensorState:
@@ -156,21 +156,21 @@ def _reconciled(sensors: SensorState, ids: tuple[int, ...]) -> SensorState:
 
 
 def _restarted(sensors: SensorState) -> SensorState:
-    """The monotonic clock starts anew, so what still waits is moved into the past."""
+    """The monotonic clock restarts, so the times of waiting observations move into the past."""
     shift_s = max((seen.at_s for seen in sensors.waiting), default=0) + _LONG_AGO_S
     waiting = tuple(s.model_copy(update={"at_s": s.at_s - shift_s}) for s in sensors.waiting)
-    return _box_break(replace(sensors, waiting=waiting, face_since_s=None))
+    return _box_interrupted(replace(sensors, waiting=waiting, face_since_s=None))
 
 
-def _camera_break(state: TableState) -> TableState:
-    """The camera will never say what came of the motion that it saw, so betting closes."""
+def _camera_interrupted(state: TableState) -> TableState:
+    """The camera's view was interrupted. If it had seen motion, betting closes."""
     if state.sensors.in_motion and not state.deal.moved:
         state = replace(state, deal=replace(state.deal, top_card="may_have_moved"))
     return replace(state, sensors=replace(state.sensors, blind=True, in_motion=False))
 
 
-def _box_break(sensors: SensorState) -> SensorState:
-    """The newest sighting may still be waiting for a report that will now never come."""
+def _box_interrupted(sensors: SensorState) -> SensorState:
+    """The box's reports were interrupted, so the newest sighting's pull may have been missed."""
     newest = next(reversed(sensors.waiting_sightings), None)
     waiting = tuple(
         seen.model_copy(update={"box_watched": False}) if seen is newest else seen
@@ -186,9 +186,9 @@ def _part_changed(state: TableState, change: facts.PartChanged) -> TableState:
         case "box", True:
             return replace(state, sensors=replace(state.sensors, unreported_pulls=0))
         case "box", False:
-            return replace(state, sensors=_box_break(state.sensors))
+            return replace(state, sensors=_box_interrupted(state.sensors))
         case "camera", False:
-            return _camera_break(state)
+            return _camera_interrupted(state)
     return state
 
 
@@ -263,4 +263,4 @@ def _alert_raised(state: TableState, record: facts.AlertRaised) -> TableState:
     if record.code == "out_of_step":
         deal = replace(deal, out_of_step_at=len(deal.counted))
     state = replace(state, alerts=(*state.alerts, alert), sensors=sensors, deal=deal)
-    return _camera_break(state) if record.code == "camera_unusable" else state
+    return _camera_interrupted(state) if record.code == "camera_unusable" else state

@@ -111,7 +111,7 @@ def public_state(state: TableState, table: str) -> PublicState:
             for c in state.deal.corrections
             if not state.deal.ready
         ],
-        **_of_cards(state.cards_shown, state.rules_shown, ended=outcome is not None),
+        **_card_fields(state.cards_shown, state.rules_shown, ended=outcome is not None),
     )
 
 
@@ -123,8 +123,8 @@ def with_log_failed(public: PublicState, message: str) -> PublicState:
 
 
 @lru_cache(maxsize=1)
-def _of_cards(cards: tuple[Card, ...], rules: HouseRules, *, ended: bool) -> dict[str, Any]:
-    """Most of the work of a state. Every other state shows the same cards as the one before."""
+def _card_fields(cards: tuple[Card, ...], rules: HouseRules, *, ended: bool) -> dict[str, Any]:
+    """The fields derived from the cards. Cached, since consecutive states often share them."""
     calling = not ended and calls.last_turn_pending(cards)
     return {
         "turn": len(deal.turns(cards)),

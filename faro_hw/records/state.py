@@ -1,4 +1,4 @@
-"""The table's working state, which is the fold of the log. None of it is stored as it stands."""
+"""The table's working state, which is the fold of the log. It is never stored itself."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -26,7 +26,7 @@ REMEDIES: dict[AlertCode, tuple[values.Remedy, ...]] = {
     "box_lost": (),
     "broker_lost": (),
 }
-"""The answers that each alert takes."""
+"""The answers that each alert accepts."""
 
 Phase = Literal["idle", "ready", "dealing", "held", "ended", "paused", "setup", "closed"]
 
@@ -37,7 +37,7 @@ class Counted:
     source: values.Source
     picture: str | None = None
     keyed: bool = False
-    """An operator counted it, as opposed to a supervisor's correcting it, so it can be undone."""
+    """It was keyed in, and not read or set by a correction, so it can be undone."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class SensorState:
     waiting: tuple[values.Observation, ...] = ()
     """Logged, and not yet reconciled."""
     face: Sighted | None = None
-    """The window as last reconciled. None when the table does not know what it shows."""
+    """The last reconciled sighting. None when the table does not know what the window shows."""
     face_since_s: float | None = None
     """When this run of the service first saw that face."""
     in_motion: bool = False
@@ -160,7 +160,7 @@ class TableState:
 
     @property
     def betting_allowed(self) -> bool:
-        """By the rules of the game, to which verification holds every bet."""
+        """By the rules of the game alone. Verification checks every bet against this."""
         if self.held or self.mode != "open" or self.deal.top_card == "moved":
             return False
         count = len(self.deal.counted)
@@ -168,7 +168,7 @@ class TableState:
 
     @property
     def betting_open(self) -> bool:
-        """Stricter, since anything unreconciled may be a card that someone has seen."""
+        """Stricter than `betting_allowed`: a waiting observation may be a card already seen."""
         sensors = self.sensors
         doubt = sensors.waiting or sensors.in_motion or sensors.ranks_wanted or self.deal.moved
         return self.betting_allowed and not doubt

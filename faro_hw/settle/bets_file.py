@@ -77,7 +77,7 @@ def _check_header(names: list[str], place: str) -> None:
 
 
 def _check_quotes(cells: list[str], separator: str) -> None:
-    """An open quotation mark in a note would silently take in the bets below it."""
+    """An open quotation mark in a note would silently swallow the rows of bets below it."""
     later_lines = (line for cell in cells for line in cell.splitlines()[1:])
     if any(line.count(separator) >= len(_FILLED_COLUMNS) - 1 for line in later_lines):
         raise InputError("a quotation mark is left open, and takes in the rows below. Close it.")

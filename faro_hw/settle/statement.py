@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from rich.cells import cell_len
 
-from faro_hw.audit.wording import lay_text, printable
+from faro_hw.audit.wording import bet_text, printable
 from faro_hw.game.money import NOTHING, money_text
 from faro_hw.game.rules import HouseRules
 from faro_hw.settle.wagers import Played
@@ -41,7 +41,7 @@ def _cells(bet: Played) -> tuple[str, ...]:
     wager = bet.wager
     return (
         printable(wager.player),
-        lay_text(wager.bet.on, wager.bet.copper),
+        bet_text(wager.bet.on, wager.bet.copper),
         money_text(wager.stake),
         str(wager.turn),
         bet.verdict.result,

@@ -1,4 +1,4 @@
-"""A bet written down on its own, followed through a deal with no book and no limits."""
+"""Settling one bet over a deal, with no book and no limits."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -36,15 +36,17 @@ class Played:
 def play_out(
     wager: Wager, cards: Sequence[Card], rules: HouseRules, outcome: Outcome | None = None
 ) -> Played:
-    verdict, turn = _fate(wager, cards, rules)
+    verdict, turn = _verdict_and_turn(wager, cards, rules)
     if outcome and verdict.result == "open":
         verdict = settling.ended_undecided(outcome)
     return Played(wager, verdict, turn, verdict.net(wager.stake, rules))
 
 
-def _fate(wager: Wager, cards: Sequence[Card], rules: HouseRules) -> tuple[Verdict, int | None]:
+def _verdict_and_turn(
+    wager: Wager, cards: Sequence[Card], rules: HouseRules
+) -> tuple[Verdict, int | None]:
     bet = wager.bet
-    if reason := settling.objection(bet, cards, wager.turn, rules):
+    if reason := settling.why_refused(bet, cards, wager.turn, rules):
         return Verdict("refused", reason), None
     last_turn = wager.turn if bet.is_call else wager.until or HOCK_TURN
     bet_by_turn = dict.fromkeys(range(wager.turn, last_turn + 1), bet)

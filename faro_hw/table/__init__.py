@@ -1,1 +1,1 @@
-"""The one loop, which turns camera, box and operator into logged facts."""
+"""The loop that turns input from the camera, the box and operators into logged records."""

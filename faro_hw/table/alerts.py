@@ -1,6 +1,6 @@
 """Raising and clearing alerts, and what each tells the dealer.
 
-Messages are published, so they name no person, and no card but one that lies in the window.
+Messages are published, so they name no person, and no card except the one in the window.
 """
 
 from faro_common.cards import Card, rank_of, spoken

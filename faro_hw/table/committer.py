@@ -1,7 +1,7 @@
 """Deciding an input and logging the result, as one transaction.
 
-The state moves only when the log has. While the log cannot be written, what the camera and the
-box report is kept, and is logged in order as soon as it can be.
+The state changes only after the log is written. While the log cannot be written, input from the
+camera and the box is buffered, and is logged in order as soon as possible.
 """
 
 import logging
@@ -25,7 +25,7 @@ _logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class _Timed:
+class _TimedInput:
     given: inputs.Input
     now_s: float
 
@@ -35,7 +35,7 @@ class Committer:
         self.state = log.resume()
         self._log, self._timing = log, timing
         self._failed_at_s: float | None = None
-        self._unlogged: list[_Timed] = []
+        self._unlogged: list[_TimedInput] = []
         self._sightings_lost = False
 
     @property
@@ -43,9 +43,9 @@ class Committer:
         return self._failed_at_s is not None
 
     def commit(self, given: inputs.Input, now_s: float) -> list[Entry]:
-        """What was logged, which for a retry is nothing. Raises InputError for a refusal."""
-        asked = isinstance(given, Command | inputs.PackChosen)
-        timed = _Timed(given, now_s)
+        """The entries logged: none for a repeated command. Raises InputError for a refusal."""
+        is_request = isinstance(given, Command | inputs.PackChosen)
+        timed = _TimedInput(given, now_s)
         if self._failed_at_s is None:
             try:
                 if isinstance(given, Command) and self._log.has_command(given.id):
@@ -54,13 +54,13 @@ class Committer:
             except LogFailed as failure:
                 _logger.error("%s The deal is held until it can be.", failure)
                 self._failed_at_s = now_s
-        if asked:
+        if is_request:
             raise InputError(alerts.LOG_FAILED)
         if not isinstance(given, inputs.Tick):
-            self._keep(timed)
+            self._buffer(timed)
         return self._try_again(now_s) if now_s - self._failed_at_s >= RETRY_S else []
 
-    def _record(self, batch: Sequence[_Timed]) -> list[Entry]:
+    def _record(self, batch: Sequence[_TimedInput]) -> list[Entry]:
         draft = Draft(self.state, batch[0].now_s, self._timing, clock_trusted)
         for timed in batch:
             draft.now_s = timed.now_s
@@ -69,7 +69,7 @@ class Committer:
         self.state = draft.state
         return entries
 
-    def _keep(self, timed: _Timed) -> None:
+    def _buffer(self, timed: _TimedInput) -> None:
         self._unlogged.append(timed)
         from_camera = [t for t in self._unlogged if isinstance(t.given, Sighting | MotionStarted)]
         if len(from_camera) > MAX_KEPT_FROM_CAMERA:
@@ -78,7 +78,7 @@ class Committer:
 
     def _try_again(self, now_s: float) -> list[Entry]:
         failed_s = self._unlogged[0].now_s if self._unlogged else now_s
-        recovered = _Timed(inputs.LogRecovered(self._sightings_lost), failed_s)
+        recovered = _TimedInput(inputs.LogRecovered(self._sightings_lost), failed_s)
         try:
             entries = self._record([recovered, *self._unlogged])
         except LogFailed:

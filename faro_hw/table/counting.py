@@ -41,12 +41,13 @@ def accept_soda(draft: Draft, soda: Sighted) -> None:
 
 
 def file_last_deal(draft: Draft) -> None:
+    """Close the ended deal to corrections, and carry the book over to the next."""
     if draft.state.deal.outcome is not None:
         draft.add(facts.DealFiled())
 
 
 def accept(draft: Draft, sighting: Sighted) -> None:
-    """Take the sighting as the deal's next face."""
+    """Count the sighting as the next card, or hold or end the deal if it cannot be one."""
     if sighting.shows == "empty":
         end(draft, "short")
     elif sighting.card is None:
@@ -134,7 +135,7 @@ def _publish_turns(draft: Draft) -> None:
                 loser=turn.loser,
                 winner=turn.winner,
                 doublet=turn.doublet,
-                bets=facts.only(facts.BETS_FIELDS[FORMAT_VERSION], outcomes),
+                bets=facts.select_fields(facts.BETS_FIELDS[FORMAT_VERSION], outcomes),
                 revised=revised,
             )
         )
@@ -147,7 +148,7 @@ def _publish_last_three(draft: Draft) -> None:
     ranks = tuple(calls.last_three(current.cards))
     if ranks != current.last_three_published:
         fields = facts.BETS_FIELDS[FORMAT_VERSION]["call"]
-        call = facts.only(fields, call_offer(current.cards, current.rules))
+        call = facts.select_fields(fields, call_offer(current.cards, current.rules))
         draft.add(facts.LastTurn(ranks=ranks, call=call))
 
 

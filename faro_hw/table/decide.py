@@ -16,7 +16,7 @@ from firmware_bridge.messages import Report
 from vision.sightings import MotionStarted, Sighting, Transition, Usability
 
 MAX_WAITING = 500
-"""Three packs' worth, dealt on while the deal is held. Any more are logged but not applied."""
+"""Enough observations for three packs dealt during a hold. Any more are logged but not applied."""
 
 
 _FLAGS: dict[Transition, set[Literal["blind", "gap", "slid", "left", "same_face"]]] = {
@@ -36,7 +36,7 @@ _FLAGS: dict[Transition, set[Literal["blind", "gap", "slid", "left", "same_face"
 
 
 def decide(draft: Draft, given: inputs.Input) -> None:
-    """Raises InputError for what is refused, and the draft is then to be dropped."""
+    """Raises InputError for a refusal. The caller must then discard the draft."""
     match given:
         case inputs.Tick():
             pass
@@ -65,7 +65,7 @@ def decide(draft: Draft, given: inputs.Input) -> None:
 
 
 def _note_sighting(draft: Draft, sighting: Sighting) -> None:
-    _make_room(draft)
+    _drop_excess_waiting(draft)
     state, flags = draft.state, _FLAGS[sighting.transition]
     draft.add(
         Sighted(
@@ -77,7 +77,7 @@ def _note_sighting(draft: Draft, sighting: Sighting) -> None:
             frame=sighting.frame,
             picture=draft.attach(sighting.picture),
             blind="blind" in flags or state.sensors.blind,
-            gap="gap" in flags or _follows_a_break(state, sighting.transition),
+            gap="gap" in flags or _may_have_changed_unseen(state, sighting.transition),
             slid="slid" in flags,
             left="left" in flags,
             same_face="same_face" in flags,
@@ -86,8 +86,8 @@ def _note_sighting(draft: Draft, sighting: Sighting) -> None:
     )
 
 
-def _follows_a_break(state: TableState, transition: Transition) -> bool:
-    """A restart or a lost camera lies between this face and what the log knew of the box."""
+def _may_have_changed_unseen(state: TableState, transition: Transition) -> bool:
+    """Whether the box may have changed unseen, during a restart or while the camera was lost."""
     if not state.sensors.blind or "same_face" in _FLAGS[transition]:
         return False
     if transition is Transition.LOADED and state.sensors.face_since_s is None:
@@ -108,7 +108,7 @@ def _note_report(draft: Draft, report: Report) -> None:
     last = draft.state.sensors.box_last
     if last and report.boot == last[0] and report.number <= last[1]:
         return
-    _make_room(draft)
+    _drop_excess_waiting(draft)
     state = draft.state
     since_s = state.sensors.in_slit_since_s if report.kind == "pull" else None
     draft.add(
@@ -126,7 +126,7 @@ def _note_report(draft: Draft, report: Report) -> None:
     )
 
 
-def _make_room(draft: Draft) -> None:
+def _drop_excess_waiting(draft: Draft) -> None:
     if excess := draft.state.sensors.waiting[MAX_WAITING:]:
         draft.add(facts.ObservationsLost(ids=tuple(seen.id for seen in excess)))
 

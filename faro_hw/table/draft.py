@@ -1,4 +1,4 @@
-"""The records that one input gives rise to, before any of them is logged."""
+"""The records that one input produces, before any of them is logged."""
 
 import hashlib
 from collections.abc import Callable

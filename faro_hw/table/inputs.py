@@ -30,14 +30,14 @@ class Presence:
 
 @dataclass(frozen=True)
 class Tick:
-    """Time has passed. `camera_time_s` is how far the camera has looked, if it sent this."""
+    """Time has passed. `camera_time_s` is that of the latest frame, if the camera sent this."""
 
     camera_time_s: float | None = None
 
 
 @dataclass(frozen=True)
 class LogRecovered:
-    """`sightings_lost`: more came while the log failed than could be kept."""
+    """`sightings_lost`: the buffer overflowed while the log could not be written."""
 
     sightings_lost: bool
 

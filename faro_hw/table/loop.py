@@ -1,7 +1,7 @@
 """The one thread that owns the game and the log.
 
-While a camera answers, time is that of its frames. So no deadline passes over frames that have
-not been processed yet, and a video gives the same events at any pace.
+While a camera answers, the clock is the time of its latest processed frame. So no timeout expires
+while earlier frames are still unprocessed, and a video gives the same events at any speed.
 """
 
 import logging
@@ -71,7 +71,7 @@ class Table(Worker):
         self.submit(inputs.PackChosen(name, deck))
 
     def watch(self, watcher: Watcher) -> Callable[[], None]:
-        """The watcher runs on the table's thread, so it must not block. Returns how to stop."""
+        """The watcher runs on the table's thread, so it must not block. Returns an unsubscriber."""
 
         def stop_watching() -> None:
             self._watchers = tuple(other for other in self._watchers if other is not watcher)

@@ -1,4 +1,4 @@
-"""Verifying and exporting in a line, and the ways in which a log or a bundle can be altered."""
+"""Shortcuts to verify, export and alter a log or a bundle."""
 
 import sqlite3
 import zipfile
@@ -8,7 +8,7 @@ from faro_hw.audit.log.bundle import open_bundle, write_bundle
 from faro_hw.audit.log.reader import LogReader
 from faro_hw.audit.log.segment import log_segment
 from faro_hw.audit.log.writer import Log
-from faro_hw.audit.verify.verifier import Against, verify
+from faro_hw.audit.verify.verifier import Evidence, verify
 from faro_hw.records.fold import apply
 
 
@@ -22,9 +22,9 @@ def segment_of(path, deals=None):
             yield bundle
 
 
-def verdict_on(path, **against):
+def verify_path(path, **evidence):
     with segment_of(path) as segment:
-        return verify(segment, Against(**against))
+        return verify(segment, Evidence(**evidence))
 
 
 def export(data, out, deals=None):
@@ -39,7 +39,7 @@ def entries_of(path):
 
 
 def sql(data, statement, *values):
-    """As someone with the file and an SQLite shell, who first drops the triggers."""
+    """Run a statement on the log, after dropping its append-only triggers."""
     with closing(sqlite3.connect(data / "log.sqlite3")) as db, db:
         db.execute("PRAGMA synchronous = OFF")
         db.executescript("DROP TRIGGER IF EXISTS no_update; DROP TRIGGER IF EXISTS no_delete")
@@ -58,8 +58,8 @@ def zipped(out, members, compression=zipfile.ZIP_STORED):
     return out
 
 
-def sign_on(data, records):
-    """As someone who holds the key, and can log whatever they like."""
+def append_signed(data, records):
+    """Append any records, signed with the table's own key."""
     with closing(Log(data, "main")) as log:
         state, steps = log.resume(), []
         for record in records:

@@ -15,32 +15,32 @@ from faro_hw.audit.reports.page import report_html
 from faro_hw.records.format.facts import PicturesPruned
 from tests.audit import second_verifier
 from tests.audit.evening import deal_evening
-from tests.audit.tampering import entries_of, export, members_of, sql, verdict_on, zipped
-from tests.table.bench import EMPTY, Bench, shuffled
+from tests.audit.tampering import entries_of, export, members_of, sql, verify_path, zipped
+from tests.table.bench import EMPTY, TableHarness, shuffled
 
 
 def test_a_running_table_is_backed_up_to_one_file_without_its_key(tmp_path):
     cards, out = shuffled(), tmp_path / "stick" / "faro"
-    with Bench(tmp_path / "data") as bench:
+    with TableHarness(tmp_path / "data") as bench:
         bench.load(cards[0])
         for card in cards[1:3]:
             bench.pull(card)
             assert backup(bench.data, out) == out / "log.sqlite3"
-            assert verdict_on(out).end.record == bench.entries[-1].n
+            assert verify_path(out).end.record == bench.entries[-1].n
     assert [file.name for file in out.iterdir()] == ["log.sqlite3"]
 
 
 def test_a_table_carries_on_from_a_backup_with_its_key(evening, tmp_path):
     backup(evening, tmp_path / "restored", with_key=True)
     assert (tmp_path / "restored/signing.key").stat().st_mode & 0o777 == 0o600
-    with Bench(tmp_path / "restored") as bench:
+    with TableHarness(tmp_path / "restored") as bench:
         assert (bench.state.deal.number, len(bench.state.deal.cards)) == (3, 4)
-    assert verdict_on(tmp_path / "restored").records > verdict_on(evening).records
+    assert verify_path(tmp_path / "restored").records > verify_path(evening).records
 
 
 def test_a_backup_never_overwrites_what_the_log_lacks(evening, small_log, tmp_path):
     earlier = shutil.copytree(evening, tmp_path / "earlier")
-    Bench(evening).close()
+    TableHarness(evening).close()
     kept = backup(evening, tmp_path / "out").read_bytes()
     for data in (earlier, small_log):
         with pytest.raises(InputError, match="another log, or records that this log lacks"):
@@ -59,7 +59,7 @@ def test_pruning_is_logged_shrinks_the_file_and_loses_nothing(tmp_path):
 
     assert pruned.pictures >= 52 and (data / "log.sqlite3").stat().st_size < size / 2
     assert entries_of(data)[-1].record == PicturesPruned(through_deal=1)
-    verdict = verdict_on(data)
+    verdict = verify_path(data)
     assert (verdict.fault, verdict.pruned_through) == (None, 1)
     assert second_verifier.verify_database(data / "log.sqlite3")
     archived = set(zip(members_of(tmp_path / "first.zip").values()))
@@ -69,33 +69,33 @@ def test_pruning_is_logged_shrinks_the_file_and_loses_nothing(tmp_path):
         assert "picture not here" not in report_html(reader, 2)
 
     assert prune(data, 2, tmp_path / "second.zip").verdict.first_deal == 2
-    assert verdict_on(data).fault is None
+    assert verify_path(data).fault is None
 
 
-def test_only_a_signature_excuses_a_missing_picture(evening, tmp_path):
+def test_a_picture_may_be_missing_only_if_its_pruning_is_signed(evening, tmp_path):
     before = members_of(export(evening, tmp_path / "before.zip", (1, 1)))
     prune(evening, 1, tmp_path / "archive.zip")
     after = members_of(export(evening, tmp_path / "after.zip", (1, 1)))
-    assert verdict_on(tmp_path / "after.zip").fault is None
+    assert verify_path(tmp_path / "after.zip").fault is None
 
     assert json.loads(before["manifest.json"])["tip"]["pruned"] == 0
     stripped = zipped(tmp_path / "stripped.zip", after | {"manifest.json": before["manifest.json"]})
-    assert "is missing" in str(verdict_on(stripped).fault)
+    assert "is missing" in str(verify_path(stripped).fault)
     for (sha256,) in sql(evening, "SELECT sha256 FROM files"):
         sql(
             copy := shutil.copytree(evening, tmp_path / sha256),
             "DELETE FROM files WHERE sha256 = ?",
             sha256,
         )
-        assert f"{sha256} is missing" in str(verdict_on(copy).fault)
+        assert f"{sha256} is missing" in str(verify_path(copy).fault)
 
 
 def test_a_picture_that_comes_again_after_pruning_is_stored_again(tmp_path):
     for _ in range(2):
-        with Bench(tmp_path / "data", picture=lambda face, _: face.encode()) as bench:
+        with TableHarness(tmp_path / "data", picture=lambda face, _: face.encode()) as bench:
             for seed in (1, 2):
                 bench.deal([*shuffled(seed)[:3], EMPTY])
-        assert verdict_on(bench.data).fault is None
+        assert verify_path(bench.data).fault is None
         deal = bench.state.deal.number - 1
         assert prune(bench.data, deal, tmp_path / f"{deal}.zip").pictures
 
@@ -107,7 +107,7 @@ def test_deals_that_do_not_verify_keep_their_pictures(evening, tmp_path):
     assert sql(evening, "SELECT * FROM files") == files
 
 
-def test_pruning_says_why_it_will_not(evening, tmp_path):
+def test_a_refused_pruning_gives_its_reason(evening, tmp_path):
     with closing(Log(evening, "main")), pytest.raises(InputError, match="table is running"):
         prune(evening, 1, tmp_path / "archive.zip")
     with pytest.raises(InputError, match="Deal 3 is the latest"):

@@ -18,7 +18,7 @@ from faro_hw.game.rules import HouseRules
 from faro_hw.records.format.commands import Correct
 from tests.audit.evening import AWKWARD_NAME, FIRST, MISREAD_POSITION, SECOND, ask
 from tests.audit.tampering import segment_of, sql
-from tests.table.bench import DEALER, EMPTY, SUPERVISOR, Bench
+from tests.table.bench import DEALER, EMPTY, SUPERVISOR, TableHarness
 
 
 @pytest.fixture
@@ -34,7 +34,7 @@ def rows_of(data, out):
         return list(csv.DictReader(file))
 
 
-def test_a_deal_is_told_as_corrected_with_who_did_what(reader):
+def test_a_loaded_deal_has_its_corrections_and_their_operators(reader):
     deal = load_deal(reader, 1)
     assert (list(deal.cards), deal.outcome) == (FIRST, "complete")
     (correction,) = deal.corrections
@@ -53,7 +53,7 @@ def test_a_bet_laid_before_the_first_pull_belongs_to_the_deal_that_follows(reade
 
 
 def test_a_deal_keeps_its_rules_and_a_correction_made_after_its_end(tmp_path):
-    with Bench(tmp_path, rules=HouseRules(name="first")) as bench:
+    with TableHarness(tmp_path, rules=HouseRules(name="first")) as bench:
         bench.deal([*SECOND[:3], EMPTY])
         bench.rules = HouseRules(name="second")
         bench.restart()
@@ -89,12 +89,12 @@ def test_the_report_holds_each_picture_in_order_and_needs_nothing_else(reader):
     pictures = [base64.b64decode(url.removeprefix("data:image/jpeg;base64,")) for url in sources]
     assert pictures[:52] == [reader.picture(c.picture) for c in load_deal(reader, 1).counted]
     assert len(pictures) == 52 + 2 + 1  # And two alerts and a correction.
-    for told in ("Verified deal 1", "changed from 3C to 5S", "Corrected from won to returned"):
-        assert told in page
+    for words in ("Verified deal 1", "changed from 3C to 5S", "Corrected from won to returned"):
+        assert words in page
     assert "=1+1 &lt;b&gt;Zoë" in page and AWKWARD_NAME not in page
 
 
-def test_the_report_tells_of_a_restart_and_a_void(reader):
+def test_the_report_shows_a_restart_and_a_void(reader):
     page = report_html(reader, 2)
     assert "Restarts" in page and "Supervisor (badge 2) voided the deal (misdeal)" in page
 
@@ -117,7 +117,7 @@ def test_the_spreadsheet_adds_up(evening, tmp_path):
 
 @pytest.mark.parametrize("name", ["=1+1", "+1", "-1", "@SUM(A1)", "a;=1+1", 'a;"=1', "＝1"])
 def test_a_name_is_never_a_formula_whichever_separator_is_expected(tmp_path, name):
-    with Bench(tmp_path) as bench:
+    with TableHarness(tmp_path) as bench:
         ask(bench, Join(name))
     (row,) = rows_of(tmp_path, tmp_path / "log.csv")
     assert row["player"].replace("'", "") == name

@@ -12,7 +12,7 @@ from faro_hw.table.loop import Table
 from faro_hw.table.settings import TimingSettings
 from tests.casekeep.rig import Rig
 from tests.support import wait_for
-from tests.table.bench import UNKNOWN, Bench, shuffled
+from tests.table.bench import UNKNOWN, TableHarness, shuffled
 
 
 class RigAtTable(Rig):
@@ -56,7 +56,7 @@ def test_cases_are_kept_undone_and_voided(tmp_path):
 @pytest.mark.parametrize(("button", "named"), [("Q", ["Q"]), ("carry_on", [])])
 def test_an_unreadable_card_is_settled_by_one_button(tmp_path, button, named):
     before = shuffled()[:3]
-    with Bench(tmp_path) as bench:
+    with TableHarness(tmp_path) as bench:
         bench.deal([*before, UNKNOWN])
     with rig_at_table(tmp_path) as rig:
         wait_for(lambda: rig.held_lamp)

@@ -11,7 +11,7 @@ from tests.audit.evening import FIRST, deal_evening
 from tests.audit.tampering import sql
 from tests.cli.in_process import call_main
 from tests.support import faro_hw
-from tests.table.bench import SUPERVISOR, Bench
+from tests.table.bench import SUPERVISOR, TableHarness
 from vision.enrollment.deck import Deck
 from vision.pictures import FACE_SIZE, evidence_of
 from vision.synthetic.packs.pack import draw_card
@@ -147,7 +147,9 @@ def test_rereading_catches_a_card_that_its_picture_does_not_show(audit, tmp_path
             evidence_of(faces["4C" if card == "KD" else card], corners) if card in faces else b"?"
         )
 
-    with Bench(tmp_path / "misread", picture=picture, deck=Deck.of(faces).to_bytes()) as bench:
+    with TableHarness(
+        tmp_path / "misread", picture=picture, deck=Deck.of(faces).to_bytes()
+    ) as bench:
         bench.deal(["AS", "7H", "KD", "2S"])
         audit("verify --data misread")
         assert "counts KD, but its picture reads as 4C" in audit(

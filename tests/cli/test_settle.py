@@ -6,7 +6,7 @@ from faro_hw.game.settings import RulesSettings
 from faro_hw.records.format.commands import Correct, EndDeal, Key, NewDeal
 from tests.cli.in_process import call_main
 from tests.support import FOSTER
-from tests.table.bench import SUPERVISOR, Bench
+from tests.table.bench import SUPERVISOR, TableHarness
 
 CARDS = " ".join(FOSTER)
 
@@ -79,7 +79,7 @@ def key(table, cards):
 def test_a_logged_deal_is_settled_as_corrected_and_by_the_rules_it_was_dealt_under(tmp_path):
     bets, data = tmp_path / "bets.csv", tmp_path / "data"
     bets.write_text("player,turn,on,stake,copper\nAnn,1,T J,5,\nBo,25,8,5,\nCy,2,K,5,\n")
-    with Bench(
+    with TableHarness(
         data, parts=(), rules=RulesSettings(preset="frontier", hock="bank").resolve()
     ) as table:
         key(table, FOSTER[:2])
@@ -107,7 +107,7 @@ def test_a_logged_deal_is_settled_as_corrected_and_by_the_rules_it_was_dealt_und
 
 
 def test_a_short_deal_is_called_suspect_and_an_unknown_one_is_refused(bets, tmp_path):
-    with Bench(tmp_path / "data") as table:
+    with TableHarness(tmp_path / "data") as table:
         table.deal(["QS", "TH", "JH", "empty"])
     done = call_main("settle", bets, "--deal", 1, "--data", table.data)
     assert (done.returncode, "suspect" in done.stderr) == (0, True)

@@ -83,9 +83,11 @@ def test_chances_are_what_settling_every_possible_turn_gives(seen):
     assert published["loser_showing"] == (seen % 2 == 0)
     futures = list(permutations(unseen_ranks(cards), 1 + seen % 2))
     for rank in "58QT":
-        fates = [explain(rank, False, [*cards, *f], published["turn"], STANDARD) for f in futures]
-        results = [fate.result for fate in fates]
-        gain = Fraction(sum(fate.net(Decimal(1), STANDARD) for fate in fates))
+        verdicts = [
+            explain(rank, False, [*cards, *f], published["turn"], STANDARD) for f in futures
+        ]
+        results = [verdict.result for verdict in verdicts]
+        gain = Fraction(sum(verdict.net(Decimal(1), STANDARD) for verdict in verdicts))
         assert published["ranks"][rank] == {
             "win": str(Fraction(results.count("won"), len(futures))),
             "lose": str(Fraction(results.count("lost"), len(futures))),
@@ -100,7 +102,7 @@ def test_no_chances_when_switched_off_or_no_turn_is_left():
     assert odds.chances(FOSTER, STANDARD) is None
 
 
-def test_how_each_kind_of_bet_fares():
+def test_the_result_of_each_kind_of_bet_on_a_turn():
     wins, loses = {"plain": "won", "coppered": "lost"}, {"plain": "lost", "coppered": "won"}
     assert turn_outcomes(FOSTER, 1, FRONTIER) == {
         "ranks": {"T": loses, "J": wins},

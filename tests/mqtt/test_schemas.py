@@ -19,7 +19,7 @@ from faro_hw.records.public import with_log_failed
 from tests.brokers import Listener
 from tests.mqtt.clients import ANYONE
 from tests.support import wait_for
-from tests.table.bench import EMPTY, SUPERVISOR, UNKNOWN, Bench, shuffled
+from tests.table.bench import EMPTY, SUPERVISOR, UNKNOWN, TableHarness, shuffled
 
 LEAVES = ("event", "state", "checkpoint")
 SCHEMAS = {
@@ -67,7 +67,7 @@ def published(tmp_path_factory):
     data, broker = tmp_path_factory.mktemp("data"), EmbeddedBroker(0)
     broker.start()
     with (
-        Bench(data, rules=HouseRules(odd_even=True, colour_call=True)) as table,
+        TableHarness(data, rules=HouseRules(odd_even=True, colour_call=True)) as table,
         closing(LogReader(data)) as log,
         Listener(broker.url) as listener,
     ):

@@ -11,11 +11,11 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from faro_hw.audit.log import keys
 from faro_hw.audit.log.bundle import open_bundle
-from faro_hw.audit.verify.verifier import Against, verify
+from faro_hw.audit.verify.verifier import Evidence, verify
 from faro_hw.records.format.commands import Key
 from tests.audit import second_verifier
 from tests.support import faro_hw
-from tests.table.bench import Bench
+from tests.table.bench import TableHarness
 
 STORED = Path(__file__).with_name("format-1")
 KEY = Ed25519PrivateKey.from_private_bytes(bytes(range(32)))
@@ -55,7 +55,7 @@ def test_its_deals_read_as_they_did(data):
 
 def test_a_table_carries_on_with_its_open_deal(data):
     keys.save_key(KEY, data)
-    with Bench(data, parts=()) as bench:
+    with TableHarness(data, parts=()) as bench:
         bench.do(Key(card="2S"))
         assert (bench.state.deal.number, bench.state.deal.cards) == (5, ("TH", "2S"))
     assert "with deal 5 open" in verified(data)
@@ -63,6 +63,6 @@ def test_a_table_carries_on_with_its_open_deal(data):
 
 def test_the_bundle_verifies():
     with open_bundle(STORED / "deals.zip") as bundle:
-        verdict = verify(bundle, Against(KEY.public_key()))
+        verdict = verify(bundle, Evidence(KEY.public_key()))
     assert (verdict.fault, verdict.first_deal, verdict.last_deal) == (None, 2, 3)
     assert second_verifier.verify_bundle(STORED / "deals.zip") in verdict.lines()[1]

@@ -32,9 +32,9 @@ from faro_hw.service.settings import load_settings
 from faro_hw.table.camera.packs import Packs
 from faro_hw.web.auth.operators import Operators
 from tests.audit import second_verifier
-from tests.audit.tampering import export, sql, verdict_on
+from tests.audit.tampering import export, sql, verify_path
 from tests.support import faro_hw
-from tests.table.bench import DEALER, EMPTY, Bench, shuffled
+from tests.table.bench import DEALER, EMPTY, TableHarness, shuffled
 from vision.enrollment.deck import Deck
 
 ARCHIVE = Path(__file__).with_name("format-1") / "table.tar.xz"
@@ -62,7 +62,7 @@ def expected(unpacked):
 
 
 def verified(stored, path, expected):
-    return verdict_on(
+    return verify_path(
         stored / path,
         key=read_public_key(stored / "table.pub"),
         checkpoints=stored / "checkpoints.jsonl",
@@ -86,7 +86,7 @@ def test_the_log_verifies_and_reads_as_it_did(stored, expected):
 
 
 def test_the_held_deal_carries_on_and_the_next_is_dealt_in_the_same_log(stored, expected):
-    with Bench(stored / "data") as bench:
+    with TableHarness(stored / "data") as bench:
         buy = commands.UseBook(request=Buy("Dee", Decimal(50)))
         bench.give(commands.Command(id="sent twice", based_on=None, operator=DEALER, action=buy))
         bench.resolve("name_card", HELD_PACK[3])
@@ -105,7 +105,7 @@ def test_the_held_deal_carries_on_and_the_next_is_dealt_in_the_same_log(stored, 
     backup(stored / "data", stored / "backup")
     assert sql(stored / "backup", "SELECT max(deal) FROM records") == [(23,)]
     sql(stored / "data", "PRAGMA user_version = 1")
-    assert "format 2 cannot stand here" in str(verdict_on(stored / "data").fault)
+    assert "format 2 cannot stand here" in str(verify_path(stored / "data").fault)
 
 
 def test_upgrading_the_log_changes_no_record_and_no_head(stored):
@@ -119,9 +119,9 @@ def test_upgrading_the_log_changes_no_record_and_no_head(stored):
 
 
 def test_the_backup_verifies_and_a_table_runs_from_it(stored):
-    with Bench(stored / "backup") as bench:
+    with TableHarness(stored / "backup") as bench:
         bench.deal(shuffled(1)[:3])
-    result = verdict_on(stored / "backup", key=read_public_key(stored / "table.pub"))
+    result = verify_path(stored / "backup", key=read_public_key(stored / "table.pub"))
     assert (result.fault, result.last_deal) == (None, 22)
 
 
@@ -135,8 +135,8 @@ def test_the_bundle_verifies_whatever_is_added_to_the_game_or_changed_in_the_rec
     monkeypatch.setattr(replay, "turn_outcomes", with_more)
     monkeypatch.setattr(granting, "MAX_PLAYERS", 1)
     monkeypatch.setattr(fold, "_reconciled", lambda sensors, ids: sensors)
-    monkeypatch.setattr(fold, "_box_break", lambda sensors: sensors)
-    result = verdict_on(stored / "deals.zip", key=read_public_key(stored / "table.pub"))
+    monkeypatch.setattr(fold, "_box_interrupted", lambda sensors: sensors)
+    result = verify_path(stored / "deals.zip", key=read_public_key(stored / "table.pub"))
     assert (result.fault, result.first_deal, result.last_deal) == (None, 2, 6)
 
 

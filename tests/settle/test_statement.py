@@ -38,5 +38,5 @@ def test_letter_case_does_not_make_another_player():
     ]
 
 
-def test_a_name_cannot_steer_the_terminal():
+def test_control_characters_in_a_name_are_replaced():
     assert shown("\x1b[2JAnn")[3].startswith("?[2JAnn ")

@@ -5,7 +5,7 @@ from copy import deepcopy
 import pytest
 
 from tests.soak.checks import check_delivery, check_events, check_memory, check_states
-from tests.table.bench import UNKNOWN, Bench, shuffled
+from tests.table.bench import UNKNOWN, TableHarness, shuffled
 
 PACK = shuffled()
 
@@ -13,7 +13,7 @@ PACK = shuffled()
 @pytest.fixture(scope="module")
 def true_events(tmp_path_factory):
     """A whole deal, whose fourth card had to be named."""
-    with Bench(tmp_path_factory.mktemp("evening")) as table:
+    with TableHarness(tmp_path_factory.mktemp("evening")) as table:
         table.deal([*PACK[:3], UNKNOWN])
         table.resolve("name_card", PACK[3])
         table.pull_each(PACK[4:])

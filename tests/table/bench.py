@@ -28,11 +28,11 @@ def shuffled(seed=0):
 
 
 def restarted(state):
-    """What a restart makes of a state. The log leaves out what this resets."""
+    """The state after a restart, which resets the fields that the log does not carry."""
     return apply(state, ServiceStarted(setup=state.setup))
 
 
-class Bench:
+class TableHarness:
     """`picture(face, frame)` makes the bytes that are stored with each sighting."""
 
     def __init__(self, data, parts=("camera",), rules=None, picture=None, deck=None, log=Log):
@@ -68,7 +68,7 @@ class Bench:
     def alerts(self):
         return [alert.code for alert in self.state.alerts]
 
-    def told(self, kind):
+    def events_of(self, kind):
         return [event for event in self.events if event["type"] == kind]
 
     def restart(self):
@@ -96,11 +96,11 @@ class Bench:
     def presence(self, part, present):
         self.give(inputs.Presence(part, present))
 
-    def stir(self):
+    def see_motion(self):
         self.give(MotionStarted(self.now_s, round(self.now_s * 30)))
 
     def show(self, face, transition=None):
-        """The camera alone reports a face: a card, UNKNOWN or EMPTY."""
+        """A sighting of a card, UNKNOWN or EMPTY, with no report from the box."""
         self.now_s += 0.05
         frame = round(self.now_s * 30)
         shows, card = (face, None) if face in (UNKNOWN, EMPTY) else ("card", face)
@@ -114,19 +114,19 @@ class Bench:
     def unusable(self, cause):
         self.give(Usability(self.now_s, cause))
 
-    def feel(self, kind, thickness=None):
-        """The box alone reports."""
+    def box_report(self, kind, thickness=None):
+        """A report from the box, with no sighting."""
         self.now_s += 0.05
         counts = {"one": 38, "two": 77, "unsure": 57}.get(thickness)
         self.give(Report(7, next(self._numbers), kind, thickness, counts, self.now_s))
 
-    def feel_pull(self, thickness="one"):
-        self.feel("slit_entered")
-        self.feel("pull", thickness)
+    def report_pull(self, thickness="one"):
+        self.box_report("slit_entered")
+        self.box_report("pull", thickness)
 
     def cover(self, face, seconds=1.0):
         """A hand covers the window, and leaves this face."""
-        self.stir()
+        self.see_motion()
         self.advance(seconds)
         if face == self._face:
             self.show(face, Transition.RETURNED)
@@ -141,9 +141,9 @@ class Bench:
         """The top card is pulled, and every part that answers reports it."""
         watching = "camera" in self.state.present
         if watching:
-            self.stir()
+            self.see_motion()
         if "box" in self.state.present:
-            self.feel_pull(thickness)
+            self.report_pull(thickness)
         if watching:
             self.show(face, Transition.PULLED)
         self.advance(0.5)

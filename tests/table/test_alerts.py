@@ -18,7 +18,7 @@ def test_cards_dealt_during_a_hold_are_applied_in_order_up_to_the_next_hold(tabl
     table.restart()
     table.resolve("no_card")
     assert (table.alerts, list(table.state.deal.cards)) == (["duplicate_card"], PACK[:7])
-    assert table.told("alert_cleared")[0]["alert"] == table.told("alert")[0]["seq"]
+    assert table.events_of("alert_cleared")[0]["alert"] == table.events_of("alert")[0]["seq"]
     table.resolve("no_card")
     assert list(table.state.deal.cards) == PACK[:8]
 
@@ -29,7 +29,7 @@ def test_an_unread_card_is_named_and_keeps_its_picture(table):
     with pytest.raises(InputError, match="already shown"):
         table.resolve("name_card", PACK[0])
     table.resolve("name_card", PACK[2])
-    assert (table.state.deal.counted[2].picture, table.told("card")[2]["source"]) == (
+    assert (table.state.deal.counted[2].picture, table.events_of("card")[2]["source"]) == (
         picture,
         "operator",
     )
@@ -50,7 +50,7 @@ def test_glare_on_a_counted_card_raises_nothing(table):
     table.show(UNKNOWN, Transition.UNMOVED)
     table.show(PACK[2], Transition.UNMOVED)
     table.pull(PACK[3])
-    assert (table.told("alert"), list(table.state.deal.cards)) == ([], PACK[:4])
+    assert (table.events_of("alert"), list(table.state.deal.cards)) == ([], PACK[:4])
 
 
 def test_the_last_card_of_the_pack_is_not_filled_in(table):
@@ -58,7 +58,7 @@ def test_the_last_card_of_the_pack_is_not_filled_in(table):
     assert (table.alerts, len(table.state.deal.cards)) == (["unreadable_card"], 51)
 
 
-def test_a_duplicate_may_be_the_earlier_reads_fault(table):
+def test_a_duplicate_can_be_resolved_by_correcting_the_earlier_card(table):
     table.deal([*PACK[:5], PACK[1]])
     with pytest.raises(InputError, match="supervisor"):
         table.resolve("earlier_wrong", PACK[9])
@@ -69,7 +69,7 @@ def test_a_duplicate_may_be_the_earlier_reads_fault(table):
     assert (card["card"], card["position"]) == (PACK[1], 6)
 
 
-def test_a_card_that_is_pulled_from_over_its_twin_is_no_push_back(table):
+def test_an_identical_card_after_a_pull_is_a_duplicate_and_not_a_push_back(table):
     table.deal(PACK[:3])
     table.show(PACK[2], Transition.PUSHED_BACK)
     assert table.alerts == []
@@ -99,11 +99,11 @@ def test_a_card_pushed_back_over_the_next_counts_neither_twice(table):
     assert (table.alerts, list(table.state.deal.cards)) == ([], PACK[:5])
 
 
-def test_a_short_cover_is_no_blind_spell_and_the_same_face_is_the_same_card(table):
+def test_the_same_card_after_a_cover_raises_nothing_and_counting_goes_on(table):
     table.deal(PACK[:3])
     table.cover(PACK[2], seconds=5)
     table.show(PACK[3], Transition.CHANGED)
-    assert (table.told("alert"), list(table.state.deal.cards)) == ([], PACK[:4])
+    assert (table.events_of("alert"), list(table.state.deal.cards)) == ([], PACK[:4])
 
 
 @pytest.mark.parametrize(
@@ -124,7 +124,7 @@ def test_each_way_out_of_a_gap(table, remedy, cards, counted):
     assert (table.alerts, list(table.state.deal.cards)) == ([], PACK[:3] + counted)
 
 
-def test_a_face_that_the_camera_passed_over_is_a_gap(table):
+def test_a_card_that_the_camera_skipped_is_a_gap(table):
     table.deal(PACK[:3])
     table.show(PACK[4], Transition.INTERRUPTED)
     assert (table.alerts, list(table.state.deal.cards)) == (["gap"], PACK[:3])
@@ -140,10 +140,10 @@ def test_a_box_found_empty_after_a_blind_spell_is_a_gap_before_it_is_short(table
     assert table.events[-1]["outcome"] == "complete"
 
 
-@pytest.mark.parametrize("blinding", ["restart", "camera lost"])
-def test_another_face_after_a_break_is_a_gap(table, blinding):
+@pytest.mark.parametrize("interruption", ["restart", "camera lost"])
+def test_another_face_after_a_break_is_a_gap(table, interruption):
     table.deal(PACK[:3])
-    if blinding == "restart":
+    if interruption == "restart":
         table.restart()
     else:
         table.presence("camera", False)
@@ -161,7 +161,7 @@ def test_a_correction_during_a_hold_publishes_its_turn_only_afterwards(table):
     assert table.events[-1]["loser"] == PACK[9]
 
 
-def test_a_lying_loser_warns_once_without_holding(table):
+def test_a_loser_left_in_the_window_warns_once_without_holding(table):
     table.deal(PACK[:3])
     table.advance(60)
     table.pull(PACK[3])
@@ -170,7 +170,7 @@ def test_a_lying_loser_warns_once_without_holding(table):
     assert table.alerts == []
     table.advance(4)
     table.advance(60)
-    assert [(e["code"], e["holds"]) for e in table.told("alert")] == [("out_of_step", False)]
+    assert [(e["code"], e["holds"]) for e in table.events_of("alert")] == [("out_of_step", False)]
     table.pull(PACK[4])
     assert (table.alerts, len(table.state.deal.cards)) == ([], 5)
 

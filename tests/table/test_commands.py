@@ -51,7 +51,7 @@ def test_a_fifth_of_a_rank_cannot_be_keyed(by_hand):
     assert len(by_hand.state.deal.cards) == 4
 
 
-def test_an_undone_winner_is_told_again_as_revised(by_hand):
+def test_an_undone_winner_is_published_again_as_revised(by_hand):
     key(by_hand, "A23")
     by_hand.do(Undo())
     assert (by_hand.events[-1]["after"], by_hand.public.last_turn) == (None, None)
@@ -94,7 +94,7 @@ def test_keys_take_over_only_when_the_camera_is_lost(table):
 def test_a_hand_over_an_unused_box_does_not_hold_a_keyed_deal(table):
     table.show(EMPTY)
     key(table, "A2")
-    table.stir()
+    table.see_motion()
     key(table, "3")
     table.cover(EMPTY)
     assert (table.alerts, table.public.phase) == ([], "dealing")
@@ -112,9 +112,9 @@ def test_a_double_touch_and_a_second_console_count_nothing_twice(by_hand):
 
 def test_an_insertion_renumbers_and_revises_every_later_turn_even_after_the_end(table):
     table.deal([*PACK[:44], *PACK[45:], EMPTY])
-    told = len(table.events)
+    before = len(table.events)
     correct(table, "insert", 45, PACK[44])
-    correction, *turns, ended = table.events[told:]
+    correction, *turns, ended = table.events[before:]
     assert (correction["before"], correction["after"]) == (None, PACK[44])
     assert [(turn["turn"], turn["revised"]) for turn in turns] == [(n, True) for n in range(22, 26)]
     assert (ended["outcome"], list(table.state.deal.cards)) == ("complete", PACK)
@@ -155,11 +155,11 @@ def test_a_bet_is_paid_and_a_correction_settles_it_again(table):
     assert (balance(table), table.state.book.bank) == (95, 5)
 
 
-@pytest.mark.parametrize("moment", ["stirring", "pushed back", "loser shows", "held"])
+@pytest.mark.parametrize("moment", ["moving", "pushed back", "loser shows", "held"])
 def test_no_bet_is_taken_on_a_card_that_may_have_been_seen(table, moment):
     table.deal(["AS", "2S", "3S"])
-    table.stir()
-    if moment != "stirring":
+    table.see_motion()
+    if moment != "moving":
         face = {"pushed back": "3S", "loser shows": "4S", "held": "2S"}[moment]
         table.show(face, Transition.PUSHED_BACK if face == "3S" else Transition.PULLED)
     table.restart()

@@ -19,21 +19,21 @@ def test_a_whole_deal_gives_its_events_in_order(table):
         *["deal_started", "card", *turns * 24, "last_turn", *turns, "card", "deal_ended"]
     ]
     assert [event["seq"] for event in table.events] == list(range(1, 81))
-    cards = table.told("card")
+    cards = table.events_of("card")
     assert [event["card"] for event in cards] == PACK
     assert [event["role"] for event in cards] == ["soda", *["loser", "winner"] * 25, "hock"]
-    assert [(t["loser"], t["winner"]) for t in table.told("turn")] == [
+    assert [(t["loser"], t["winner"]) for t in table.events_of("turn")] == [
         (PACK[index], PACK[index + 1]) for index in range(1, 51, 2)
     ]
     ranks = sorted((card[0] for card in PACK[49:]), key="A23456789TJQK".index)
-    assert table.told("last_turn")[0]["ranks"] == ranks
+    assert table.events_of("last_turn")[0]["ranks"] == ranks
     assert (table.events[-1]["outcome"], table.events[-1]["missing"]) == ("complete", [])
 
 
-def test_a_loaded_pack_is_only_ready_whatever_is_done_to_it(table):
+def test_handling_a_loaded_pack_starts_no_deal(table):
     table.load("7H")
     assert (table.public.phase, table.public.cards, table.public.tab["7"]) == ("ready", ["7H"], ".")
-    table.stir()
+    table.see_motion()
     table.show("7H", Transition.PUSHED_BACK)
     table.cover(UNKNOWN)
     table.cover("2C")
@@ -85,7 +85,7 @@ def test_new_deal_does_not_take_the_hock_for_a_soda(table):
 def test_a_box_that_empties_early_ends_the_deal_short(table):
     table.deal([*PACK[:10], *PACK[11:], EMPTY])
     assert (table.events[-1]["outcome"], table.events[-1]["missing"]) == ("short", [PACK[10]])
-    assert (len(table.told("turn")), table.told("alert")) == (25, [])
+    assert (len(table.events_of("turn")), table.events_of("alert")) == (25, [])
 
 
 def test_a_deal_is_abandoned_only_between_turns(table):
@@ -125,7 +125,7 @@ def test_a_restart_carries_on_with_the_deal(table):
     assert table.public == before
     table.show(PACK[20])
     table.pull_each(PACK[21:])
-    assert [event["card"] for event in table.told("card")] == PACK
+    assert [event["card"] for event in table.events_of("card")] == PACK
     assert [event["seq"] for event in table.events] == list(range(1, 81))
 
 

@@ -6,7 +6,7 @@ from faro_common.errors import InputError
 from faro_hw.audit.log.writer import Log, LogFailed
 from faro_hw.records.format.commands import EndDeal
 from faro_hw.table.committer import MAX_KEPT_FROM_CAMERA
-from tests.table.bench import UNKNOWN, Bench, shuffled
+from tests.table.bench import UNKNOWN, TableHarness, shuffled
 
 PACK = shuffled()
 
@@ -22,7 +22,7 @@ class FillingLog(Log):
 
 @pytest.fixture
 def table(tmp_path):
-    with Bench(tmp_path, parts=("camera", "box"), log=FillingLog) as bench:
+    with TableHarness(tmp_path, parts=("camera", "box"), log=FillingLog) as bench:
         yield bench
 
 
@@ -47,12 +47,15 @@ def test_a_deal_that_was_held_already_needs_no_second_answer(table):
     table.pull(PACK[4])
     table.log.full = False
     table.advance(1)
-    assert [event["code"] for event in table.told("alert")] == ["unreadable_card", "log_failed"]
+    assert [event["code"] for event in table.events_of("alert")] == [
+        "unreadable_card",
+        "log_failed",
+    ]
     table.resolve("name_card", PACK[3])
     assert list(table.state.deal.cards) == PACK[:5]
 
 
-def test_more_than_can_be_kept_ends_in_a_hold_and_never_in_a_wrong_place(table):
+def test_a_buffer_overflow_ends_in_a_hold_and_misplaces_no_card(table):
     table.presence("box", False)
     table.deal(PACK[:3])
     table.log.full = True

@@ -21,19 +21,19 @@ from vision.sightings import Sighting, Transition
 PACK = shuffled()
 
 
-class TroubledLog(Log):
-    def trouble(self):
+class FaultyLog(Log):
+    def fault(self):
         pass
 
     def append(self, steps, files):
         if steps:
-            self.trouble()
+            self.fault()
         return super().append(steps, files)
 
 
 @pytest.fixture
 def log(tmp_path):
-    with closing(TroubledLog(tmp_path, "main")) as opened:
+    with closing(FaultyLog(tmp_path, "main")) as opened:
         yield opened
 
 
@@ -63,7 +63,7 @@ def key(card):
 def test_nothing_is_shown_or_acknowledged_until_the_disk_has_it(table, log, logged):
     shown, writing, written = [], threading.Event(), threading.Event()
     table.watch(lambda _, public: shown.append(public.cards))
-    log.trouble = lambda: (writing.set(), written.wait())
+    log.fault = lambda: (writing.set(), written.wait())
     for card in PACK[:3]:
         table.post(key(card))
     wait_for(writing.is_set)
@@ -99,23 +99,23 @@ def test_a_new_view_can_be_shown_a_table_that_is_at_rest(table):
     assert shown == [PACK[:1]]
 
 
-def test_a_failed_log_is_shown_unlogged_and_is_tried_again_unasked(table, log, logged, monkeypatch):
+def test_a_log_failure_is_shown_at_once_and_the_write_is_retried(table, log, logged, monkeypatch):
     def fail():
         raise LogFailed("The disk is full.")
 
     monkeypatch.setattr(committer, "RETRY_S", 0)
     table.submit(key(PACK[0]))
     logged.clear()
-    log.trouble = fail
+    log.fault = fail
     table.submit(Report(7, 1, "pull", "one", 38, time.monotonic()))
     assert [(a.code, a.seq) for a in table.public.alerts] == [("log_failed", None)]
     assert (table.public.phase, logged) == ("held", [])
-    del log.trouble
+    del log.fault
     wait_for(lambda: table.state.sensors.box_last == (7, 1))
     assert table.state.alert("log_failed").holds
 
 
-def test_no_deadline_passes_over_frames_that_have_not_been_processed(table):
+def test_timeouts_follow_the_time_of_processed_frames(table):
     long_ago_s = time.monotonic() - 1000
     table.post(inputs.Presence("camera", True))
     table.post(inputs.Presence("box", True))
@@ -128,8 +128,8 @@ def test_no_deadline_passes_over_frames_that_have_not_been_processed(table):
 
 
 @pytest.mark.filterwarnings("ignore::pytest.PytestUnhandledThreadExceptionWarning")
-def test_a_dead_table_hangs_nobody(table, log):
-    log.trouble = lambda: 1 / 0
+def test_a_dead_table_thread_blocks_no_caller(table, log):
+    log.fault = lambda: 1 / 0
     table.post(key(PACK[0]))
     wait_for(lambda: not table.alive)
     for _ in range(loop._QUEUE_LIMIT + 1):

@@ -1,4 +1,4 @@
-"""Seeded evenings of anything at all, and of honest dealing through every kind of trouble."""
+"""Seeded runs of random input, and of honest dealing through every kind of fault."""
 
 import hashlib
 import random
@@ -13,7 +13,7 @@ from faro_hw.game.book.requests import Buy, Join, Place
 from faro_hw.game.deal import first_repeat
 from faro_hw.records.format import commands
 from faro_hw.records.state import REMEDIES
-from tests.table.bench import EMPTY, SUPERVISOR, UNKNOWN, Bench, restarted, shuffled
+from tests.table.bench import EMPTY, SUPERVISOR, UNKNOWN, TableHarness, restarted, shuffled
 from vision.sightings import Transition
 
 PARTS = [(), ("camera",), ("box",), ("camera", "box")]
@@ -44,19 +44,19 @@ def any_command(rng, state):
 def do_anything(rng, bench):
     unseen = [card for card in PACK if card not in bench.state.deal.cards] or PACK
     face = rng.choice([*[rng.choice(unseen)] * 12, rng.choice(PACK), UNKNOWN, EMPTY])
-    deeds = [lambda: bench.do(any_command(rng, bench.state), SUPERVISOR)] * 12
-    deeds += [lambda: bench.pull(face)] * 8 + [lambda: bench.advance(rng.choice([0.1, 3, 11]))]
+    actions = [lambda: bench.do(any_command(rng, bench.state), SUPERVISOR)] * 12
+    actions += [lambda: bench.pull(face)] * 8 + [lambda: bench.advance(rng.choice([0.1, 3, 11]))]
     if "camera" in bench.state.present:
-        deeds += [lambda: bench.cover(face), lambda: bench.show(face), bench.stir]
-        deeds += [lambda: bench.show(face, rng.choice(list(Transition)))]
-        deeds += [lambda: bench.unusable(rng.choice([None, None, "It is dark."]))]
+        actions += [lambda: bench.cover(face), lambda: bench.show(face), bench.see_motion]
+        actions += [lambda: bench.show(face, rng.choice(list(Transition)))]
+        actions += [lambda: bench.unusable(rng.choice([None, None, "It is dark."]))]
     if "box" in bench.parts:
-        deeds += [lambda: bench.feel(rng.choice(REPORTS))]
-        deeds += [lambda: bench.feel_pull(rng.choice(["one", "two"]))]
+        actions += [lambda: bench.box_report(rng.choice(REPORTS))]
+        actions += [lambda: bench.report_pull(rng.choice(["one", "two"]))]
     for part in bench.parts:
-        deeds += [lambda part=part: bench.presence(part, rng.random() < 0.8)]
+        actions += [lambda part=part: bench.presence(part, rng.random() < 0.8)]
     with suppress(InputError):
-        rng.choice(deeds)()
+        rng.choice(actions)()
 
 
 def cards_by_events(events):
@@ -90,7 +90,7 @@ def cards_by_events(events):
 @pytest.mark.parametrize("seed", range(12))
 def test_whatever_happens_the_events_keep_the_contract_and_the_log_gives_the_state(tmp_path, seed):
     rng = random.Random(seed)
-    with Bench(tmp_path, parts=PARTS[seed % 4]) as bench:
+    with TableHarness(tmp_path, parts=PARTS[seed % 4]) as bench:
         for _ in range(300):
             do_anything(rng, bench)
             assert first_repeat(bench.public.cards) is None
@@ -109,7 +109,7 @@ class HonestDealer:
     def __init__(self, data, seed):
         self.rng, self.pack = random.Random(seed), shuffled(seed)
         self.showing, self.position_in, self.answered = 2, {}, []
-        self.bench = Bench(data, parts=PARTS[1 + seed % 2 * 2], picture=self.photograph)
+        self.bench = TableHarness(data, parts=PARTS[1 + seed % 2 * 2], picture=self.photograph)
 
     @property
     def state(self):
@@ -146,9 +146,9 @@ class HonestDealer:
         if "camera" not in self.state.present or not hidden:
             bench.pull(face)
             return
-        bench.stir()
+        bench.see_motion()
         if "box" in self.state.present:
-            bench.feel_pull()
+            bench.report_pull()
         if self.rng.random() < 0.5:
             bench.cover(face)
 

@@ -91,13 +91,13 @@ def test_the_doubt_goes_when_the_box_is_seen_empty(table):
     assert list(table.state.deal.cards) == PACK[:2]
 
 
-@pytest.mark.parametrize("blinding", ["restart", "lost", "unusable"])
+@pytest.mark.parametrize("interruption", ["restart", "lost", "unusable"])
 @pytest.mark.parametrize("known", [EMPTY, PACK[0], PACK[2]], ids=["empty", "another", "the same"])
-def test_a_face_after_a_break_is_doubted_unless_the_log_knew_it(table, blinding, known):
+def test_a_face_after_a_break_is_doubted_unless_the_log_knew_it(table, interruption, known):
     table.show(known, Transition.FOUND)
-    if blinding == "restart":
+    if interruption == "restart":
         table.restart()
-    elif blinding == "lost":
+    elif interruption == "lost":
         table.presence("camera", False)
         table.presence("camera", True)
     else:
@@ -133,7 +133,7 @@ def test_a_face_that_a_pull_uncovers_with_no_pack_ready_is_doubted(table):
 
 
 @pytest.mark.parametrize("pressed", ["before", "after"])
-def test_new_deal_asks_too(table, pressed):
+def test_new_deal_also_asks_about_a_doubtful_soda(table, pressed):
     if pressed == "before":
         table.do(NewDeal())
     load_in_a_gap(table)
@@ -142,7 +142,7 @@ def test_new_deal_asks_too(table, pressed):
     assert asks_for_the_soda(table)
 
 
-def test_a_card_that_was_no_soda_does_not_become_one_by_showing_again(table):
+def test_a_dismissed_soda_is_not_counted_when_it_shows_again(table):
     load_in_a_gap(table)
     table.do(NewDeal())
     table.resolve("no_card")
@@ -157,7 +157,7 @@ def test_a_key_does_not_count_a_doubtful_soda(table):
         table.do(Key(card=PACK[3]))
 
 
-def test_a_box_vouches_that_a_gap_over_a_ready_pack_hid_only_a_cut(boxed):
+def test_a_gap_over_a_ready_pack_is_a_cut_if_the_box_reported_no_pull(boxed):
     boxed.load(PACK[9])
     boxed.show(PACK[0], Transition.GAP)
     boxed.advance(0.5)
@@ -165,15 +165,15 @@ def test_a_box_vouches_that_a_gap_over_a_ready_pack_hid_only_a_cut(boxed):
     assert (boxed.alerts, list(boxed.state.deal.cards)) == ([], PACK[:2])
 
 
-def test_a_box_vouches_for_one_pull_from_a_ready_pack_in_a_gap(boxed):
+def test_one_reported_pull_from_a_ready_pack_counts_despite_a_gap(boxed):
     boxed.load(PACK[0])
-    boxed.stir()
-    boxed.feel_pull()
+    boxed.see_motion()
+    boxed.report_pull()
     boxed.show(PACK[1], Transition.GAP)
     assert (boxed.alerts, list(boxed.state.deal.cards)) == ([], PACK[:2])
 
 
-def test_a_box_does_not_vouch_for_a_load_in_a_gap(boxed):
+def test_a_pack_loaded_in_a_gap_is_doubted_even_with_a_box(boxed):
     load_in_a_gap(boxed)
     boxed.pull(PACK[3])
     assert asks_for_the_soda(boxed)
@@ -181,11 +181,11 @@ def test_a_box_does_not_vouch_for_a_load_in_a_gap(boxed):
     assert (boxed.alerts, list(boxed.state.deal.cards)) == ([], PACK[2:4])
 
 
-def test_a_pull_that_was_felt_long_before_the_first_face_is_not_forgotten(boxed):
+def test_a_pull_reported_long_before_the_first_sighting_is_not_forgotten(boxed):
     boxed.show(EMPTY, Transition.FOUND)
     boxed.advance(5)
-    boxed.stir()
-    boxed.feel_pull()
+    boxed.see_motion()
+    boxed.report_pull()
     boxed.advance(60)
     boxed.show(PACK[1], Transition.LOADED)
     assert asks_for_the_soda(boxed)

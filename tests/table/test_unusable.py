@@ -20,12 +20,12 @@ def test_the_alert_follows_its_cause_and_holds_nothing(table):
     with pytest.raises(InputError, match="no alert to answer"):
         table.resolve("carry_on")
     table.unusable(None)
-    told = [(event["type"], event.get("message")) for event in table.events[before:]]
+    events = [(event["type"], event.get("message")) for event in table.events[before:]]
     cleared = ("alert_cleared", None)
-    assert told == [("alert", DARK), cleared, ("alert", BANDS), cleared]
+    assert events == [("alert", DARK), cleared, ("alert", BANDS), cleared]
 
 
-def test_it_outlasts_a_restart_and_gives_way_to_camera_lost(table):
+def test_the_alert_outlasts_a_restart_and_is_replaced_by_camera_lost(table):
     table.unusable(DARK)
     table.restart()
     assert table.alerts == ["camera_unusable"]
@@ -33,7 +33,7 @@ def test_it_outlasts_a_restart_and_gives_way_to_camera_lost(table):
     assert table.alerts == ["camera_lost"]
 
 
-def test_it_goes_when_the_table_starts_with_no_camera(table):
+def test_the_alert_clears_when_the_table_starts_with_no_camera(table):
     table.unusable(DARK)
     table.parts = ()
     table.restart()
@@ -54,7 +54,7 @@ def test_cards_are_keyed_meanwhile_and_none_counts_twice(table, shows, alerts):
 def test_a_box_prompts_for_each_card_meanwhile(boxed):
     boxed.deal(PACK[:3])
     boxed.unusable(DARK)
-    boxed.feel_pull()
+    boxed.report_pull()
     boxed.advance(60)
     assert (boxed.alerts, boxed.state.sensors.ranks_wanted) == (["camera_unusable"], 1)
     boxed.do(Key(card=PACK[3]))

@@ -38,7 +38,7 @@ def _copy(db: sqlite3.Connection, draft: Path, copy: Path) -> None:
 
 
 def _require_earlier_copy(out: Path, db: sqlite3.Connection) -> None:
-    """A backup that is no prefix of the log is evidence, and is never overwritten."""
+    """A backup that is not a prefix of the log is evidence, and is never overwritten."""
     advice = "Nothing was changed. Give another folder."
     if (out / database.LOCK_FILE).exists():
         raise InputError(f"{out}: a table has used this as its data folder. {advice}")

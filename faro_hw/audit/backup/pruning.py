@@ -1,7 +1,7 @@
 """Moving old pictures out of the log and into a bundle.
 
-Pruning is a record, so it needs the writer's lock and waits for the table to be stopped. The record
-comes before the deleting: a power cut between them only leaves pictures for the next time.
+Pruning logs a record, so it needs the writer's lock and the table must be stopped. The record is
+written before the deletion: a power cut between them only leaves pictures for the next pruning.
 """
 
 import zipfile
@@ -24,7 +24,7 @@ from faro_hw.records.format.facts import PicturesPruned
 @dataclass(frozen=True)
 class Pruned:
     verdict: Verification
-    """On the bundle. If it holds a fault, nothing was pruned."""
+    """Of the bundle. If it found a fault, nothing was pruned."""
     pictures: int = 0
 
 
@@ -49,7 +49,7 @@ def prune(data: Path, through_deal: int, out: Path, progress: Progress = no_prog
 
 
 def require_no_pruned_pictures(out: Path, log: Segment) -> None:
-    """What is about to be overwritten must not be the bundle that pruning made."""
+    """Refuse to overwrite a bundle that holds the only copy of pruned pictures."""
     if not (log.tip and log.tip.pruned and zipfile.is_zipfile(out)):
         return
     with open_bundle(out) as old:

@@ -177,7 +177,7 @@ def open_bundle(path: Path) -> Iterator[Bundle]:
 
 
 class _BoundedFile(io.FileIO):
-    """zipfile takes in the directory with one read, and unpacks it to many times its size."""
+    """Limits the zip's directory, which zipfile reads at once and expands many times over."""
 
     def read(self, size: int | None = -1, /) -> bytes:
         if size and size > _MAX_DIRECTORY_BYTES:

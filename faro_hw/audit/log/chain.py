@@ -26,7 +26,7 @@ CHECKPOINTED = (
 
 Mark = Literal["checkpoint", "deal", "tip"]
 
-# A quotation mark inside a JSON string is escaped, so nobody's name can pass for one of these.
+# A quotation mark inside a JSON string is escaped, so a typed name can never match this.
 _NAMED_FILE = re.compile(rb'"(picture|deck)":"([0-9a-f]{64})"')
 
 
@@ -82,7 +82,7 @@ def link(previous_hash: str, body: bytes, version: int) -> str:
 
 
 def fingerprint(record_hash: str) -> str:
-    """The first 80 bits, short enough to photograph and too many to forge."""
+    """The first 80 bits, short enough to photograph and too long to forge."""
     letters = base64.b32encode(bytes.fromhex(record_hash[:20])).decode()
     return "-".join(letters[start : start + 4] for start in range(0, len(letters), 4))
 

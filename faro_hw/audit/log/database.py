@@ -58,7 +58,7 @@ def translate_errors(path: Path) -> Iterator[None]:
         yield
     except sqlite3.Error as error:
         if _code(error) == "SQLITE_NOTADB":
-            raise _foreign(path) from error
+            raise _not_a_log(path) from error
         if is_damage(error):
             raise damaged(path, error) from error
         raise InputError(
@@ -83,7 +83,7 @@ def require_known_format(path: Path, version: int) -> None:
 def identity(db: sqlite3.Connection, path: Path) -> tuple[str, str, int]:
     """The log's id, public key and format, once the file is known to be a log that can be read."""
     if db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
-        raise _foreign(path)
+        raise _not_a_log(path)
     (version,) = db.execute("PRAGMA user_version").fetchone()
     require_known_format(path, version)
     rows = db.execute("SELECT id, public_key FROM log").fetchall()
@@ -138,7 +138,7 @@ def _code(error: sqlite3.Error) -> str:
     return getattr(error, "sqlite_errorname", "")
 
 
-def _foreign(path: Path) -> InputError:
+def _not_a_log(path: Path) -> InputError:
     return InputError(
         f"{path}: not a faro-hw log, or its first bytes are damaged. Check the data folder."
     )

@@ -37,7 +37,7 @@ class LogReader:
         return database.parse(self.path, *row)[0]
 
     def checkpoint(self) -> dict[str, Any] | None:
-        """The payload of the `checkpoint` topic, or None while nothing has called for one."""
+        """The payload of the `checkpoint` topic, or None before the first checkpoint."""
         with self._shared_connection() as db:
             head = database.latest_head(db, self.log_id, "checkpoint")
         return head.payload() if head else None
@@ -49,7 +49,7 @@ class LogReader:
 
     @contextmanager
     def snapshot(self) -> Iterator[sqlite3.Connection]:
-        """The log as it stands, on a connection of its own so that long reads hold nobody up."""
+        """The log as it stands, on a connection of its own so that long reads block nobody."""
         with database.translate_errors(self.path), closing(_connect(self.path)) as db:
             db.execute("BEGIN")
             yield db

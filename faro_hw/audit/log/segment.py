@@ -1,4 +1,4 @@
-"""A run of whole deals, to be verified, shown or exported. A bundle is one, as is part of a log."""
+"""A segment is a range of whole deals, from a log or a bundle, to verify, show or export."""
 
 import sqlite3
 from collections.abc import Callable, Collection, Iterator
@@ -20,13 +20,13 @@ Progress = Callable[[str, int, int], None]
 
 
 def no_progress(doing: str, done: int, total: int) -> None:
-    """For work that nobody waits for."""
+    """The default `Progress`, which reports nothing."""
 
 
 class Row(NamedTuple):
     hash: str
     body: bytes
-    filed_under: tuple[object, ...] | None = None
+    columns: tuple[object, ...] | None = None
     """In a database, the columns that repeat the record's n, deal, seq and type."""
 
 
@@ -55,7 +55,7 @@ class Segment(Protocol):
     def file(self, sha256: str, kind: str) -> bytes | None: ...
 
     def file_names(self) -> Iterator[str]:
-        """The files that are here only if one of the segment's records names them."""
+        """The stored files that must each be named by a record of the segment."""
 
 
 class LogSegment:

@@ -1,8 +1,8 @@
 """The log's one writer.
 
 Records are only ever added. An append is one transaction, on the disk before it returns, and
-signs the new tip. A log whose end does not match its tip is never written to, since the next
-signature would cover the damage.
+signs the new tip (the last record). A log whose end does not match its signed tip is never
+written to, since the next signature would make the damage look genuine.
 """
 
 import ctypes
@@ -33,9 +33,9 @@ from faro_hw.records.state import TableState
 DEAL_BYTES = 1_500_000
 LOW_SPACE_BYTES = 300 * DEAL_BYTES
 _WAL_KEPT_BYTES = 16_000_000
-_PICTURES_A_STEP = 200
+_PICTURES_PER_STEP = 200
 _TIME_ERROR = 5
-_ROOM_FOR_TIMEX_BYTES = 512
+_TIMEX_BUFFER_BYTES = 512
 
 Step = tuple[facts.Record, TableState]
 
@@ -57,7 +57,7 @@ def clock_trusted() -> bool:
     if sys.platform != "linux":
         return False
     # With `modes` zero, adjtimex(2) changes nothing and needs no privilege.
-    status: int = ctypes.CDLL(None).adjtimex(ctypes.create_string_buffer(_ROOM_FOR_TIMEX_BYTES))
+    status: int = ctypes.CDLL(None).adjtimex(ctypes.create_string_buffer(_TIMEX_BUFFER_BYTES))
     return 0 <= status < _TIME_ERROR
 
 
@@ -84,20 +84,20 @@ class Log:
         """The state as last logged, folded from the start of the latest deal."""
         with self._writing, database.translate_errors(self._path):
             first = database.start_of(self._db, self._tip.deal) or 1
-            reached = database.hash_of(self._db, first - 1)
+            chain_hash = database.hash_of(self._db, first - 1)
             query = f"{database.SELECT_BODIES} WHERE n >= ? ORDER BY n"
             rows = self._db.execute(query, (first,)).fetchall()
         entries = []
         for n, body in rows:
             decoded = database.parse(self._path, n, body)
-            reached = link(reached, body, decoded[0].format)
+            chain_hash = link(chain_hash, body, decoded[0].format)
             entries += decoded
-        if reached != self._tip.hash:
+        if chain_hash != self._tip.hash:
             raise database.damaged(self._path, f"a record from {first} on is not as signed")
         return reduce(apply, (entry.record for entry in entries), TableState())
 
     def has_command(self, command_id: str) -> bool:
-        with self._writing, _failing():
+        with self._writing, _as_log_failed():
             return database.has_command(self._db, command_id)
 
     def append(self, steps: Sequence[Step], files: Mapping[str, bytes]) -> list[Entry]:
@@ -105,7 +105,7 @@ class Log:
         if not steps:
             return []
         with self._writing:
-            with _failing(), self._transaction():
+            with _as_log_failed(), self._transaction():
                 entries, tip = self._write(self._tip, steps, files)
             self._tip = tip
         return entries
@@ -114,9 +114,9 @@ class Log:
         """Delete pictures that the log says are pruned, and give their space back to the disk."""
         with self._writing, database.translate_errors(self._path):
             # In small steps, since the disk may be nearly full and each step needs room.
-            for start in range(0, len(pictures), _PICTURES_A_STEP):
+            for start in range(0, len(pictures), _PICTURES_PER_STEP):
                 with self._transaction():
-                    step = zip(pictures[start : start + _PICTURES_A_STEP])
+                    step = zip(pictures[start : start + _PICTURES_PER_STEP])
                     self._db.executemany("DELETE FROM files WHERE sha256 = ?", step)
                 self._db.executescript("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint")
 
@@ -234,7 +234,7 @@ class Log:
 
 
 @contextmanager
-def _failing() -> Iterator[None]:
+def _as_log_failed() -> Iterator[None]:
     try:
         yield
     except sqlite3.Error as error:

@@ -1,4 +1,4 @@
-"""One deal's account in words, which both `audit show` and the report set out."""
+"""One deal in words, for both `audit show` and the HTML report."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -93,7 +93,8 @@ def text_lines(deal: StoredDeal) -> Iterator[str]:
         yield f"  soda     {soda}"
     for turn, at in enumerate(range(1, min(len(shown), dealing.PACK_SIZE - 1), 2), start=1):
         yield f"  turn {turn:>2}  " + "  ".join(
-            f"{card} {fate}" for card, fate in zip(shown[at:], _fates(deal, turn), strict=False)
+            f"{card} {verb}"
+            for card, verb in zip(shown[at:], _turn_verbs(deal, turn), strict=False)
         )
     for hock in shown[dealing.PACK_SIZE - 1 :]:
         yield f"  hock     {hock}"
@@ -116,7 +117,7 @@ def _reader_text(setup: Setup) -> str:
     return f"the deck {setup.deck_name or 'file'}, SHA-256 {setup.deck}"
 
 
-def _fates(deal: StoredDeal, turn: int) -> tuple[str, str]:
+def _turn_verbs(deal: StoredDeal, turn: int) -> tuple[str, str]:
     doublet = any(played.doublet for played in dealing.turns(deal.cards)[turn - 1 : turn])
     return ("and  ", "make a doublet") if doublet else ("loses", "wins")
 

@@ -37,7 +37,7 @@ def lead_of_a_rank() -> Distribution:
 
 @cache
 def neighbours_kept(pairs: int) -> Distribution:
-    """How many of so many pairs, each one card after another, a shuffle leaves together."""
+    """Of `pairs` pairs of adjacent cards, how many a shuffle leaves adjacent and in order."""
     # Any j given pairs stay together in (52 - j)! orders.
     sums = [Fraction(comb(pairs, j), perm(PACK_SIZE, j)) for j in range(pairs + 1)]
     return tuple(map(float, inclusion_exclusion(sums)))
@@ -50,7 +50,7 @@ def run_probability(run: Sequence[Card]) -> float:
 
 
 def at_least(total: int, deals: int, each: Distribution) -> float:
-    """The probability that so many deals, each distributed as `each`, sum to `total` or more."""
+    """The probability that `deals` deals, each distributed as `each`, sum to `total` or more."""
     least, pmf = _summed(deals, each)
     return min(max(float(pmf[max(total - least, 0) :].sum()), _NEGLIGIBLE), 1.0)
 

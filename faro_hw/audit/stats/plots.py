@@ -16,7 +16,7 @@ from faro_hw.audit.stats import distributions
 from faro_hw.audit.stats.significance import expected_neighbours
 from faro_hw.audit.stats.tallies import ARRANGEMENTS, Tallies
 
-_COLOURS = ("#0072b2", "#e69f00")  # Told apart with any kind of colour blindness.
+_COLOURS = ("#0072b2", "#e69f00")  # Distinct under any kind of colour blindness.
 _MAX_OPERATORS = 8
 _PAGE_WIDTH, _PAGE_HEIGHT = 1200, 1100
 _WIDTH, _HEIGHT = 490, 218

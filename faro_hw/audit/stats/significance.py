@@ -1,7 +1,7 @@
 """Whether the tallies are what honest shuffles give, as text and as JSON.
 
 Each question gets an equal share of the 1% of honest logs that may be flagged, and divides it
-among its own tests (Bonferroni). No p-value is approximated, except from above.
+among its own tests (Bonferroni). Each p-value is exact or an upper bound.
 """
 
 from collections import Counter
@@ -108,28 +108,28 @@ def _runs(tallies: Tallies) -> _Answer | None:
 
 
 def _operators(tallies: Tallies) -> _Answer | None:
-    dealers = {name: theirs for name, theirs in tallies.operators.items() if theirs.deals}
-    deals = sum(theirs.deals for theirs in dealers.values())
-    corrected = sum(theirs.deals_corrected for theirs in dealers.values())
+    dealers = {name: operator for name, operator in tallies.operators.items() if operator.deals}
+    deals = sum(operator.deals for operator in dealers.values())
+    corrected = sum(operator.deals_corrected for operator in dealers.values())
     if len(dealers) < 2 or not corrected:
         return None
-    p, name = min((_fisher(theirs, deals, corrected), name) for name, theirs in dealers.items())
-    theirs = dealers[name]
-    seen = f"{theirs.deals_corrected} of {theirs.deals} under {name}; {corrected} of {deals} in all"
+    p, name = min((_fisher(operator, deals, corrected), name) for name, operator in dealers.items())
+    own = f"{dealers[name].deals_corrected} of {dealers[name].deals} under {name}"
+    seen = f"{own}; {corrected} of {deals} in all"
     return seen, p, len(dealers)
 
 
-def _fisher(theirs: OperatorTally, deals: int, corrected: int) -> float:
-    """Fisher's exact test, one-sided: are too many of the corrected deals theirs?"""
+def _fisher(operator: OperatorTally, deals: int, corrected: int) -> float:
+    """Fisher's exact test, one-sided: are too many of the corrected deals this operator's?"""
 
     def log_comb(n: int, k: int) -> float:
         return lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1)
 
     logs = (
-        log_comb(corrected, k) + log_comb(deals - corrected, theirs.deals - k)
-        for k in range(theirs.deals_corrected, min(corrected, theirs.deals) + 1)
+        log_comb(corrected, k) + log_comb(deals - corrected, operator.deals - k)
+        for k in range(operator.deals_corrected, min(corrected, operator.deals) + 1)
     )
-    return min(sum(exp(log - log_comb(deals, theirs.deals)) for log in logs), 1.0)
+    return min(sum(exp(log - log_comb(deals, operator.deals)) for log in logs), 1.0)
 
 
 _QUESTIONS: dict[str, Callable[[Tallies], _Answer | None]] = {
@@ -158,12 +158,12 @@ def text_lines(tallies: Tallies) -> Iterator[str]:
         yield f"  p = {result.p:.2g} ({alone}){'  FLAGGED' * result.flagged}"
     yield ""
     yield "Rank " + "".join(f"{rank:>6}" for rank in RANKS)
-    for name, fates in (("Won ", tallies.wins), ("Lost", tallies.losses)):
-        yield f"{name} " + "".join(f"{fates[rank]:>6}" for rank in RANKS)
+    for name, counts in (("Won ", tallies.wins), ("Lost", tallies.losses)):
+        yield f"{name} " + "".join(f"{counts[rank]:>6}" for rank in RANKS)
     if tallies.operators:
         yield from ("", "Corrections  Undos  Operator")
-        for name, theirs in tallies.operators.items():
-            yield f"{theirs.corrections:>11}  {theirs.undos:>5}  {name}"
+        for name, operator in tallies.operators.items():
+            yield f"{operator.corrections:>11}  {operator.undos:>5}  {name}"
     yield ""
     yield f"Each p allows for all {sum(result.tests for result in results):,} tests made."
     if any(result.flagged for result in results):
@@ -180,5 +180,5 @@ def as_json(tallies: Tallies) -> dict[str, Any]:
         "findings": [asdict(result) | {"flagged": result.flagged} for result in results],
         "doublets": dict(sorted(Counter(tallies.doublets.values()).items())),
         "ranks": {r: {"won": tallies.wins[r], "lost": tallies.losses[r]} for r in RANKS},
-        "operators": {name: asdict(theirs) for name, theirs in tallies.operators.items()},
+        "operators": {name: asdict(operator) for name, operator in tallies.operators.items()},
     }

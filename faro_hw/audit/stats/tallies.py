@@ -77,13 +77,13 @@ def tally(deals: Iterable[DealSummary]) -> Tallies:
 def _count_corrections(tallies: Tallies, deal: DealSummary) -> None:
     undone = [correction.change.reason == "undo" for correction in deal.corrections]
     for correction, undo in zip(deal.corrections, undone, strict=True):
-        theirs = tallies.operators[operator_text(correction.operator)]
-        theirs.undos += undo
-        theirs.corrections += not undo
+        counts = tallies.operators[operator_text(correction.operator)]
+        counts.undos += undo
+        counts.corrections += not undo
     if deal.operator:
-        theirs = tallies.operators[operator_text(deal.operator)]
-        theirs.deals += 1
-        theirs.deals_corrected += not all(undone)
+        counts = tallies.operators[operator_text(deal.operator)]
+        counts.deals += 1
+        counts.deals_corrected += not all(undone)
 
 
 def _count_shuffle(

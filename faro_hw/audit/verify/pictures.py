@@ -17,9 +17,10 @@ ReaderOfDeck = Callable[[bytes | None], ReadPicture]
 
 
 class Rereading:
-    """A card read as another fails, unless an operator put it right. A refusal is only counted.
+    """A picture that reads as another card is a fault, unless an operator corrected that card.
 
-    Where an operator's word stands against the picture, that is named, for a person to judge.
+    Unreadable pictures are only counted. Cards that an operator entered and that differ from
+    their pictures are listed, for a person to judge.
     """
 
     def __init__(self, segment: Segment, reader_of_deck: ReaderOfDeck) -> None:

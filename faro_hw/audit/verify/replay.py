@@ -1,10 +1,10 @@
 """Replaying the log: each record must follow from those before it.
 
-A signature shows who wrote a record. This shows that what they wrote adds up.
+A signature shows who wrote a record. This shows that what they wrote is consistent.
 
-A record is held only to what its format version defines, under the house rules logged with its
-deal. Nothing here reads `SensorState` or calls the table, so both can change freely. A change in
-how a bet pays needs a new field in `HouseRules`, whose default is the old behaviour.
+A record is checked only against what its format version defines, under the house rules logged
+with its deal. Nothing here reads `SensorState` or calls the table, so both can change freely.
+A change in how a bet pays needs a new field in `HouseRules`, whose default is the old behaviour.
 """
 
 from collections import deque
@@ -37,7 +37,7 @@ class Replay:
         self._bets = _BookReplay()
         self._begun = self._soda_seen_earlier = False
         self._opening: deque[facts.PrivateOpening] | None = deque()
-        """The records still due after a `deal_started`. None if nothing earlier says what is."""
+        """The records still due after a `deal_started`. None at the start of a bundle."""
         self._sighted: set[tuple[str | None, Card | None]] = set()
 
     def follow(self, entry: Entry) -> None:
@@ -57,7 +57,7 @@ class Replay:
             raise Fault(entry.n, "its deal or seq does not follow from the records before it.")
 
     def require_nothing_due(self, n: int) -> None:
-        """At the end of a transaction, all that follows from its cards has been logged too."""
+        """At the end of a transaction, every turn and payout that is due must have been logged."""
         state = self.state
         if not state.held and state.deal.outcome != "void":
             for turn in deal.turns(state.deal.cards):
@@ -155,14 +155,15 @@ def _error_in_turn(state: TableState, logged: facts.TurnDecided, version: int) -
     if logged.revised != (logged.turn <= len(state.deal.turns_published)):
         return f"it misstates whether turn {logged.turn} had been published before."
     outcomes = turn_outcomes(cards, logged.turn, state.deal.rules)
-    if logged.bets != facts.only(facts.BETS_FIELDS[version], outcomes):
+    if logged.bets != facts.select_fields(facts.BETS_FIELDS[version], outcomes):
         return f"the house rules give bets another fate on turn {logged.turn}."
     return None
 
 
 def _error_in_last_turn(state: TableState, logged: facts.LastTurn, version: int) -> str | None:
     cards = state.deal.cards
-    call = facts.only(facts.BETS_FIELDS[version]["call"], call_offer(cards, state.deal.rules))
+    fields = facts.BETS_FIELDS[version]["call"]
+    call = facts.select_fields(fields, call_offer(cards, state.deal.rules))
     if (list(logged.ranks), logged.call) != (calls.last_three(cards), call):
         return "the cards counted leave other ranks, or another call, for the last turn."
     return None
@@ -192,7 +193,7 @@ def _error_in_ending(state: TableState, ending: facts.DealEnded) -> str | None:
 
 
 class _BookReplay:
-    """It folds its own entries, not the log's, so that a release may reword a bet's reason."""
+    """Recomputes the bet book. Reasons are not compared, so that a release may reword them."""
 
     def __init__(self) -> None:
         self.book = Book()
@@ -245,7 +246,7 @@ class _BookReplay:
             )
         position, self._corrected_position = self._corrected_position, None
         due = settle(self.book, state.deal.cards, state.deal.rules, state.deal.outcome, position)
-        # The position counts only if the book followed that very correction.
+        # The position counts only if the book was settled for that correction.
         if position is not None and due[:1] != (logged,):
             return self._next_entries(logged, state)
         return due

@@ -20,8 +20,8 @@ from faro_hw.records.format import facts
 from faro_hw.records.format.entries import Entry
 
 _MAX_LINE_CHARS = 2000
-# The fingerprint's alphabet has no 0, 1 or 8, which a photograph makes of O, I and B.
-_AS_PRINTED = str.maketrans("018", "OIB", "- ")
+# The fingerprint's alphabet has no 0, 1 or 8, so these are misreadings of O, I and B.
+_MISREAD_DIGITS = str.maketrans("018", "OIB", "- ")
 
 
 class Signatures:
@@ -93,16 +93,16 @@ class Signatures:
 
 
 class Checkpoints:
-    """Years of them may be given, in any order, so they are sorted on the disk."""
+    """Saved checkpoints. There may be years of them, in any order, so SQLite sorts them."""
 
     def __init__(
         self, path: Path, segment: Segment, key: Ed25519PublicKey, scratch: sqlite3.Connection
     ) -> None:
-        self._path, self._segment, self._matched, self._foreign = path, segment, 0, 0
+        self._path, self._segment, self._matched, self._ignored = path, segment, 0, 0
         scratch.execute("CREATE TABLE kept (record, hash, deal, line, PRIMARY KEY (record, hash))")
-        for line, head in _read(path):
+        for line, head in _read_checkpoints(path):
             if head.log_id != segment.log_id:
-                self._foreign += 1
+                self._ignored += 1
             elif head.is_signed_by(key):
                 row = (head.record, head.hash, head.deal, line)
                 scratch.execute("INSERT OR IGNORE INTO kept VALUES (?, ?, ?, ?)", row)
@@ -136,7 +136,7 @@ class Checkpoints:
             self._next = self._kept.fetchone()
 
     def conclude(self, end: Head) -> str:
-        """Later checkpoints are as they should be only if the segment is a few chosen deals."""
+        """Checkpoints beyond the end are a fault, unless they are of deals that were not chosen."""
         whole = self._segment.first == 1 and end.mark == "tip"
         if self._next and (whole or self._next[2] <= end.deal):
             raise Fault(
@@ -147,7 +147,7 @@ class Checkpoints:
         note = f"{self._matched:,} of the {self._count:,} checkpoints kept of this log match it"
         if self._matched < self._count:
             note += "; the rest are of other deals"
-        return note + (f". {self._foreign:,} of other logs were ignored." if self._foreign else ".")
+        return note + (f". {self._ignored:,} of other logs were ignored." if self._ignored else ".")
 
     def _place(self) -> str:
         return f"{self._path}, line {self._next[3]}"
@@ -159,7 +159,7 @@ class Fingerprints:
         self._found: list[str] = []
 
     def compare(self, entry: Entry, record_hash: str) -> None:
-        """Any record's will do: `audit verify` prints the newest, which may be no checkpoint."""
+        """Every record is tried: `audit verify` prints that of the newest, checkpoint or not."""
         if self._sought and _letters(shown := fingerprint(record_hash)) in self._sought:
             del self._sought[_letters(shown)]
             self._found.append(f"Fingerprint {shown} is record {entry.n}, in deal {entry.deal}.")
@@ -175,13 +175,13 @@ class Fingerprints:
 
 
 def _letters(typed: str) -> str:
-    letters = typed.upper().translate(_AS_PRINTED)
+    letters = typed.upper().translate(_MISREAD_DIGITS)
     if not re.fullmatch("[A-Z2-7]{16}", letters):
         raise InputError(f"{typed!r} is not a fingerprint, which is like 5BC6-UCDQ-7QQ4-3AE2.")
     return letters
 
 
-def _read(path: Path) -> Iterator[tuple[int, Head]]:
+def _read_checkpoints(path: Path) -> Iterator[tuple[int, Head]]:
     number, found = 0, False
     try:
         with path.open(encoding="utf-8-sig") as file:

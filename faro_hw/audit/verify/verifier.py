@@ -24,7 +24,7 @@ from faro_hw.records.format.entries import Entry, decode
 
 
 @dataclass(frozen=True)
-class Against:
+class Evidence:
     """Outside evidence to compare the log with."""
 
     key: Ed25519PublicKey | None = None
@@ -34,14 +34,14 @@ class Against:
 
 
 def verify(
-    segment: Segment, against: Against | None = None, progress: Progress = no_progress
+    segment: Segment, evidence: Evidence | None = None, progress: Progress = no_progress
 ) -> Verification:
-    against = against or Against()
-    result = Verification(segment.log_id, segment.public_key, key_given=against.key is not None)
+    evidence = evidence or Evidence()
+    result = Verification(segment.log_id, segment.public_key, key_given=evidence.key is not None)
     # A database with no name is a temporary file.
     with closing(sqlite3.connect("")) as scratch:
         try:
-            _Pass(segment, against, result, scratch).run(progress)
+            _Pass(segment, evidence, result, scratch).run(progress)
         except Fault as fault:
             result.fault = fault
         except sqlite3.DatabaseError as error:
@@ -54,13 +54,17 @@ def verify(
 
 class _Pass:
     def __init__(
-        self, segment: Segment, against: Against, result: Verification, scratch: sqlite3.Connection
+        self,
+        segment: Segment,
+        evidence: Evidence,
+        result: Verification,
+        scratch: sqlite3.Connection,
     ) -> None:
         self._segment, self._result, self._scratch = segment, result, scratch
-        self._fingerprints = Fingerprints(against.fingerprints)
-        key = _key_of(segment, against.key)
+        self._fingerprints = Fingerprints(evidence.fingerprints)
+        key = _key_of(segment, evidence.key)
         self._signatures = Signatures(segment, key)
-        kept, reader = against.checkpoints, against.reader_of_deck
+        kept, reader = evidence.checkpoints, evidence.reader_of_deck
         self._checkpoints = Checkpoints(kept, segment, key, scratch) if kept else None
         self._rereading = Rereading(segment, reader) if reader else None
         self._replay = Replay()
@@ -68,10 +72,10 @@ class _Pass:
 
     def run(self, progress: Progress) -> None:
         segment, result = self._segment, self._result
-        reached, version = segment.previous_hash, 1
+        chain_hash, version = segment.previous_hash, 1
         for n, row in enumerate(segment.rows(), start=segment.first):
-            entries = _linked_entries(n, row, reached)
-            entry, reached = entries[0], row.hash
+            entries = _linked_entries(n, row, chain_hash)
+            entry, chain_hash = entries[0], row.hash
             if not version <= entry.format <= segment.format:
                 raise Fault(n, f"a record of format {entry.format} cannot stand here.")
             version = entry.format
@@ -167,6 +171,6 @@ def _linked_entries(n: int, row: Row, previous_hash: str) -> list[Entry]:
         )
     if link(previous_hash, row.body, entry.format) != row.hash:
         raise Fault(n, "it does not match its hash: it has been changed.")
-    if row.filed_under not in (None, entry.columns()):
+    if row.columns not in (None, entry.columns()):
         raise Fault(n, "the columns that it is filed under have been changed.")
     return [entry, *added]

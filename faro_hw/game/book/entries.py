@@ -1,7 +1,7 @@
 """The facts of the bet book, as the log keeps them.
 
-An entry carries every amount that it moves, so folding it needs neither cards nor rules.
-A `moment` is a time within a deal, counted in faces shown (see `Book.moments`).
+An entry carries every amount that it moves, so applying it needs neither cards nor rules.
+A `moment` is a time within a deal, counted in cards shown (see `Book.moments`).
 """
 
 from dataclasses import dataclass
@@ -43,7 +43,7 @@ class BetPosition:
 
 @dataclass(frozen=True)
 class BookedBet:
-    """`lifted_at` is the moment when a turn or its owner took it off the layout."""
+    """`stances` are its positions, oldest first. It left the layout at the moment `lifted_at`."""
 
     id: int
     player: str
@@ -162,7 +162,7 @@ class DebtRecorded:
 
 @dataclass(frozen=True)
 class DealFollowed:
-    """The book keeps its first `kept` cards and moments, and these follow them."""
+    """The deal changed. The book keeps its first `kept` cards and moments, and appends these."""
 
     kept: int
     cards: tuple[Card, ...]

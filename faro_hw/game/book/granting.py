@@ -21,7 +21,7 @@ from faro_hw.game.book.state import Book, fold
 from faro_hw.game.deal import Outcome, unseen_ranks
 from faro_hw.game.money import CENT, MAX_AMOUNT, can_be_made, is_amount, money_text
 from faro_hw.game.rules import HouseRules
-from faro_hw.game.settling import objection
+from faro_hw.game.settling import why_refused
 
 MAX_NAME_CHARS = 40
 MAX_PLAYERS = 50
@@ -39,7 +39,7 @@ def grant(
 ) -> tuple[BookEntry, ...]:
     """The entries that carry out the request. Raises `Refused` with the reason.
 
-    Give the deal's `outcome`, since a book with no players does not follow the deal to its end.
+    Give the deal's `outcome`, since a book with no players does not track the deal itself.
     """
     match request:
         case requests.Join():
@@ -49,7 +49,7 @@ def grant(
         case requests.CashOut():
             return (_cash_out(book, request),)
         case requests.Leave():
-            return _leave(book, _seated(book, request.player), betting_open)
+            return _leave(book, _seated_player(book, request.player), betting_open)
         case _:
             _require_betting(outcome or book.outcome, betting_open)
             # The book has not yet seen the soda, or the deal so far if it was empty until now.
@@ -65,7 +65,7 @@ def require_room(book: Book, granted: Sequence[BookEntry]) -> None:
     """The software's own limits, which are no part of the game."""
     for entry in granted:
         if isinstance(entry, entries.PlayerJoined):
-            # The two joiners are not printable, but Persian spelling and emoji need them.
+            # These two zero-width joiners are not printable, but Persian and emoji use them.
             letters = entry.player.replace("\u200c", "").replace("\u200d", "")
             if len(entry.player) > MAX_NAME_CHARS or not (
                 letters.strip() and letters.isprintable()
@@ -91,17 +91,17 @@ def _join(book: Book, typed_name: str) -> entries.PlayerJoined:
 
 
 def _buy(book: Book, request: requests.Buy) -> entries.ChecksBought:
-    player, amount = _known(book, request.player), _amount(request.amount)
+    player, amount = _known_player(book, request.player), _checked_amount(request.amount)
     if not player.present and amount > -player.balance:
         raise Refused(f"{player.name} has left, and can only pay off a debt. Join again to buy.")
     return entries.ChecksBought(player.name, amount)
 
 
 def _cash_out(book: Book, request: requests.CashOut) -> entries.CashedOut:
-    player = _known(book, request.player)
-    amount = player.balance if request.amount is None else _amount(request.amount)
+    player = _known_player(book, request.player)
+    amount = player.balance if request.amount is None else _checked_amount(request.amount)
     if not 0 < amount <= player.balance:
-        raise Refused(f"{_holdings(player)}, so that cannot be cashed out.")
+        raise Refused(f"{_balance_text(player)}, so that cannot be cashed out.")
     return entries.CashedOut(player.name, amount)
 
 
@@ -113,21 +113,22 @@ def _leave(book: Book, player: Player, betting_open: bool) -> tuple[BookEntry, .
         _require_no_undone_turn(book)
     checks = player.balance + sum(bet.stake for bet in bets)
     return (
-        *(entries.BetTakenBack(bet.id, bet.player, bet.stake, _now(book, bet)) for bet in bets),
+        *(entries.BetTakenBack(bet.id, bet.player, bet.stake, _moment(book, bet)) for bet in bets),
         *([entries.CashedOut(player.name, checks)] if checks > 0 else []),
         entries.PlayerLeft(player.name),
     )
 
 
 def _place(book: Book, request: requests.Place, rules: HouseRules) -> entries.BetPlaced:
-    player, stake = _seated(book, request.player), _amount(request.stake)
-    bet = _acceptable(book, request.on, request.copper, stake, rules)
+    player, stake = _seated_player(book, request.player), _checked_amount(request.stake)
+    bet = _accepted_bet(book, request.on, request.copper, stake, rules)
     if not can_be_made(stake, rules.check_values):
         checks = ", ".join(map(money_text, rules.check_values))
         raise Refused(f"A stake of {money_text(stake)} cannot be made up from checks of {checks}.")
     if stake > player.balance:
-        raise Refused(f"{_holdings(player)}, so a stake of {money_text(stake)} is not covered.")
-    return entries.BetPlaced(book.next_bet_id, player.name, stake, bet.on, bet.copper, _now(book))
+        raise Refused(f"{_balance_text(player)}, so a stake of {money_text(stake)} is not covered.")
+    moment = _moment(book)
+    return entries.BetPlaced(book.next_bet_id, player.name, stake, bet.on, bet.copper, moment)
 
 
 def _alter(
@@ -139,23 +140,25 @@ def _alter(
     if booked.settlement:
         raise Refused(f"Bet {booked.id} is no longer open. {booked.settlement.reason}")
     if isinstance(request, requests.TakeBack):
-        return entries.BetTakenBack(booked.id, booked.player, booked.stake, _now(book, booked))
+        return entries.BetTakenBack(booked.id, booked.player, booked.stake, _moment(book, booked))
     if isinstance(request, requests.Move):
-        bet = _acceptable(book, request.on, booked.copper, booked.stake, rules)
+        bet = _accepted_bet(book, request.on, booked.copper, booked.stake, rules)
     else:
-        bet = _acceptable(book, booked.on, request.copper, None, rules)
+        bet = _accepted_bet(book, booked.on, request.copper, None, rules)
     if (bet.on, bet.copper) == (booked.on, booked.copper):
         raise Refused(f"Bet {booked.id} already lies that way.")
-    return entries.BetChanged(booked.id, booked.player, bet.on, bet.copper, _now(book, booked))
+    return entries.BetChanged(booked.id, booked.player, bet.on, bet.copper, _moment(book, booked))
 
 
-def _acceptable(book: Book, on: str, copper: bool, stake: Decimal | None, rules: HouseRules) -> Bet:
-    """The bet, if the house takes it now. A stake that is not put down anew meets no limit."""
+def _accepted_bet(
+    book: Book, on: str, copper: bool, stake: Decimal | None, rules: HouseRules
+) -> Bet:
+    """The bet, if the house takes it now. With `stake` None, the limits are not checked."""
     try:
         bet = parse_bet(on, copper)
     except InputError as error:
         raise Refused(str(error)) from error
-    if reason := objection(bet, book.cards, book.first_turn_after(_now(book)), rules):
+    if reason := why_refused(bet, book.cards, book.first_turn_after(_moment(book)), rules):
         raise Refused(reason)
     if stake is not None:
         left = Counter(unseen_ranks(book.cards))
@@ -183,33 +186,33 @@ def _require_no_undone_turn(book: Book) -> None:
         )
 
 
-def _now(book: Book, bet: BookedBet | None = None) -> int:
-    """The moment of the face that shows, but never one before the bet's last change."""
+def _moment(book: Book, bet: BookedBet | None = None) -> int:
+    """The moment of the latest card, but never earlier than the bet's last change."""
     showing = book.moments[len(book.cards) - 1] if book.cards else 1
     return max(showing, bet.stances[-1].moment) if bet else showing
 
 
-def _known(book: Book, name: str) -> Player:
+def _known_player(book: Book, name: str) -> Player:
     player = book.player(normalized_name(name))
     if player is None:
         raise Refused(f"Nobody called {name[:MAX_NAME_CHARS]!r} has joined the table.")
     return player
 
 
-def _seated(book: Book, name: str) -> Player:
-    player = _known(book, name)
+def _seated_player(book: Book, name: str) -> Player:
+    player = _known_player(book, name)
     if not player.present:
         raise Refused(f"{player.name} has left the table, and must join again first.")
     return player
 
 
-def _amount(value: Decimal) -> Decimal:
+def _checked_amount(value: Decimal) -> Decimal:
     if not is_amount(value):
         raise Refused(f"An amount is in whole cents, from {CENT} to {MAX_AMOUNT}.")
     return value.quantize(CENT)
 
 
-def _holdings(player: Player) -> str:
+def _balance_text(player: Player) -> str:
     if player.balance < 0:
         return f"{player.name} owes {money_text(-player.balance)}"
     return f"{player.name} has {money_text(player.balance)} in checks"

@@ -59,7 +59,7 @@ def turn_payouts(book: Book, entries: Sequence[_Line]) -> list[dict[str, Any]]:
     """
     by_turn: defaultdict[int | None, list[_Line]] = defaultdict(list)
     for entry in entries:
-        for turn, line in _by_turn(entry):
+        for turn, line in _lines_by_turn(entry):
             by_turn[turn].append(line)
     stakes = {bet.id: bet.stake for bet in book.bets}
     return [
@@ -67,7 +67,8 @@ def turn_payouts(book: Book, entries: Sequence[_Line]) -> list[dict[str, Any]]:
             "turn": turn,
             "suspect": book.outcome == "short" and turn is not None,
             "players": [
-                _share(name, lines, stakes) for name in dict.fromkeys(one.player for one in lines)
+                _player_share(name, lines, stakes)
+                for name in dict.fromkeys(one.player for one in lines)
             ],
             "bank": money_text(_total(line.to_bank for line in lines)),
         }
@@ -75,17 +76,17 @@ def turn_payouts(book: Book, entries: Sequence[_Line]) -> list[dict[str, Any]]:
     ]
 
 
-def _share(name: str, lines: Sequence[_Line], stakes: dict[int, Decimal]) -> dict[str, Any]:
+def _player_share(name: str, lines: Sequence[_Line], stakes: dict[int, Decimal]) -> dict[str, Any]:
     """One player's part of a turn, in the order logged. `take` and `pay` leave adjustments out."""
     own = [line for line in lines if line.player == name]
     settled = [line for line in own if isinstance(line, BetSettled)]
 
     def bet(line: _Line) -> dict[str, Any]:
         stake = money_text(stakes[line.bet])
-        lay = {"bet": line.bet, "on": line.on, "copper": line.copper, "stake": stake}
+        fields = {"bet": line.bet, "on": line.on, "copper": line.copper, "stake": stake}
         if isinstance(line, BetSettled):
-            return lay | _result_fields(line.settlement, line.settlement.net)
-        return lay | {"was": _result(line.before)} | _result_fields(line.after, -line.to_bank)
+            return fields | _result_fields(line.settlement, line.settlement.net)
+        return fields | {"was": _result(line.before)} | _result_fields(line.after, -line.to_bank)
 
     return {
         "player": name,
@@ -96,7 +97,7 @@ def _share(name: str, lines: Sequence[_Line], stakes: dict[int, Decimal]) -> dic
     }
 
 
-def _by_turn(entry: _Line) -> list[tuple[int | None, _Line]]:
+def _lines_by_turn(entry: _Line) -> list[tuple[int | None, _Line]]:
     """An adjustment that moves a bet to another turn shows in both: undone here, settled there."""
     if isinstance(entry, BetSettled):
         return [(entry.settlement.turn, entry)]

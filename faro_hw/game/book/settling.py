@@ -1,8 +1,8 @@
-"""Bringing the book in line with the deal as it now stands.
+"""Settling the book's bets after each change to the deal.
 
-Each bet's result is worked out afresh from how it lay on each turn, and only the difference from
-what was paid is entered. A bet is judged on no turn that began before it was put down, or after
-it was lifted from the layout, even if it was lifted because of a wrong card.
+Each bet's result is recomputed from its position on each turn, and only the difference from what
+was paid is entered. A bet counts only on turns that began while it was on the layout, even if a
+wrong card is what took it off.
 """
 
 from collections.abc import Iterator, Sequence
@@ -35,13 +35,13 @@ def settle(
     outcome: Outcome | None,
     position: int | None = None,
 ) -> tuple[entries.BookEntry, ...]:
-    """The entries due after one card, correction or ending. None are due a second time.
+    """The entries due after one card, correction or ending. A repeat call returns none.
 
-    For a correction give its `position`, which equal ranks side by side would leave in doubt.
+    For a correction give its `position`: among adjacent equal cards it cannot be inferred.
     """
     if not book.players or (book.cards, book.outcome) == (tuple(cards), outcome):
         return ()
-    followed = _follow(book, cards, outcome, position)
+    followed = _deal_followed(book, cards, outcome, position)
     corrected = followed.kept < len(book.cards) or book.outcome is not None
     book = fold(book, followed)
     changes = [
@@ -49,12 +49,12 @@ def settle(
         for bet in book.bets
         # One more card cannot alter what an earlier turn decided.
         if corrected or bet.settlement is None or bet.settlement.turn is None
-        if (change := _change(book, bet, rules, corrected=corrected))
+        if (change := _entry_due(book, bet, rules, corrected=corrected))
     ]
     return (followed, *changes, *_debts(book, reduce(fold, changes, book)))
 
 
-def _follow(
+def _deal_followed(
     book: Book, cards: Sequence[Card], outcome: Outcome | None, position: int | None
 ) -> entries.DealFollowed:
     """The cards as they now stand, each with the moment at which it showed.
@@ -63,7 +63,7 @@ def _follow(
     was taken out, or keyed in after an undo, is the same card read again and takes its moment.
     """
     old, new = book.cards, tuple(cards)
-    start, removed, added = _edit(old, new, position)
+    start, removed, added = _diff(old, new, position)
     moments = list(book.moments)
     if start + removed < len(old):
         del moments[start + added : start + removed]
@@ -75,10 +75,10 @@ def _follow(
     return entries.DealFollowed(start, new[start:], tuple(moments[start:]), outcome)
 
 
-def _edit(
+def _diff(
     old: tuple[Card, ...], new: tuple[Card, ...], position: int | None
 ) -> tuple[int, int, int]:
-    """Where the two orders part, and how many cards were taken out and put in there."""
+    """The index where the lists first differ, and how many cards were removed and added there."""
     grown = len(new) - len(old)
     if position is not None and abs(grown) == 1:
         start, removed, added = position - 1, int(grown < 0), int(grown > 0)
@@ -87,7 +87,7 @@ def _edit(
     start = _common_prefix(old, new)
     if start in (len(old), len(new)) or len(old) == 1:  # Dealt, undone, or the pack was cut.
         return start, len(old) - start, len(new) - start
-    # Among equal ranks the place is in doubt. Take the one that makes bets start later.
+    # Among equal ranks the index is ambiguous. Take the one that makes bets start later.
     if grown > 0:
         end = _common_prefix(old[::-1], new[::-1])
         start = min(start, len(old) - end)
@@ -102,17 +102,17 @@ def _common_prefix(first: Sequence[Card], second: Sequence[Card]) -> int:
     return next(differing, min(len(first), len(second)))
 
 
-def _change(
+def _entry_due(
     book: Book, bet: BookedBet, rules: HouseRules, *, corrected: bool
 ) -> entries.BetSettled | entries.BetAdjusted | None:
     before = bet.settlement
-    after, lay, lifted_at = _outcome_of(book, bet, rules)
+    after, position, lifted_at = _outcome_of(book, bet, rules)
     both_returned = before and after and before.result == after.result == "returned"
     if (before == after or both_returned) and lifted_at == bet.lifted_at:
         return None
     to_player = _paid_out(bet, after) - _paid_out(bet, before)
     to_bank = (before.net if before else NOTHING) - (after.net if after else NOTHING)
-    which = (bet.id, bet.player, lay.on, lay.copper)
+    which = (bet.id, bet.player, position.on, position.copper)
     if before is None and after is not None and not corrected:
         return entries.BetSettled(*which, after, to_player, to_bank, lifted_at)
     return entries.BetAdjusted(*which, before, after, to_player, to_bank, lifted_at)
@@ -121,43 +121,43 @@ def _change(
 def _outcome_of(
     book: Book, bet: BookedBet, rules: HouseRules
 ) -> tuple[Settlement | None, BetPosition, int | None]:
-    """The bet's settlement (None if it is open), how it lay then, and when it was lifted."""
+    """The bet's settlement (None if it is open), its position then, and when it was lifted."""
     lifted_at = bet.lifted_at
     if decided := _decision(book, bet, rules):
         return *decided, lifted_at or book.moments[-1]
-    lay = bet.stances[-1]
+    position = bet.stances[-1]
     if bet.taken_back:
-        return TAKEN_BACK, lay, lifted_at
+        return TAKEN_BACK, position, lifted_at
     if lifted_at and book.first_turn_after(lifted_at) <= book.last_turn_begun:
-        return _LIFTED_IN_ERROR, lay, lifted_at
+        return _LIFTED_IN_ERROR, position, lifted_at
     # No turn has begun without the bet, so it counts as never having left the layout.
     if book.outcome:
-        return _settlement(ended_undecided(book.outcome), None, bet, rules), lay, None
+        return _settlement(ended_undecided(book.outcome), None, bet, rules), position, None
     owner = book.player(bet.player)
     if owner is None or not owner.present:
-        return _LIFTED_IN_ERROR, lay, lifted_at or book.moments[-1]
-    return None, lay, None
+        return _LIFTED_IN_ERROR, position, lifted_at or book.moments[-1]
+    return None, position, None
 
 
 def _decision(
     book: Book, bet: BookedBet, rules: HouseRules
 ) -> tuple[Settlement, BetPosition] | None:
-    stances = dict(_turns_stood(book, bet))
-    standing = {turn: parse_bet(stance.on, stance.copper) for turn, stance in stances.items()}
-    verdict, turn = follow_bet(standing, book.cards, rules)
+    positions = dict(_positions_by_turn(book, bet))
+    bet_by_turn = {turn: parse_bet(p.on, p.copper) for turn, p in positions.items()}
+    verdict, turn = follow_bet(bet_by_turn, book.cards, rules)
     if turn is None or verdict.result == "open" or (turn == HOCK_TURN and verdict.result != "lost"):
         return None
-    return _settlement(verdict, None if turn == HOCK_TURN else turn, bet, rules), stances[turn]
+    return _settlement(verdict, None if turn == HOCK_TURN else turn, bet, rules), positions[turn]
 
 
-def _turns_stood(book: Book, bet: BookedBet) -> Iterator[tuple[int, BetPosition]]:
-    """Each turn whose loser found the bet on the layout, and how it lay."""
-    starts = [book.first_turn_after(stance.moment) for stance in bet.stances]
+def _positions_by_turn(book: Book, bet: BookedBet) -> Iterator[tuple[int, BetPosition]]:
+    """Each turn that began with the bet on the layout, and the bet's position then."""
+    starts = [book.first_turn_after(position.moment) for position in bet.stances]
     end = book.first_turn_after(bet.lifted_at) if bet.lifted_at else HOCK_TURN + 1
-    for stance, start, next_start in zip(bet.stances, starts, [*starts[1:], end], strict=True):
+    for position, start, next_start in zip(bet.stances, starts, [*starts[1:], end], strict=True):
         # After a renumbering, a call may turn out to have come before the last three were known.
-        if start == TURNS or (start < TURNS and not parse_bet(stance.on).is_call):
-            yield from ((turn, stance) for turn in range(start, min(next_start, end)))
+        if start == TURNS or (start < TURNS and not parse_bet(position.on).is_call):
+            yield from ((turn, position) for turn in range(start, min(next_start, end)))
 
 
 def _settlement(

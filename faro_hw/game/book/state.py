@@ -1,4 +1,4 @@
-"""The bet book, and the folding of entries into it.
+"""The bet book, and `fold`, which applies one entry to it.
 
 Money is conserved: `cash` always equals the players' balances, the open stakes and `bank`.
 Folding decides nothing, so a later change to the rules cannot alter an old deal.
@@ -22,9 +22,9 @@ TAKEN_BACK = Settlement("returned", None, NOTHING, "The player took the bet back
 class Book:
     """`bank` is what the bank has won, and `cash` what was paid in less what was paid out.
 
-    The fields from `bets` on belong to one deal. `moments` says when each of `cards` showed: it
-    is 1, 2, 3... until a correction shifts the cards, which keep their moments. A card that was
-    undone leaves its moment for the one keyed in instead.
+    The fields from `bets` on belong to one deal. `moments` says when each of `cards` showed:
+    1, 2, 3... A card keeps its moment when a correction shifts it. After an undo the moment
+    remains, and the next card keyed in reuses it.
     """
 
     players: tuple[Player, ...] = ()
@@ -43,11 +43,11 @@ class Book:
 
     @property
     def last_turn_begun(self) -> int:
-        """Undone turns count. A lone undone loser does not: it is taken for a slip of the hand."""
+        """Undone turns count, except a single undone loser, which is treated as a keying error."""
         return max(len(self.cards), len(self.moments) - 1) // 2
 
     def first_turn_after(self, moment: int) -> int:
-        """The first turn of which no card had shown. What is done at that moment counts from it."""
+        """The first turn with no card shown by that moment: a bet made then counts from it."""
         return bisect_right(self.moments, moment) // 2 + 1
 
     def player(self, name: str) -> Player | None:
@@ -59,33 +59,33 @@ def fold(book: Book, entry: entries.BookEntry) -> Book:
         case entries.PlayerJoined():
             if book.player(entry.player) is None:
                 return replace(book, players=(*book.players, Player(entry.player)))
-            return _seat(book, entry.player, present=True)
+            return _set_present(book, entry.player, present=True)
         case entries.PlayerLeft():
-            return _seat(book, entry.player, present=False)
+            return _set_present(book, entry.player, present=False)
         case entries.ChecksBought():
             return _credit(replace(book, cash=book.cash + entry.amount), entry.player, entry.amount)
         case entries.CashedOut():
             book = replace(book, cash=book.cash - entry.amount)
             return _credit(book, entry.player, -entry.amount)
         case entries.BetPlaced():
-            stance = BetPosition(entry.on, entry.copper, entry.moment)
-            bet = BookedBet(entry.bet, entry.player, entry.stake, (stance,))
+            position = BetPosition(entry.on, entry.copper, entry.moment)
+            bet = BookedBet(entry.bet, entry.player, entry.stake, (position,))
             book = replace(book, bets=(*book.bets, bet), next_bet_id=entry.bet + 1)
             return _credit(book, entry.player, -entry.stake)
         case entries.BetChanged():
-            # A stance that was given up before another card showed can never matter.
+            # A position that was replaced before another card showed is dropped.
             earlier = (s for bet in book.bets if bet.id == entry.bet for s in bet.stances)
-            kept = (stance for stance in earlier if stance.moment < entry.moment)
-            stance = BetPosition(entry.on, entry.copper, entry.moment)
-            return _amend(book, entry.bet, stances=(*kept, stance))
+            kept = (position for position in earlier if position.moment < entry.moment)
+            position = BetPosition(entry.on, entry.copper, entry.moment)
+            return _update_bet(book, entry.bet, stances=(*kept, position))
         case entries.BetTakenBack():
-            book = _amend(
+            book = _update_bet(
                 book, entry.bet, settlement=TAKEN_BACK, lifted_at=entry.moment, taken_back=True
             )
             return _credit(book, entry.player, entry.stake)
         case entries.BetSettled() | entries.BetAdjusted():
             settlement = entry.settlement if isinstance(entry, entries.BetSettled) else entry.after
-            book = _amend(book, entry.bet, settlement=settlement, lifted_at=entry.lifted_at)
+            book = _update_bet(book, entry.bet, settlement=settlement, lifted_at=entry.lifted_at)
             book = replace(book, bank=book.bank + entry.to_bank, ledger=(*book.ledger, entry))
             return _credit(book, entry.player, entry.to_player)
         case entries.DebtRecorded():
@@ -119,7 +119,7 @@ def carry_over(book: Book) -> Book:
     )
 
 
-def _seat(book: Book, name: str, *, present: bool) -> Book:
+def _set_present(book: Book, name: str, *, present: bool) -> Book:
     players = (replace(p, present=present) if p.name == name else p for p in book.players)
     return replace(book, players=tuple(players))
 
@@ -131,6 +131,6 @@ def _credit(book: Book, name: str, amount: Decimal) -> Book:
     return replace(book, players=tuple(players))
 
 
-def _amend(book: Book, bet_id: int, **changes: Any) -> Book:
+def _update_bet(book: Book, bet_id: int, **changes: Any) -> Book:
     bets = (replace(bet, **changes) if bet.id == bet_id else bet for bet in book.bets)
     return replace(book, bets=tuple(bets))

@@ -28,7 +28,7 @@ class Undo(Frozen):
 
 
 class NewDeal(Frozen):
-    """Start a deal, first ending one that stands between turns."""
+    """Start a deal, first ending the open one if it is between turns."""
 
     do: Literal["new_deal"] = "new_deal"
 
@@ -38,18 +38,18 @@ class EndDeal(Frozen):
 
 
 class Void(Frozen):
-    """Takes a supervisor."""
+    """Needs a supervisor."""
 
     do: Literal["void"] = "void"
     reason: Reason
 
 
 class Resolve(Frozen):
-    """Answer an alert. `earlier_wrong` takes a supervisor."""
+    """Answer an alert. `earlier_wrong` needs a supervisor."""
 
     do: Literal["resolve"] = "resolve"
     alert: int | None = None
-    """The alert's seq. None means the first that holds, else the first that can be answered."""
+    """The alert's seq. None means the first that holds the deal, else the first answerable one."""
     remedy: Remedy
     cards: tuple[TypedCard, ...] = Field(default=(), max_length=PACK_SIZE)
     """The named card, the missed cards in order, or what the earlier card really was."""
@@ -58,7 +58,7 @@ class Resolve(Frozen):
 
 
 class Correct(Frozen):
-    """Change the counted cards. Takes a supervisor."""
+    """Change the counted cards. Needs a supervisor."""
 
     do: Literal["correct"] = "correct"
     change: Literal["replace", "insert", "remove"]

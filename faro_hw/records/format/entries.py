@@ -1,4 +1,4 @@
-"""An entry is a record in its place in the log. Entries of every released format are read."""
+"""An entry is a record with its number and time in the log. Every released format is read."""
 
 from typing import Any, Literal
 
@@ -26,7 +26,7 @@ class Entry(Frozen):
     record: Record
 
     def columns(self) -> tuple[int, int, int | None, str]:
-        """What the database files it under."""
+        """The values of the database's columns n, deal, seq and type."""
         renamed = version_1.OLD_TYPE_NAMES if self.format == 1 else {}
         return self.n, self.deal, self.seq, renamed.get(self.record.type, self.record.type)
 
@@ -34,7 +34,7 @@ class Entry(Frozen):
 def decode(body: bytes) -> list[Entry]:
     """One stored entry, as today's records. An old one may give several, which share its `n`.
 
-    Raises ValueError if it is no entry.
+    Raises ValueError if the body is not a valid entry.
     """
     stored: Any = from_json(body)
     try:

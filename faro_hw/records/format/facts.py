@@ -61,21 +61,21 @@ class MotionSeen(Frozen):
 
 
 class FaceForgotten(Frozen):
-    """A card was counted out of the camera's sight, so what it last saw is gone."""
+    """A card was counted out of the camera's sight, so its last sighting is out of date."""
 
     type: Literal["face_forgotten"] = "face_forgotten"
 
 
 class ObservationsLost(Frozen):
-    """More came than could be kept, so neither camera nor box vouches for that time."""
+    """Observations were dropped, so neither the camera nor the box covers that period."""
 
     type: Literal["observations_lost"] = "observations_lost"
     ids: tuple[int, ...] = ()
-    """Those that were logged, and wait no longer."""
+    """Those that had been logged, and are now removed from the queue."""
 
 
 class Reconciled(Frozen):
-    """These observations wait no longer. The records that follow say what came of them."""
+    """These observations leave the queue. The records that follow are their effects."""
 
     type: Literal["reconciled"] = "reconciled"
     ids: tuple[int, ...]
@@ -97,11 +97,13 @@ class BettingClosed(Frozen):
 
 
 class RankWanted(Frozen):
+    """The box reported a pull that no camera read, so the card must be keyed in."""
+
     type: Literal["rank_wanted"] = "rank_wanted"
 
 
 class DealFiled(Frozen):
-    """The book turns to the next deal, so the last one can no longer be corrected."""
+    """The book moves on to the next deal, so the last one can no longer be corrected."""
 
     type: Literal["deal_filed"] = "deal_filed"
 
@@ -130,7 +132,7 @@ class BookCarried(Frozen):
 
 
 class PlayerCarried(Frozen):
-    """One for each player, so that no record holds two players' affairs."""
+    """One for each player, so that no record holds two players' data."""
 
     type: Literal["player_carried"] = "player_carried"
     player: Player
@@ -164,9 +166,9 @@ class Carried(Frozen):
     observed: int
     """The id of the latest observation."""
     waiting: tuple[values.Observation, ...]
-    """The observations that no `reconciled` has named yet."""
+    """The observations that have not been reconciled yet."""
     face: Sighted | None
-    """The last sighting that one did name."""
+    """The last sighting that was reconciled."""
     box_last: tuple[int, int] | None
     """The boot id and number of the box's latest report."""
 
@@ -200,14 +202,18 @@ _BETS_1: _Fields = {
     "call": dict.fromkeys(("kind", "odds", "loser", "winner")),
 }
 BETS_FIELDS = {1: _BETS_1, 2: _BETS_1}
-"""By format version, the fields of a turn's `bets`. A last turn's `call` is as the one here."""
+"""By format version, the fields of a turn's `bets`. `LastTurn.call` uses those of "call"."""
 
 
-def only(fields: _Fields | None, derived: Any) -> Any:
-    """A field that the game adds is neither logged nor verified until a format version lists it."""
+def select_fields(fields: _Fields | None, derived: Any) -> Any:
+    """`derived` with only the listed fields, so that a new one is neither logged nor verified."""
     if fields is None or derived is None:
         return derived
-    return {name: only(fields[name], value) for name, value in derived.items() if name in fields}
+    return {
+        name: select_fields(fields[name], value)
+        for name, value in derived.items()
+        if name in fields
+    }
 
 
 class TurnDecided(Public):

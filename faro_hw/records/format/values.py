@@ -66,6 +66,8 @@ class Setup(Frozen):
 
 
 class Sighted(Frozen):
+    """What the camera saw in the window of the box, once it was still."""
+
     type: Literal["sighted"] = "sighted"
     id: int
     at_s: float
@@ -78,10 +80,11 @@ class Sighted(Frozen):
     blind: bool = False
     """A pull could have passed unseen since the sighting before."""
     gap: bool = False
-    """More than a hand was in the way: another face may have lain there, so this may be no soda."""
+    """A whole card may have been missed before this one, so this may not be the soda."""
     slid: bool = False
+    """The previous card was seen to slide."""
     left: bool = False
-    """The face before went all the way out, so even the same face is another card."""
+    """The previous card left the box, so even an identical face is another card."""
     same_face: bool = False
     box_watched: bool = False
     """The box has answered without a break since the sighting before."""

@@ -87,7 +87,7 @@ class CameraFeed(Worker):
 
     @property
     def stuck(self) -> bool:
-        """The table's clock stands still with this thread, so the table cannot notice by itself."""
+        """One frame has taken too long. The table cannot notice, since frames drive its clock."""
         since_s = self._busy_since_s
         return since_s is not None and time.monotonic() - since_s > STUCK_S
 
@@ -110,7 +110,7 @@ class CameraFeed(Worker):
 
     @contextmanager
     def camera_released(self, cause: str) -> Iterator[None]:
-        """The live camera is closed meanwhile, and unusable for `cause`. Then it is opened anew."""
+        """Close the live camera, and report it unusable for `cause`. It is reopened afterwards."""
         with self._device_lock:
             self._released_for = cause
             self._camera.close()

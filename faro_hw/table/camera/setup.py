@@ -124,7 +124,7 @@ class CameraSetup:
                 self._saved.forget()
 
     def choose_pack(self, name: str | None) -> None:
-        """None chooses the built-in reader. The log has the deck before it reads a card."""
+        """None chooses the built-in reader. The deck is logged before it reads any card."""
         with self._changing():
             deck = None if name is None else Deck.load(self.packs.path(name))
             reader = table_reader_of(deck)
@@ -152,7 +152,7 @@ class CameraSetup:
         self._with_enrollment(lambda enrollment: enrollment.enroller.take_back())
 
     def name_doubt(self, place: int, card: str | None) -> None:
-        """Say what a face of a shuffled pack is, or with None that it is no card."""
+        """Say what a face of a shuffled pack is, or with None that it is not a card."""
         if card is not None and card not in PACK:
             raise InputError("An enrolled card needs its suit. Touch the suit, then the rank.")
 

@@ -12,7 +12,7 @@ from faro_hw.table.draft import Draft
 
 
 def resolve(draft: Draft, answer: Resolve, operator: Operator) -> None:
-    alert = _alert_meant(draft.state, answer)
+    alert = _chosen_alert(draft.state, answer)
     sighting = alert.sighting
     if answer.remedy == "earlier_wrong":
         require_supervisor(operator, "change a counted card")
@@ -50,7 +50,7 @@ def _continue_with(draft: Draft, sighting: Sighted | None) -> None:
         draft.add(facts.PackReady(top=sighting))
 
 
-def _alert_meant(state: TableState, answer: Resolve) -> Alert:
+def _chosen_alert(state: TableState, answer: Resolve) -> Alert:
     if answer.alert is None:
         answerable = [alert for alert in state.alerts if REMEDIES[alert.code]]
         if not answerable:

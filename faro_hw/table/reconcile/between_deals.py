@@ -1,8 +1,8 @@
-"""What a face in the window means when no deal is open.
+"""Handling a sighting when no deal is open.
 
-A freshly loaded pack is only ready. Whatever is done to it out of sight leaves it ready with
-another soda; only a pull starts the deal. A face that follows a gap is a doubtful soda: it is
-ready like any other, and the deal that it starts is held.
+Loading a pack makes it ready, and only a pull starts the deal. If its top card changes out of
+sight, as in a cut, the new card becomes the soda. A card first seen after a gap may not be the
+soda: the pack is still ready, but the deal is held as soon as it starts.
 """
 
 from faro_common.cards import rank_of
@@ -34,7 +34,7 @@ def handle(draft: Draft, pairing: Pairing) -> None:
         elif sighting.slid and deal.ready and not deal.moved:
             draft.add(facts.BettingClosed())
     elif not _is_leftover(deal, pairing):
-        top = sighting.model_copy(update={"gap": _may_be_no_soda(state, sighting)})
+        top = sighting.model_copy(update={"gap": _soda_in_doubt(state, sighting)})
         draft.add(facts.PackReady(top=top))
 
 
@@ -62,11 +62,11 @@ def _was_pulled(state: TableState, pairing: Pairing) -> bool:
     return sighting.slid or not sighting.blind
 
 
-def _may_be_no_soda(state: TableState, sighting: Sighted) -> bool:
+def _soda_in_doubt(state: TableState, sighting: Sighted) -> bool:
     if state.deal.ready is None:
-        # A face that a pull uncovered had another on top of it.
+        # A card that a pull uncovered was not the top of the pack.
         return sighting.gap or sighting.slid
-    # Any pull from a ready pack starts the deal, so a box that watched vouches that none was made.
+    # Any pull from a ready pack starts the deal, so if the box was connected there was none.
     return state.deal.ready.gap or (sighting.gap and not sighting.box_watched)
 
 

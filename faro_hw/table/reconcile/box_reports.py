@@ -1,4 +1,4 @@
-"""What a report of the box means when there is no face to go with it."""
+"""Handling a box report that has no matching sighting."""
 
 from faro_hw.game.deal import PACK_SIZE
 from faro_hw.records.format import facts
@@ -31,7 +31,7 @@ def _handle_lid_or_emptying(draft: Draft, report: BoxReport) -> None:
     if report.kind == "lid_opened":
         alerts.hold(draft, "lid_opened", alerts.LID_OPENED)
     elif not state.camera_works and state.sensors.ranks_wanted <= 1 and not report.late:
-        # The one rank that is wanted is of the pull that left the box empty.
+        # A single wanted rank comes from the pull that emptied the box, so it is no card.
         counting.end(draft, "short")
 
 
@@ -67,7 +67,7 @@ def _handle_pull_between_deals(draft: Draft, pull: BoxReport, watching: bool) ->
     elif pull.late or not watching:
         draft.mark_reconciled(pull)
     elif _is_overdue(draft, pull) and (deal.leftovers or state.camera_sees_window):
-        # Out of the camera's sight it may be a new pack's soda, so it waits for the next face.
+        # While the window is hidden the pull waits, since it may have taken a new pack's soda.
         draft.mark_reconciled(pull)
 
 
@@ -89,7 +89,7 @@ def _is_overdue(draft: Draft, pull: BoxReport) -> bool:
 
 
 def hold_if_double(draft: Draft, pull: BoxReport) -> bool:
-    """The pull goes on waiting, so that the face after it is counted once the deal carries on."""
+    """Returns whether it held. The pull stays queued, so the next card counts after the hold."""
     is_new = pull.thickness == "two" and pull.id not in draft.state.sensors.double_pulls
     if is_new:
         message = alerts.DOUBLE_PULL

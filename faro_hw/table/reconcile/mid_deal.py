@@ -1,4 +1,4 @@
-"""What a face in the window means during a deal.
+"""Handling a sighting during a deal.
 
 A new face is counted only when nothing could have passed unseen. What is left in the pack never
 decides anything: it can only raise an alert.
@@ -40,13 +40,13 @@ def _handle_first_face(draft: Draft, before: TableState, sighting: Sighted) -> N
     if not shows_no_change(before.sensors.face, sighting):
         counting.accept_soda(draft, sighting)
     elif sighting.card:
-        # It lay there uncounted: an operator dismissed it, or it is left from the last deal.
+        # It showed before, uncounted: an operator dismissed it, or it is left from the last deal.
         alerts.hold_gap(draft, sighting)
 
 
 def _handle_same_face(draft: Draft, sighting: Sighted, pulls: int) -> None:
     if pulls > 1 and sighting.blind:
-        # Only a gap lets the dealer key in more than one card.
+        # Only the alert `gap` lets the dealer key in more than one card.
         alerts.hold(draft, "gap", alerts.PULLS_UNSEEN, sighting)
     elif pulls:
         alerts.hold(draft, "unreadable_card", alerts.NO_NEW_FACE, sighting)
@@ -61,20 +61,20 @@ def _is_counted_already(state: TableState, sighting: Sighted, pulls: int) -> boo
     if sighting.left and state.sensors.face and state.sensors.face.card == sighting.card:
         return False
     last = state.deal.counted[-1].card
-    # A bare rank may as well be the next card of that rank, unless nothing can have moved.
+    # After a card keyed by rank only, this may be another of that rank, unless nothing moved.
     unmoved = (sighting.box_watched and not pulls) or _was_unread(state, sighting)
     return last == sighting.card or (last == rank_of(sighting.card) and unmoved)
 
 
 def _was_unread(state: TableState, sighting: Sighted) -> bool:
-    """The camera now reads the very face that it refused."""
+    """The camera now reads the same card that it could not read before."""
     refused = state.sensors.face is not None and state.sensors.face.shows == "unknown"
     return refused and sighting.same_face and not sighting.slid
 
 
 def _handle_new_face(draft: Draft, before: TableState, sighting: Sighted, pulls: int) -> None:
     unseen = sighting.blind or before.sensors.face is None
-    vouched = sighting.box_watched and pulls == 1
+    box_confirms = sighting.box_watched and pulls == 1
     was_unread = _was_unread(before, sighting) and not pulls
     if before.mode == "paused":
         alerts.hold(draft, "gap", alerts.CHANGED_IN_PAUSE, sighting)
@@ -84,7 +84,7 @@ def _handle_new_face(draft: Draft, before: TableState, sighting: Sighted, pulls:
         alerts.hold(draft, "gap", alerts.NOT_AS_NAMED, sighting)
     elif sighting.box_watched and not pulls and not was_unread and sighting.shows != "empty":
         alerts.hold(draft, "no_pull", alerts.NO_PULL, sighting)
-    elif unseen and not vouched:
+    elif unseen and not box_confirms:
         alerts.hold_gap(draft, sighting)
     else:
         counting.accept(draft, sighting)

@@ -1,4 +1,4 @@
-"""Which of the box's pulls brought a face into the window, whichever reported first."""
+"""Matching a sighting with the pulls that uncovered it, whichever was reported first."""
 
 from dataclasses import dataclass
 
@@ -11,7 +11,7 @@ class Pairing:
     sighting: Sighted
     pulls: tuple[BoxReport, ...]
     observations: tuple[Observation, ...]
-    """The sighting, its pulls, and their entries into the slit."""
+    """The sighting, its pulls, and their `slit_entered` reports."""
 
 
 def is_pull(seen: Observation) -> bool:
@@ -24,7 +24,7 @@ def shows_no_change(face: Sighted | None, sighting: Sighted) -> bool:
         return False
     if sighting.shows != "unknown":
         return (sighting.shows, sighting.card) == (face.shows, face.card)
-    # A card that was read, and has since stayed put in plain sight, has only caught the light.
+    # A card that was read and has stayed still in full view is unreadable only from glare.
     stayed_put = not (sighting.slid or sighting.blind)
     return sighting.same_face and (face.shows == "unknown" or (face.shows == "card" and stayed_put))
 

@@ -1,7 +1,7 @@
 """Working through what the camera and the box have reported, in order.
 
 Nothing is reconciled while the deal is held: observations wait in the state, and are applied once
-an operator has resolved the alert, up to the next thing that holds.
+an operator has resolved the alert, until another alert holds the deal.
 """
 
 from faro_hw.game.deal import role_at

@@ -12,7 +12,7 @@ from faro_hw.game.book.payouts import payouts, turn_payouts
 from faro_hw.game.book.state import Book
 from faro_hw.game.deal import TURNS, turns
 from faro_hw.game.money import NOTHING, money_text
-from faro_hw.game.settling import objection
+from faro_hw.game.settling import why_refused
 from faro_hw.records.format.values import Alert, Sighted
 from faro_hw.records.public import PublicState
 from faro_hw.records.state import REMEDIES, TableState
@@ -151,7 +151,7 @@ def _calls(state: TableState, public: PublicState) -> list[str]:
     return [
         on
         for on in calls
-        if not objection(parse_bet(on), state.deal.cards, TURNS, state.deal.rules)
+        if not why_refused(parse_bet(on), state.deal.cards, TURNS, state.deal.rules)
     ]
 
 

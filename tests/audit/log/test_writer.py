@@ -20,18 +20,18 @@ from faro_hw.records.format import facts
 from faro_hw.records.format.values import Sighted
 from faro_hw.records.state import TableState
 from tests.audit.evening import deal_evening
-from tests.audit.tampering import entries_of, sql, verdict_on
-from tests.table.bench import Bench, restarted, shuffled
+from tests.audit.tampering import entries_of, sql, verify_path
+from tests.table.bench import TableHarness, restarted, shuffled
 
 PICTURE = bytes(range(256)) * 70
 SHA256 = hashlib.sha256(PICTURE).hexdigest()
 SIGHTED = Sighted(id=1, at_s=1, shows="card", card="AS", confidence=1, frame=0, picture=SHA256)
 STEP = (SIGHTED, apply(TableState(), SIGHTED))
 
-DEALING_FOR_EVER = """
+ENDLESS_DEALING_SCRIPT = """
 import pathlib, sys
-from tests.table.bench import Bench, EMPTY, shuffled
-bench = Bench(pathlib.Path(sys.argv[1]))
+from tests.table.bench import TableHarness, EMPTY, shuffled
+bench = TableHarness(pathlib.Path(sys.argv[1]))
 while True:
     for face in [*shuffled()[:6], EMPTY]:
         bench.pull(face)
@@ -93,18 +93,18 @@ def test_an_append_that_the_disk_refuses_changes_nothing_and_can_be_repeated(tmp
                 log.append([STEP], {SHA256: PICTURE})
         assert log.resume() == TableState()
         assert [entry.n for entry in log.append([STEP], {SHA256: PICTURE})] == [2]
-    verdict = verdict_on(tmp_path)
+    verdict = verify_path(tmp_path)
     assert (verdict.fault, verdict.records, verdict.files) == (None, 2, 1)
 
 
 @pytest.mark.parametrize("pulls", [3, 11])
 def test_what_was_logged_before_a_kill_is_there_and_verifies(tmp_path, pulls, request):
-    command = [sys.executable, "-c", DEALING_FOR_EVER, tmp_path]
+    command = [sys.executable, "-c", ENDLESS_DEALING_SCRIPT, tmp_path]
     with subprocess.Popen(command, stdout=subprocess.PIPE, cwd=request.config.rootpath) as child:
-        told = [int(child.stdout.readline()) for _ in range(pulls)]
+        logged = [int(child.stdout.readline()) for _ in range(pulls)]
         child.kill()
-    verdict = verdict_on(tmp_path)
-    assert verdict.fault is None and verdict.records >= told[-1]
+    verdict = verify_path(tmp_path)
+    assert verdict.fault is None and verdict.records >= logged[-1]
     with closing(Log(tmp_path, "main")) as log:
         assert log.resume().seq == verdict.end.seq
 
@@ -136,19 +136,19 @@ def test_a_log_that_is_not_as_it_was_left_is_not_written_to(evening, statement, 
 
 
 @pytest.mark.parametrize(
-    ("name", "spoil", "message"),
+    ("name", "damage", "message"),
     [
         ("log.sqlite3", lambda content: b"a letter\n" * 99, "not a faro-hw log"),
         ("log.sqlite3", lambda content: content[:9000], "damaged"),
         ("signing.key", lambda content: content[:40], "key is damaged"),
     ],
 )
-def test_a_damaged_file_is_refused_and_left_alone(evening, name, spoil, message):
-    spoilt = spoil((evening / name).read_bytes())
-    (evening / name).write_bytes(spoilt)
+def test_a_damaged_file_is_refused_and_left_alone(evening, name, damage, message):
+    damaged = damage((evening / name).read_bytes())
+    (evening / name).write_bytes(damaged)
     with pytest.raises(InputError, match=message):
         Log(evening, "main")
-    assert (evening / name).read_bytes() == spoilt
+    assert (evening / name).read_bytes() == damaged
 
 
 def test_a_missing_or_foreign_key_is_refused(evening, small_log):
@@ -171,7 +171,7 @@ def test_the_clock_may_jump_years_either_way(tmp_path):
     with closing(Log(tmp_path, "main", lambda: datetime(next(years), 1, 2, tzinfo=UTC))) as log:
         times = [log.append([STEP], {SHA256: PICTURE})[0].time for _ in range(2)]
     assert times == ["1970-01-02T00:00:00.000Z", "2099-01-02T00:00:00.000Z"]
-    assert verdict_on(tmp_path).fault is None
+    assert verify_path(tmp_path).fault is None
 
 
 @pytest.mark.parametrize(("status", "trusted"), [(0, True), (1, True), (5, False), (-1, False)])
@@ -193,19 +193,19 @@ def test_a_deal_with_the_largest_pictures_takes_at_most_one_and_a_half_megabytes
     def picture(face, frame):
         return str(frame).encode().ljust(20_000)
 
-    with Bench(tmp_path, parts=("camera", "box"), picture=picture) as bench:
+    with TableHarness(tmp_path, parts=("camera", "box"), picture=picture) as bench:
         bench.deal(shuffled())
     assert 52 * 20_000 < sum(file.stat().st_size for file in tmp_path.iterdir()) <= 1_500_000
 
 
 def test_a_reader_follows_the_running_table(tmp_path):
     cards = shuffled()
-    with Bench(tmp_path) as bench, closing(LogReader(tmp_path)) as reader:
+    with TableHarness(tmp_path) as bench, closing(LogReader(tmp_path)) as reader:
         bench.deal(cards[:3])
         after_turn = reader.checkpoint()
         bench.pull(cards[3])
         assert reader.checkpoint() == after_turn
-        assert after_turn["seq"] == bench.told("turn")[0]["seq"]
+        assert after_turn["seq"] == bench.events_of("turn")[0]["seq"]
         bench.pull(cards[4])
         assert reader.checkpoint()["record"] == bench.entries[-1].n
 
@@ -224,7 +224,7 @@ def test_reading_a_folder_with_no_log_makes_none(tmp_path):
 
 def test_a_closed_log_is_whole_in_its_one_file(tmp_path):
     (tmp_path / "copy").mkdir()
-    with Bench(tmp_path) as bench, closing(LogReader(tmp_path)):
+    with TableHarness(tmp_path) as bench, closing(LogReader(tmp_path)):
         bench.deal(shuffled()[:3])
         bench.close()
         shutil.copy(tmp_path / "log.sqlite3", tmp_path / "copy")

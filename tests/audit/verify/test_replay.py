@@ -1,4 +1,4 @@
-"""What an honest table logs always verifies. What does not add up fails, however well signed."""
+"""What an honest table logs always verifies. Inconsistent records fail, even if signed."""
 
 import random
 import re
@@ -20,46 +20,46 @@ from faro_hw.game.book.entries import ChecksBought
 from faro_hw.records.format import commands, facts
 from faro_hw.records.state import REMEDIES
 from tests.audit.evening import ask
-from tests.audit.tampering import entries_of, export, sign_on, verdict_on
-from tests.table.bench import EMPTY, SUPERVISOR, UNKNOWN, Bench
+from tests.audit.tampering import append_signed, entries_of, export, verify_path
+from tests.table.bench import EMPTY, SUPERVISOR, UNKNOWN, TableHarness
 
 PLAYERS = ("Ada", "Bo")
 
 
-def any_request(chance, bench):
-    player, bet = chance.choice(PLAYERS), bench.state.book.next_bet_id - chance.randint(1, 3)
-    on = chance.choice([*RANKS, "high", "6 7"])
-    return chance.choice(
+def any_request(rng, bench):
+    player, bet = rng.choice(PLAYERS), bench.state.book.next_bet_id - rng.randint(1, 3)
+    on = rng.choice([*RANKS, "high", "6 7"])
+    return rng.choice(
         [asks.Join(player), asks.Buy(player, Decimal(50)), asks.Move(bet, on), asks.Copper(bet)] * 2
-        + [asks.Place(player, on, Decimal(5), chance.random() < 0.3)] * 8
+        + [asks.Place(player, on, Decimal(5), rng.random() < 0.3)] * 8
         + [asks.TakeBack(bet), asks.Leave(player), asks.CashOut(player, Decimal(5))]
     )
 
 
-def any_action(chance, bench, card):
-    position = chance.randint(1, min(len(bench.state.deal.cards) + 1, 52))
-    change = chance.choice(["replace", "insert", "remove"])
-    return chance.choice(
-        [commands.UseBook(request=any_request(chance, bench)) for _ in range(60)]
+def any_action(rng, bench, card):
+    position = rng.randint(1, min(len(bench.state.deal.cards) + 1, 52))
+    change = rng.choice(["replace", "insert", "remove"])
+    return rng.choice(
+        [commands.UseBook(request=any_request(rng, bench)) for _ in range(60)]
         + [commands.Correct(change=change, position=position, card=card, reason="other")] * 6
         + [commands.Undo(), commands.SetMode(mode="open"), commands.Key(card=card[0])] * 4
-        + [commands.NewDeal(), commands.SetMode(mode=chance.choice(["paused", "closed"]))]
-        + [chance.choice([commands.EndDeal(), commands.Void(reason="other")])]
+        + [commands.NewDeal(), commands.SetMode(mode=rng.choice(["paused", "closed"]))]
+        + [rng.choice([commands.EndDeal(), commands.Void(reason="other")])]
     )
 
 
-def do_anything(chance, bench):
-    state, roll = bench.state, chance.random()
-    card = chance.choice([card for card in PACK if card not in state.deal.cards] or PACK)
+def do_anything(rng, bench):
+    state, roll = bench.state, rng.random()
+    card = rng.choice([card for card in PACK if card not in state.deal.cards] or PACK)
     if state.held and roll < 0.8:
-        remedy = chance.choice(REMEDIES[next(a.code for a in state.alerts if a.holds)])
+        remedy = rng.choice(REMEDIES[next(a.code for a in state.alerts if a.holds)])
         bench.resolve(remedy, card, operator=SUPERVISOR)
     elif roll < 0.01:
         bench.restart()
     elif roll < 0.025 and bench.parts:
-        bench.pull(chance.choice([UNKNOWN, EMPTY, *PACK[:4]]), chance.choice(["one", "two"]))
+        bench.pull(rng.choice([UNKNOWN, EMPTY, *PACK[:4]]), rng.choice(["one", "two"]))
     elif roll < 0.6:
-        bench.do(any_action(chance, bench, card), SUPERVISOR)
+        bench.do(any_action(rng, bench, card), SUPERVISOR)
     elif "camera" not in bench.parts:
         bench.do(commands.Key(card=card) if state.deal.is_open else commands.NewDeal())
     elif state.deal.is_open or state.deal.ready:
@@ -69,24 +69,24 @@ def do_anything(chance, bench):
 
 
 def play_at_random(data, seed, steps=500):
-    chance = random.Random(seed)
-    with Bench(data, parts=[(), ("camera",), ("camera", "box")][seed % 3]) as bench:
+    rng = random.Random(seed)
+    with TableHarness(data, parts=[(), ("camera",), ("camera", "box")][seed % 3]) as bench:
         for player in PLAYERS:
             ask(bench, asks.Join(player), asks.Buy(player, Decimal(500)))
         for _ in range(steps):
             with suppress(InputError):
-                do_anything(chance, bench)
+                do_anything(rng, bench)
     return bench
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_an_evening_of_random_mishaps_verifies_whole_and_deal_by_deal(tmp_path, seed):
     bench = play_at_random(tmp_path, seed)
-    assert bench.told("correction") and bench.state.book.next_bet_id > 1
-    assert verdict_on(tmp_path).fault is None
+    assert bench.events_of("correction") and bench.state.book.next_bet_id > 1
+    assert verify_path(tmp_path).fault is None
     with closing(LogReader(tmp_path)) as reader:
         for deal in range(1, bench.state.deal.number + 1):
-            assert verdict_on(export(tmp_path, tmp_path / "deal.zip", (deal, deal))).fault is None
+            assert verify_path(export(tmp_path, tmp_path / "deal.zip", (deal, deal))).fault is None
             page = report_html(reader, deal)
             assert page.count("<figure>") == len(load_deal(reader, deal).cards)
 
@@ -171,7 +171,7 @@ def test_a_record_that_breaks_the_rules_is_named(entries, kind, nth, altered, wh
     assert raised.value.record == replay_with(entries, kind, changed(), nth)
 
 
-def test_a_reason_in_other_words_is_no_fault(entries):
+def test_a_reworded_reason_still_verifies(entries):
     def reworded(record):
         return booked(settlement=replace(record.entry.settlement, reason="So it goes."))(record)
 
@@ -181,13 +181,13 @@ def test_a_reason_in_other_words_is_no_fault(entries):
 def test_a_bet_after_betting_has_closed_fails(tmp_path):
     request = asks.Place("Ada", "3", Decimal(5))
     for folder in ("honest", "crooked"):
-        with Bench(tmp_path / folder, parts=()) as bench:
+        with TableHarness(tmp_path / folder, parts=()) as bench:
             ask(bench, asks.Join("Ada"), asks.Buy("Ada", Decimal(5)))
             bench.do(commands.Key(card="A"))
             ask(bench, *[request] * (folder == "honest"))
     bet = [entry.record for entry in entries_of(tmp_path / "honest")[-2:]]
-    sign_on(bench.data, [facts.BettingClosed(), *bet])
-    assert "betting is closed" in str(verdict_on(bench.data).fault)
+    append_signed(bench.data, [facts.BettingClosed(), *bet])
+    assert "betting is closed" in str(verify_path(bench.data).fault)
 
 
 def test_a_deal_starts_with_no_name_in_any_public_record(entries):
@@ -200,20 +200,22 @@ def test_private_records_have_salts_of_their_own(entries):
     assert len(set(salts)) == len(salts) > 100 and {len(salt) for salt in salts} == {32}
 
 
-def test_money_signed_in_with_no_command_fails(evening):
-    (entry,) = sign_on(evening, [facts.Booked(entry=ChecksBought("Ada", Decimal(100)))])
-    fault = verdict_on(evening).fault
+def test_a_signed_purchase_with_no_command_fails(evening):
+    (entry,) = append_signed(evening, [facts.Booked(entry=ChecksBought("Ada", Decimal(100)))])
+    fault = verify_path(evening).fault
     assert fault.record == entry.n and "no command and no card" in str(fault)
 
 
-@pytest.mark.parametrize(("told", "why"), [(False, "turn 1 should"), (True, "won on turn 1")])
-def test_a_turn_or_a_payout_that_is_left_out_fails(tmp_path, told, why):
+@pytest.mark.parametrize(
+    ("turn_logged", "why"), [(False, "turn 1 should"), (True, "won on turn 1")]
+)
+def test_a_turn_or_a_payout_that_is_left_out_fails(tmp_path, turn_logged, why):
     requests = asks.Join("Ada"), asks.Buy("Ada", Decimal(5)), asks.Place("Ada", "3", Decimal(5))
     for folder, cards in (("honest", "A23"), ("crooked", "A2")):
-        with Bench(tmp_path / folder, parts=()) as bench:
+        with TableHarness(tmp_path / folder, parts=()) as bench:
             ask(bench, *requests)
             for card in cards:
                 bench.do(commands.Key(card=card))
     honest = {entry.record.type: entry.record for entry in entries_of(tmp_path / "honest")}
-    sign_on(bench.data, [honest["card"], *[honest["turn"]] * told])
-    assert why in str(verdict_on(bench.data).fault)
+    append_signed(bench.data, [honest["card"], *[honest["turn"]] * turn_logged])
+    assert why in str(verify_path(bench.data).fault)

@@ -9,21 +9,21 @@ from cryptography.exceptions import InvalidSignature
 from faro_hw.audit.log.chain import BEFORE_FIRST, fingerprint, link
 from faro_hw.audit.verify.verifier import verify
 from tests.audit import second_verifier
-from tests.audit.tampering import export, members_of, segment_of, sql, verdict_on, zipped
-from tests.table.bench import Bench, shuffled
+from tests.audit.tampering import export, members_of, segment_of, sql, verify_path, zipped
+from tests.table.bench import TableHarness, shuffled
 
 COPY_OF = "INSERT INTO records SELECT ?, deal, seq, type, hash, body FROM records WHERE n = ?"
 
 
 def fault_in(path):
     with pytest.raises((AssertionError, InvalidSignature, LookupError, ValueError)):
-        second_verdict(path)
-    fault = verdict_on(path).fault
+        verify_independently(path)
+    fault = verify_path(path).fault
     assert fault is not None
     return fault
 
 
-def second_verdict(path):
+def verify_independently(path):
     if path.is_dir():
         return second_verifier.verify_database(path / "log.sqlite3")
     return second_verifier.verify_bundle(path)
@@ -46,29 +46,29 @@ def members(request, small_log, tmp_path):
 @pytest.mark.parametrize("deals", [None, (1, 1), (2, 2), (3, 3), (2, 3), (0, 1)])
 def test_both_verifiers_pass_any_export_and_agree_on_its_end(evening, tmp_path, deals):
     bundle = export(evening, tmp_path / "bundle.zip", deals)
-    verdict = verdict_on(bundle)
+    verdict = verify_path(bundle)
     assert verdict.fault is None
     assert (verdict.first_deal, verdict.last_deal) == (deals or (0, 3))
     assert verdict.left_open == (verdict.last_deal == 3)
-    assert second_verdict(bundle) == fingerprint(verdict.end.hash)
+    assert verify_independently(bundle) == fingerprint(verdict.end.hash)
 
 
 def test_both_verifiers_pass_the_database(evening):
-    verdict = verdict_on(evening)
+    verdict = verify_path(evening)
     assert verdict.fault is None
     assert verdict.records == sql(evening, "SELECT count(*) FROM records")[0][0]
-    assert second_verdict(evening) == fingerprint(verdict.end.hash)
+    assert verify_independently(evening) == fingerprint(verdict.end.hash)
 
 
-def test_verifying_sees_one_moment_of_a_table_that_deals_on(tmp_path):
+def test_verifying_reads_a_snapshot_while_the_table_deals(tmp_path):
     cards = iter(shuffled())
-    with Bench(tmp_path) as bench:
+    with TableHarness(tmp_path) as bench:
         bench.deal([next(cards) for _ in range(3)])
         logged = bench.entries[-1].n
         with segment_of(tmp_path) as segment:
             verdict = verify(segment, progress=lambda *_: bench.pull(next(cards)))
     assert (verdict.fault, verdict.records) == (None, logged)
-    assert verdict_on(tmp_path).records > 2 * logged
+    assert verify_path(tmp_path).records > 2 * logged
 
 
 def change(data, n):
@@ -167,7 +167,7 @@ def test_no_column_of_any_table_goes_unchecked(fresh, table, value):
         key = "record, mark" if table == "heads" else "rowid"
         row = f"({key}) = (SELECT {key} FROM {table} LIMIT 1 OFFSET {2 * (table != 'log')})"
         sql(data := fresh(), f"UPDATE {table} SET {column} = {value} WHERE {row}")
-        assert verdict_on(data).fault, column
+        assert verify_path(data).fault, column
 
 
 def test_any_picture_or_deck_altered_in_the_database_fails(fresh):

@@ -13,7 +13,7 @@ from faro_hw.game.book.requests import Buy, Join, Place, Refused, TakeBack
 from faro_hw.records.format import facts
 from faro_hw.records.format.commands import Correct, EndDeal, Key, NewDeal, Undo, UseBook, Void
 from tests.game.book.evenings import HOUSES, accounted_for, any_request, paid_in
-from tests.table.bench import SUPERVISOR, Bench
+from tests.table.bench import SUPERVISOR, TableHarness
 
 
 def ask(table, *requests):
@@ -79,7 +79,7 @@ def test_money_is_conserved_through_bets_corrections_and_restarts_from_the_log(
     tmp_path, seed, parts
 ):
     rng, cash, seen_by_bet = random.Random(seed), 0, {}
-    with Bench(tmp_path, parts=parts) as table:
+    with TableHarness(tmp_path, parts=parts) as table:
         for _ in range(600):
             logged = len(table.entries)
             with suppress(InputError):
@@ -92,8 +92,8 @@ def test_money_is_conserved_through_bets_corrections_and_restarts_from_the_log(
     assert kinds["bet_settled"] and kinds["bet_adjusted"] and table.state.deal.number > 1
 
 
-def test_a_card_that_stirred_closes_betting_through_a_restart(tmp_path):
-    with Bench(tmp_path) as table:
+def test_a_card_that_moved_keeps_betting_closed_after_a_restart(tmp_path):
+    with TableHarness(tmp_path) as table:
         seat_ann(table)
         table.deal(["QS", "2H", "3H"])
         ask(table, Place("Ann", "7", Decimal(10)))
@@ -108,7 +108,7 @@ def test_a_card_that_stirred_closes_betting_through_a_restart(tmp_path):
 
 
 def test_a_bet_on_a_ready_pack_outlives_a_cut_and_a_restart(tmp_path):
-    with Bench(tmp_path) as table:
+    with TableHarness(tmp_path) as table:
         seat_ann(table)
         table.load("QS")
         ask(table, Place("Ann", "7", Decimal(10)))
@@ -120,7 +120,7 @@ def test_a_bet_on_a_ready_pack_outlives_a_cut_and_a_restart(tmp_path):
 
 
 def test_the_first_player_cannot_bet_on_a_deal_that_ended_before_they_came(tmp_path):
-    with Bench(tmp_path) as table:
+    with TableHarness(tmp_path) as table:
         table.deal(["QS", "2H", "3H"])
         table.do(EndDeal())
         seat_ann(table)

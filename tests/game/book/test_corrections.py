@@ -49,7 +49,7 @@ def test_a_bet_lifted_in_error_is_not_settled_on_turns_that_it_missed():
 
 
 @pytest.mark.parametrize("since", [Move(1, "9"), Copper(1), TakeBack(1)])
-def test_a_corrected_turn_finds_the_bet_as_it_lay_then(since):
+def test_a_corrected_turn_uses_the_position_that_the_bet_had_then(since):
     table = table_with_bet("7", "2 3")
     table.ask(since)
     table.deal("4 5")
@@ -117,7 +117,7 @@ def test_a_turn_undone_and_keyed_again_is_not_open_to_later_bets():
     assert table.balance() == "110.00"
 
 
-def test_an_undone_slip_does_not_close_betting():
+def test_a_single_undone_loser_does_not_close_betting():
     table = table_with_bet("7", "2")
     table.undo()
     table.bet("7")

@@ -84,7 +84,7 @@ def test_a_refusal_says_why(request_, why):
 @pytest.mark.parametrize(
     "typed", ["NaN", "sNaN", "Infinity", "1e999", "1e999999999", "1e-999", "-5", "-0", "1000000.01"]
 )
-def test_an_amount_that_is_no_money_is_refused(typed):
+def test_an_invalid_amount_is_refused(typed):
     table, amount = BookedTable(), Decimal(typed)
     for request in (Buy("Ann", amount), CashOut("Ann", amount), Place("Ann", "2", amount)):
         with pytest.raises(Refused, match="whole cents"):

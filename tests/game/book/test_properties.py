@@ -69,7 +69,7 @@ def check_the_sheet(book):
 
 
 @pytest.mark.parametrize("seed", range(60))
-def test_after_corrections_a_bet_counts_only_on_the_true_turns_for_which_it_lay(seed):
+def test_after_corrections_a_bet_counts_only_on_the_turns_when_it_was_on_the_layout(seed):
     """The table misses, invents and misreads cards; the test knows what really showed when."""
     rng = random.Random(seed)
     true = rng.sample(PACK, 52)
@@ -91,7 +91,7 @@ def test_after_corrections_a_bet_counts_only_on_the_true_turns_for_which_it_lay(
     table.replace(misread, true[misread - 1])
     assert table.cards == true[:41]
     assert len(placed) > 10
-    # A correction may itself lift a bet, but only now, when every turn so far has found it down.
+    # A bet that only these corrections settled was on the layout for every turn so far.
     for bet in table.book.bets:
         first, last = placed[bet.id] // 2 + 1, lifted.get(bet.id, 41) // 2
         wager = Wager("Ann", parse_bet(bet.on, bet.copper), bet.stake, first)

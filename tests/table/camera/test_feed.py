@@ -47,14 +47,14 @@ class Sensor:
 
 
 class Pipeline:
-    """Every frame gives an event, unless `trouble` raises or hangs."""
+    """Every frame gives an event, unless `fault` raises or hangs."""
 
     def __init__(self):
-        self.trouble = lambda: None
+        self.fault = lambda: None
         self.events = []
 
     def see(self, frame):
-        self.trouble()
+        self.fault()
         events, self.events = self.events, []
         return [*events, MotionStarted(frame.time_s, frame.index)]
 
@@ -98,7 +98,7 @@ def test_a_camera_is_lost_once_and_posts_nothing_until_it_really_works(fault, ca
     assert isinstance(since_lost(posted)[2], MotionStarted)
 
 
-def test_any_error_in_opening_is_waited_out():
+def test_opening_is_retried_after_any_error():
     sensor = Sensor()
     with running_feed(sensor, Pipeline()) as (feed, posted):
         sensor.refusal, sensor.fault = OSError("Too many open files"), "unplugged"
@@ -111,7 +111,7 @@ def test_any_error_in_opening_is_waited_out():
 def test_a_pipeline_that_fails_on_every_frame_is_one_lost_camera(caplog):
     sensor, pipeline = Sensor(), Pipeline()
     with running_feed(sensor, pipeline) as (feed, posted):
-        pipeline.trouble = lambda: 1 / 0
+        pipeline.fault = lambda: 1 / 0
         await_reopenings(sensor)
         assert since_lost(posted) == [LOST]
         assert caplog.text.count("ZeroDivisionError") == 1
@@ -123,7 +123,7 @@ def test_a_pipeline_that_hangs_is_stuck(monkeypatch):
     with running_feed(Sensor(), pipeline) as (feed, _):
         assert not feed.stuck
         monkeypatch.setattr(camera_feed, "STUCK_S", 0.1)
-        pipeline.trouble = freed.wait
+        pipeline.fault = freed.wait
         wait_for(lambda: feed.stuck)
         freed.set()
         wait_for(lambda: not feed.stuck)

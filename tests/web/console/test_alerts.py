@@ -9,7 +9,7 @@ from faro_hw.audit.deals import load_deal
 from faro_hw.audit.log.reader import LogReader
 from tests.browser import PHONE
 from tests.support import faro_hw, free_port
-from tests.table.bench import UNKNOWN, Bench
+from tests.table.bench import UNKNOWN, TableHarness
 from tests.web.console.rig import add_operators, open_console, running, sign_in, touch
 from vision.sightings import Transition
 
@@ -90,7 +90,7 @@ def test_the_duplicate_is_shown_beside_its_twin_and_a_supervisor_voids(open_page
 
 
 def test_an_unread_card_is_named_in_two_touches(open_page, data):
-    with Bench(data) as bench:
+    with TableHarness(data) as bench:
         bench.deal(["QS", "TH", UNKNOWN, "7C"])
     with running(data) as service:
         page = open_console(open_page, service, "Dan", view="bets")
@@ -101,7 +101,7 @@ def test_an_unread_card_is_named_in_two_touches(open_page, data):
 
 
 def test_missed_cards_are_keyed_in_order(open_page, data):
-    with Bench(data) as bench:
+    with TableHarness(data) as bench:
         bench.deal(["QS", "TH", "JD"])
         bench.cover("4C")
     with running(data) as service:
@@ -116,7 +116,7 @@ def test_missed_cards_are_keyed_in_order(open_page, data):
 
 
 def test_of_a_fifth_of_a_rank_the_supervisor_says_which_was_wrong(open_page, data):
-    with Bench(data) as bench:
+    with TableHarness(data) as bench:
         bench.deal(["7S", "7H", UNKNOWN])
         bench.resolve("name_card", "7")
         bench.pull_each(["7D", "7C"])
@@ -131,7 +131,7 @@ def test_of_a_fifth_of_a_rank_the_supervisor_says_which_was_wrong(open_page, dat
 
 
 def test_a_double_touch_answers_one_alert_and_not_the_next_as_well(open_page, data):
-    with Bench(data) as bench:
+    with TableHarness(data) as bench:
         bench.deal(["QS", "TH", UNKNOWN, "JD", UNKNOWN])
     with running(data) as service:
         page = open_console(open_page, service, "Dan")
@@ -148,7 +148,7 @@ def test_a_double_touch_answers_one_alert_and_not_the_next_as_well(open_page, da
 
 
 def test_a_doubtful_soda_is_asked_about_in_its_own_words(open_page, data):
-    with Bench(data) as table:
+    with TableHarness(data) as table:
         table.show("7H", Transition.GAP)
         table.pull("2C")
     with running(data) as service:

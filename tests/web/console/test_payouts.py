@@ -6,10 +6,10 @@ from faro_hw.game.book import requests as asks
 from faro_hw.records.format import commands
 from faro_hw.web.console.views import PayoutSteps
 from tests.audit.evening import ask
-from tests.table.bench import UNKNOWN, Bench
+from tests.table.bench import UNKNOWN, TableHarness
 
 
-class Watched(Bench):
+class Watched(TableHarness):
     """`due` holds each step's turns, with the bank's gain on each."""
 
     def restart(self):
