@@ -10,6 +10,7 @@ Rank = str
 RANKS: tuple[Rank, ...] = tuple("A23456789TJQK")
 SUITS = tuple("SHDC")
 PACK: tuple[Card, ...] = tuple(rank + suit for suit in SUITS for rank in RANKS)
+CARD_NAMES = frozenset(PACK + RANKS)
 COURT_RANKS: tuple[Rank, ...] = ("J", "Q", "K")
 
 # U+FE0F is the invisible mark that phone keyboards put after a suit sign.
@@ -31,7 +32,7 @@ def _normalized(text: str) -> str:
 def parse_card(text: str) -> Card:
     """Read a card or a bare rank as people type it: TH, th, 10h, 10♥, T or 10."""
     card = _normalized(text)
-    if card not in RANKS and card not in PACK:
+    if card not in CARD_NAMES:
         raise InputError(
             f"{text!r} is not a card. Give a rank (A, 2 to 10, J, Q, K) "
             "and perhaps a suit (S, H, D, C), such as 10H."

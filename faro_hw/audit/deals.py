@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from faro_common.cards import Card
+from faro_common.cards import CARD_NAMES, Card
 from faro_common.errors import InputError
 from faro_hw.audit.log.database import latest_deal
 from faro_hw.audit.log.reader import LogReader
@@ -194,6 +194,8 @@ def _read_deal(entries: Iterator[Entry]) -> StoredDeal | None:
         try:
             _add_entry(deal, entry, alerts)
             deal.state = apply(deal.state, entry.record)
+            if not CARD_NAMES.issuperset(deal.cards):
+                raise LookupError("no such card")
         except LookupError as error:
             raise InputError(
                 f"Record {entry.n} makes no sense where it stands. Run `faro-hw audit verify`."

@@ -46,6 +46,11 @@ def turns(cards: Sequence[Card]) -> list[Turn]:
     return [Turn(number, *pair) for number, pair in enumerate(pairs, start=1)]
 
 
+def outcome_by_count(cards: Sequence[Card]) -> Outcome:
+    """For a deal that was dealt until the box was empty."""
+    return "complete" if len(cards) == PACK_SIZE else "short"
+
+
 def cases(cards: Sequence[Card]) -> dict[Rank, int]:
     """How many cards of each rank are out."""
     out = Counter(map(rank_of, cards))

@@ -95,7 +95,7 @@ def correct(draft: Draft, correction: facts.Corrected) -> None:
             "Remove the wrong one first."
         )
     publish_changes(draft)
-    by_count: deal.Outcome = "complete" if len(cards) == deal.PACK_SIZE else "short"
+    by_count = deal.outcome_by_count(cards)
     if {draft.state.deal.outcome, by_count} == {"complete", "short"}:
         draft.add(
             facts.DealEnded(outcome=by_count, missing=tuple(deal.missing(cards)), revised=True)

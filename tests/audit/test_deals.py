@@ -123,3 +123,11 @@ def test_a_name_is_never_a_formula_whichever_separator_is_expected(tmp_path, nam
     assert row["player"].replace("'", "") == name
     cells = re.split('[,;]"*', (tmp_path / "log.csv").read_text(encoding="utf-8-sig"))
     assert not [cell for cell in cells if cell.startswith(tuple("=+-@＝"))]
+
+
+@pytest.mark.parametrize("card", ["NaN", ""])
+def test_a_damaged_card_is_refused_by_its_record(evening, card):
+    damage = "json_set(body, '$.record.card', ?) WHERE type = 'card' AND deal = 3"
+    sql(evening, f"UPDATE records SET body = {damage}", card)
+    with closing(LogReader(evening)) as reader, pytest.raises(InputError, match="makes no sense"):
+        load_deal(reader, 3)

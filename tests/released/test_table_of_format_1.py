@@ -16,7 +16,9 @@ from pathlib import Path
 
 import pytest
 
+from faro_common.errors import InputError
 from faro_hw.audit.backup.copying import backup
+from faro_hw.audit.backup.pruning import prune
 from faro_hw.audit.deals import load_deal
 from faro_hw.audit.log.keys import read_public_key
 from faro_hw.audit.log.reader import LogReader
@@ -114,7 +116,11 @@ def test_upgrading_the_log_changes_no_record_and_no_head(stored):
             return [db.execute(f"SELECT * FROM {t}").fetchall() for t in ("records", "heads")]
 
     before = content()
-    Log(stored / "data", "main").close()
+    with pytest.raises(InputError, match="Name an earlier one"):
+        prune(stored / "data", 999, stored / "pruned.zip")
+    assert sql(stored / "data", "PRAGMA user_version") == [(1,)]
+    with closing(Log(stored / "data", "main")) as log:
+        log.resume()
     assert content() == before and sql(stored / "data", "PRAGMA user_version") == [(2,)]
 
 

@@ -37,11 +37,13 @@ SCHEMA = (
         for change in ("UPDATE", "DELETE")
     ),
 )
-UPGRADE = (
-    f"CREATE INDEX IF NOT EXISTS commands ON records ({_COMMAND_ID}) WHERE {_IS_COMMAND}",
-    f"PRAGMA user_version = {FORMAT_VERSION}",
-)
-"""From `SCHEMA`, which is that of format 1, to today's. No record or head is touched."""
+
+
+def upgrade(db: sqlite3.Connection) -> None:
+    """From `SCHEMA`, which is that of format 1, to today's. No record or head is touched."""
+    if db.execute("PRAGMA user_version").fetchone()[0] < FORMAT_VERSION:
+        db.execute(f"CREATE INDEX commands ON records ({_COMMAND_ID}) WHERE {_IS_COMMAND}")
+        db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
 
 def damaged(path: Path, cause: object) -> InputError:

@@ -81,7 +81,10 @@ class Log:
             self._opened = opened.pop_all()
 
     def resume(self) -> TableState:
-        """The state as last logged, folded from the start of the latest deal."""
+        """The state as last logged, folded from the start of the latest deal. Call it first.
+
+        A log of an older format is upgraded only here, once it is known to be fit to carry on.
+        """
         with self._writing, database.translate_errors(self._path):
             first = database.start_of(self._db, self._tip.deal) or 1
             chain_hash = database.hash_of(self._db, first - 1)
@@ -94,6 +97,8 @@ class Log:
             entries += decoded
         if chain_hash != self._tip.hash:
             raise database.damaged(self._path, f"a record from {first} on is not as signed")
+        with self._writing, database.translate_errors(self._path), self._transaction():
+            database.upgrade(self._db)
         return reduce(apply, (entry.record for entry in entries), TableState())
 
     def has_command(self, command_id: str) -> bool:
@@ -146,8 +151,9 @@ class Log:
         self._db.execute("PRAGMA auto_vacuum = INCREMENTAL")
         self._db.execute("PRAGMA journal_mode = WAL")
         with self._transaction():
-            for statement in (*database.SCHEMA, *database.UPGRADE):
+            for statement in database.SCHEMA:
                 self._db.execute(statement)
+            database.upgrade(self._db)
             public_key = keys.public_hex(self._key.public_key())
             self._db.execute("INSERT INTO log VALUES (?, ?)", (log_id, public_key))
             self._write(
@@ -155,7 +161,7 @@ class Log:
             )
 
     def _open(self) -> Head:
-        log_id, public_key, version = database.identity(self._db, self._path)
+        log_id, public_key, _ = database.identity(self._db, self._path)
         self._key = keys.load_key(self._data)
         if keys.public_hex(self._key.public_key()) != public_key:
             raise InputError(
@@ -171,10 +177,6 @@ class Log:
         # A restored backup is not yet in WAL mode.
         self._db.execute("PRAGMA journal_mode = WAL")
         self._db.execute(f"PRAGMA journal_size_limit = {_WAL_KEPT_BYTES}")
-        if version < FORMAT_VERSION:
-            with self._transaction():
-                for statement in database.UPGRADE:
-                    self._db.execute(statement)
         return tip
 
     @contextmanager

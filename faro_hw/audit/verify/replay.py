@@ -8,9 +8,11 @@ A change in how a bet pays needs a new field in `HouseRules`, whose default is t
 """
 
 from collections import deque
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Self
 
-from faro_common.cards import PACK, RANKS, Card
+from faro_common.cards import CARD_NAMES, Card
 from faro_hw.audit.verify.result import Fault
 from faro_hw.audit.wording import booking_text
 from faro_hw.game import calls, deal
@@ -24,17 +26,49 @@ from faro_hw.records.fold import apply, carried
 from faro_hw.records.format import facts
 from faro_hw.records.format.commands import UseBook
 from faro_hw.records.format.entries import Entry
-from faro_hw.records.format.values import Sighted
+from faro_hw.records.format.values import BoxReport, Sighted
 from faro_hw.records.state import TableState
 
-_CARDS = frozenset(PACK + RANKS)
 _OPENING_DIFFERS = "its deal opens with another operator or bet book than the records before leave."
+
+
+@dataclass
+class _Observations:
+    """What the records themselves say of the camera and the box, with no reconciler's judgement."""
+
+    observed: int = 0
+    box_last: tuple[int, int] | None = None
+    face: int | None = None
+    waiting: set[int] = field(default_factory=set)
+    """The sightings that are logged and not yet reconciled."""
+
+    @classmethod
+    def of(cls, carried: facts.Carried) -> Self:
+        waiting = {seen.id for seen in carried.waiting if isinstance(seen, Sighted)}
+        face = carried.face.id if carried.face else None
+        return cls(carried.observed, carried.box_last, face, waiting)
+
+    def follow(self, record: facts.Record) -> None:
+        match record:
+            case Sighted():
+                self.observed = record.id
+                self.waiting.add(record.id)
+            case BoxReport():
+                self.observed, self.box_last = record.id, (record.boot, record.number)
+            case facts.Reconciled():
+                self.face = max(self.waiting.intersection(record.ids), default=self.face)
+                self.waiting.difference_update(record.ids)
+            case facts.ObservationsLost():
+                self.waiting.difference_update(record.ids)
+            case facts.FaceForgotten():
+                self.face = None
 
 
 class Replay:
     def __init__(self) -> None:
         self.state = TableState()
-        self._bets = _BookReplay()
+        self._observations = _Observations()
+        self._bets = _BookReplay(lambda: not self._observations.waiting)
         self._begun = self._soda_seen_earlier = False
         self._opening: deque[facts.PrivateOpening] | None = deque()
         """The records still due after a `deal_started`. None at the start of a bundle."""
@@ -50,6 +84,7 @@ class Replay:
         except (LookupError, ValueError, ArithmeticError, AssertionError) as error:
             raise Fault(entry.n, f"it makes no sense where it stands ({error}).") from error
         self._begun = True
+        self._observations.follow(record)
         if isinstance(record, facts.DealStarted | facts.PrivateOpening):
             self._bets.book = self.state.book
         seq = self.state.seq if isinstance(record, facts.Public) else None
@@ -99,13 +134,15 @@ class Replay:
         # A bundle starts here, after its soda was sighted, and has nothing earlier to compare.
         self._soda_seen_earlier = not self._begun
         if not self._begun:
-            self._opening = None
+            self._opening, self._observations = None, _Observations.of(logged)
             return None
         self._opening = deque(facts.private_opening(state.operator, state.book))
         if state.deal.is_open:
             return "it starts a deal while the last is still open."
         if not self._sighted <= sighted_before:
             return "it carries over a sighting that was never logged."
+        if _Observations.of(logged) != self._observations:
+            return "it carries over other observations than the records before it leave."
         due = carried(state)
         for name in ("deal", "seq", "setup", "mode", "present", "alerts"):
             if getattr(logged, name) != getattr(due, name):
@@ -138,25 +175,24 @@ def _error_in_card(state: TableState, counted: facts.CardCounted) -> str | None:
         return "it counts a card while no deal is open."
     if (counted.position, counted.role) != (position, deal.role_at(position)):
         return f"the next card is number {position}, the {deal.role_at(position)}."
-    if counted.card not in _CARDS or deal.repeats(state.deal.cards, counted.card):
+    if counted.card not in CARD_NAMES or deal.repeats(state.deal.cards, counted.card):
         return f"what was left of the pack could not show {counted.card!r}."
     return None
 
 
 def _error_in_turn(state: TableState, logged: facts.TurnDecided, version: int) -> str | None:
     cards = state.deal.cards
-    if not 1 <= logged.turn <= (len(cards) - 1) // 2:
+    turns = deal.turns(cards)
+    if not 1 <= logged.turn <= len(turns):
         return f"the cards of turn {logged.turn} have not shown."
-    turn = deal.Turn(logged.turn, *cards[2 * logged.turn - 1 : 2 * logged.turn + 1])
+    turn = turns[logged.turn - 1]
     if (logged.loser, logged.winner, logged.doublet) != (turn.loser, turn.winner, turn.doublet):
-        return (
-            f"by the cards counted, on turn {turn.number} {turn.loser} lost and {turn.winner} won."
-        )
+        return f"as counted, on turn {turn.number} {turn.loser} lost and {turn.winner} won."
     if logged.revised != (logged.turn <= len(state.deal.turns_published)):
         return f"it misstates whether turn {logged.turn} had been published before."
     outcomes = turn_outcomes(cards, logged.turn, state.deal.rules)
     if logged.bets != facts.select_fields(facts.BETS_FIELDS[version], outcomes):
-        return f"the house rules give bets another fate on turn {logged.turn}."
+        return f"the house rules give bets another result on turn {logged.turn}."
     return None
 
 
@@ -176,7 +212,7 @@ def _error_in_correction(state: TableState, change: facts.Corrected) -> str | No
     if not 0 <= index <= len(cards) or (change.before and cards[index:][:1] != [change.before]):
         return f"card {change.position} was not counted as {change.before!r}."
     cards[index : index + bool(change.before)] = [change.after] if change.after else []
-    if not _CARDS.issuperset(cards) or deal.first_repeat(cards):
+    if not CARD_NAMES.issuperset(cards) or deal.first_repeat(cards):
         return "no pack could deal the cards as it corrects them."
     return None
 
@@ -184,7 +220,7 @@ def _error_in_correction(state: TableState, change: facts.Corrected) -> str | No
 def _error_in_ending(state: TableState, ending: facts.DealEnded) -> str | None:
     if not (state.deal.outcome if ending.revised else state.deal.is_open):
         return "there is no deal for it to end."
-    by_count = "complete" if len(state.deal.counted) == deal.PACK_SIZE else "short"
+    by_count = deal.outcome_by_count(state.deal.cards)
     if ending.outcome in ("complete", "short") and ending.outcome != by_count:
         return f"a deal of {len(state.deal.counted)} cards is not {ending.outcome}."
     if list(ending.missing) != deal.missing(state.deal.cards):
@@ -195,8 +231,9 @@ def _error_in_ending(state: TableState, ending: facts.DealEnded) -> str | None:
 class _BookReplay:
     """Recomputes the bet book. Reasons are not compared, so that a release may reword them."""
 
-    def __init__(self) -> None:
+    def __init__(self, all_reconciled: Callable[[], bool]) -> None:
         self.book = Book()
+        self._all_reconciled = all_reconciled
         self._due: deque[BookEntry] = deque()
         self._asked: Request | None = None
         self._corrected_position: int | None = None
@@ -241,9 +278,8 @@ class _BookReplay:
         if request := self._asked:
             self._asked = None
             cards, rules = state.cards_shown, state.rules_shown
-            return grant(
-                self.book, request, cards, rules, state.betting_allowed, state.deal.outcome
-            )
+            may_bet = state.betting_allowed and self._all_reconciled()
+            return grant(self.book, request, cards, rules, may_bet, state.deal.outcome)
         position, self._corrected_position = self._corrected_position, None
         due = settle(self.book, state.deal.cards, state.deal.rules, state.deal.outcome, position)
         # The position counts only if the book was settled for that correction.

@@ -168,7 +168,7 @@ class Fingerprints:
         if self._sought:
             raise Fault(
                 None,
-                f"No signed record here has the fingerprint {', '.join(self._sought.values())}. "
+                f"No record here has the fingerprint {', '.join(self._sought.values())}. "
                 "If it is typed correctly and is of these deals, the log has been changed since.",
             )
         return self._found

@@ -14,18 +14,10 @@ _Line = BetSettled | BetAdjusted
 
 
 def payouts(book: Book) -> dict[str, Any]:
-    """This deal's settlements turn by turn, with the balances and the bets still open.
-
-    A turn's `bank_balance` is the bank's balance with the turns so far.
-    """
-    turns = turn_payouts(book, book.ledger)
-    balance = book.bank - _total(entry.to_bank for entry in book.ledger)
-    for turn in turns:
-        balance += Decimal(turn["bank"])
-        turn["bank_balance"] = money_text(balance)
+    """This deal's settlements turn by turn, with the balances and the bets still open."""
     return {
         "bank": money_text(book.bank),
-        "turns": turns,
+        "turns": turn_payouts(book, book.ledger),
         "players": [
             {
                 "player": player.name,

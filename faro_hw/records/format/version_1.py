@@ -15,7 +15,7 @@ _CARRIED = ("deal", "seq", "setup", "mode", "present", "alerts", "observed", "fa
 _Json = dict[str, Any]
 
 
-class _PrivatelyCarried(Frozen, extra="ignore"):
+class _PrivatelyCarried(Frozen):
     operator: Operator | None
     book: Book
     stirred: bool
@@ -34,7 +34,7 @@ def upgraded(entry: _Json) -> Iterator[_Json]:
     carried = {name: stored[name] for name in _CARRIED}
     carried["waiting"] = list(map(_renamed, stored["waiting"]))
     yield entry | {"record": record | {"carried": carried}}
-    private = _PrivatelyCarried.model_validate(stored)
+    private = _PrivatelyCarried(**{name: stored[name] for name in _PrivatelyCarried.model_fields})
     motion = [facts.MotionSeen()] if private.stirred else []
     for added in (*facts.private_opening(private.operator, private.book), *motion):
         yield entry | {"seq": None, "record": added}

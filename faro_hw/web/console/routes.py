@@ -109,7 +109,8 @@ async def _page(request: Request) -> Response:
 
 
 class _CommandBody(Frozen):
-    id: str = Field(min_length=1, max_length=64)
+    id: str = Field(pattern=r"^[ -~]{1,64}$")
+    """Printable ASCII, since SQLite would cut it at a NUL and miss a retry."""
     based_on: int
     action: Action
     approval: Credentials | None = None

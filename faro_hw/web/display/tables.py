@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, Field, ValidationError, model_validator
 
-from faro_common.cards import PACK, RANKS
+from faro_common.cards import CARD_NAMES, RANKS
 from faro_hw.game.deal import PACK_SIZE, turns
 from faro_hw.mqtt.topics import ONLINE, Leaf
 from faro_hw.records.public import PublicState
@@ -25,7 +25,7 @@ class _DrawableState(PublicState):
         cards = [*self.cards, *self.missing, *(self.last_three or ())]
         if self.last_turn:
             cards += [self.last_turn.loser, self.last_turn.winner]
-        if len(self.cards) > PACK_SIZE or not set(cards) <= {*PACK, *RANKS}:
+        if len(self.cards) > PACK_SIZE or not set(cards) <= CARD_NAMES:
             raise ValueError("its cards are not those of one pack")
         if len(turns(self.cards)) != (self.last_turn.turn if self.last_turn else 0):
             raise ValueError("its last turn is not that of its cards")

@@ -18,6 +18,7 @@ from faro_hw.audit.verify.result import Fault
 from faro_hw.game.book import requests as asks
 from faro_hw.game.book.entries import ChecksBought
 from faro_hw.records.format import commands, facts
+from faro_hw.records.format.values import Sighted
 from faro_hw.records.state import REMEDIES
 from tests.audit.evening import ask
 from tests.audit.tampering import append_signed, entries_of, export, verify_path
@@ -126,6 +127,10 @@ def unlogged_face(started):
     return carrying(face=changed(card="2C")(started.carried.face))(started)
 
 
+def reconciled_face_waits(started):
+    return carrying(waiting=(started.carried.face,))(started)
+
+
 def richer_player(record):
     return changed(player=replace(record.player, balance=Decimal(999)))(record)
 
@@ -138,7 +143,7 @@ def richer_player(record):
         ("card", 1, changed(role="winner"), "number 2, the loser"),
         ("turn", 0, changed(loser="TC", winner="JD"), "JD lost and TC won"),
         ("turn", 0, changed(turn=2), "have not shown"),
-        ("turn", 0, changed(bets={}), "another fate"),
+        ("turn", 0, changed(bets={}), "another result"),
         ("turn", 0, changed(revised=True), "published before"),
         ("last_turn", 0, changed(call=None), "another call"),
         ("correction", 0, changed(operator=1), "badge 1 gave no command"),
@@ -148,6 +153,10 @@ def richer_player(record):
         ("deal_ended", 0, changed(outcome="short"), "52 cards is not short"),
         ("deal_ended", 1, changed(missing=()), "other cards are missing"),
         ("deal_started", 1, carrying(mode="paused"), "another `mode`"),
+        ("deal_started", 1, reconciled_face_waits, "other observations"),
+        ("deal_started", 1, carrying(face=None), "other observations"),
+        ("deal_started", 1, carrying(observed=1), "other observations"),
+        ("deal_started", 1, carrying(box_last=None), "other observations"),
         ("deal_started", 1, unlogged_face, "never logged"),
         ("book_carried", 1, changed(bank=Decimal(99)), "another operator or bet book"),
         ("player_carried", 2, richer_player, "another operator or bet book"),
@@ -178,7 +187,11 @@ def test_a_reworded_reason_still_verifies(entries):
     assert replay_with(entries, "bet_settled", reworded)
 
 
-def test_a_bet_after_betting_has_closed_fails(tmp_path):
+LOSER_SEEN = Sighted(id=1, at_s=1, shows="card", card="3S", confidence=1, frame=0, picture="")
+
+
+@pytest.mark.parametrize("closing_record", [facts.BettingClosed(), LOSER_SEEN])
+def test_a_bet_after_betting_has_closed_fails(tmp_path, closing_record):
     request = asks.Place("Ada", "3", Decimal(5))
     for folder in ("honest", "crooked"):
         with TableHarness(tmp_path / folder, parts=()) as bench:
@@ -186,7 +199,7 @@ def test_a_bet_after_betting_has_closed_fails(tmp_path):
             bench.do(commands.Key(card="A"))
             ask(bench, *[request] * (folder == "honest"))
     bet = [entry.record for entry in entries_of(tmp_path / "honest")[-2:]]
-    append_signed(bench.data, [facts.BettingClosed(), *bet])
+    append_signed(bench.data, [closing_record, *bet])
     assert "betting is closed" in str(verify_path(bench.data).fault)
 
 

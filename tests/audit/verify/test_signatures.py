@@ -104,7 +104,7 @@ def test_a_typed_fingerprint_also_detects_a_forgery(logs):
     typed = shown.lower().replace("-", " ").replace("o", "0")
     assert shown in verify_path(logs / "honest", fingerprints=[typed]).notes[0]
     for log in ("cut", "rewritten"):
-        assert "No signed record" in str(verify_path(logs / log, fingerprints=[typed]).fault)
+        assert "No record here" in str(verify_path(logs / log, fingerprints=[typed]).fault)
     with pytest.raises(InputError, match="not a fingerprint"):
         verify_path(logs / "honest", fingerprints=[shown[:-1]])
 

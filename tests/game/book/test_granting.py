@@ -45,7 +45,6 @@ def test_a_turn_says_what_to_take_and_pay_player_by_player():
     assert (turn["turn"], turn["bank"], sheet["bank"]) == (1, "2.50", "2.50")
     assert [bet["on"] for bet in sheet["open_bets"]] == ["3"]
     table.deal("3 3")
-    assert payouts(table.book)["turns"][1]["bank_balance"] == "3.00"
     assert (table.balance(), table.balance("Bo")) == ("92.00", "25.00")
 
 

@@ -116,6 +116,13 @@ def test_a_command_sent_again_counts_once(service):
     assert service.table.state.operator.name == "Dan"
 
 
+def test_an_id_that_the_log_could_not_look_up_is_refused(service):
+    with client(service, "Dan") as dan:
+        command = command_body(service, do="key", card="7") | {"id": "a\0b"}
+        assert dan.post("commands", json=command).status_code == 400
+    assert service.table.state.deal.cards == tuple("QTJ")
+
+
 def test_of_consoles_that_key_the_same_card_at_once_only_one_counts(service):
     commands = [command_body(service, do="key", card="7") for _ in range(4)]
     with client(service, "Dan") as dan, ThreadPoolExecutor(4) as pool:
