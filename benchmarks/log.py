@@ -27,7 +27,7 @@ from faro_hw.audit.log.reader import LogReader
 from faro_hw.audit.log.segment import log_segment
 from faro_hw.audit.log.writer import DEAL_BYTES, Log, Step
 from faro_hw.audit.verify.verifier import verify
-from faro_hw.records.fold import apply
+from faro_hw.records.fold import apply, carried
 from faro_hw.records.format import facts
 from faro_hw.records.format.entries import Entry
 from faro_hw.records.format.values import Setup
@@ -65,15 +65,17 @@ class Dealer:
         for position, card in enumerate([*self._chance.sample(PACK, len(PACK)), None]):
             self._now_s += 2
             at_s, frame, pulled = self._now_s, round(30 * self._now_s), position > 0
-            felt = []
+            reports = []
             if self._boxed and pulled:
-                felt.append(Report(1, next(self._numbers), "slit_entered", None, None, at_s - 0.2))
-                felt.append(Report(1, next(self._numbers), "pull", "one", 38, at_s - 0.1))
+                reports.append(
+                    Report(1, next(self._numbers), "slit_entered", None, None, at_s - 0.2)
+                )
+                reports.append(Report(1, next(self._numbers), "pull", "one", 38, at_s - 0.1))
             picture = self._chance.randbytes(LARGEST_PICTURE_BYTES)
             shows = "card" if card else "empty"
             transition = Transition.PULLED if pulled else Transition.LOADED
             seen = Sighting(shows, card, 0.99, at_s, frame, picture, transition)
-            entries = self._give(MotionStarted(at_s - 0.3, frame - 9), *felt, seen)
+            entries = self._give(MotionStarted(at_s - 0.3, frame - 9), *reports, seen)
             self._now_s += 1
             yield entries + self._give(inputs.Tick())
 
@@ -99,7 +101,7 @@ def build(data: Path, deals: int) -> None:
 def _folded(state: TableState, records: Sequence[facts.Record]) -> Iterator[Step]:
     for record in records:
         if isinstance(record, facts.DealStarted):
-            record = record.model_copy(update={"carried": state.carried()})
+            record = record.model_copy(update={"carried": carried(state)})
         state = apply(state, record)
         yield record, state
 
