@@ -11,6 +11,8 @@ Image = NDArray[Any]
 Quad = NDArray[Any]
 """Four (x, y) corners, clockwise on screen, beginning with a short side."""
 
+UNIT_SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], np.float32)
+INVERSE_MAP = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
 FACE_SIZE = (200, 280)
 _MARGIN_PX = 17
 EVIDENCE_SHAPE = (FACE_SIZE[1] + 2 * _MARGIN_PX, FACE_SIZE[0] + 2 * _MARGIN_PX, 3)
@@ -18,7 +20,7 @@ _EVIDENCE_LIMIT_BYTES = 20_000
 
 
 def side_lengths(quad: Quad) -> NDArray[Any]:
-    lengths: NDArray[Any] = np.hypot(*(quad[[1, 2, 3, 0]] - quad).T)
+    lengths: NDArray[Any] = np.hypot(*(quarter_turned(quad) - quad).T)
     return lengths
 
 
@@ -33,20 +35,16 @@ def portrait(points: Any) -> Quad:
         quad = quad[::-1]
     top, right, bottom, left = side_lengths(quad)
     if top + bottom > left + right:
-        quad = quad[[1, 2, 3, 0]]
+        quad = quarter_turned(quad)
     if quad[:2, 1].sum() > quad[2:, 1].sum():
         quad = quad[[2, 3, 0, 1]]
     return np.ascontiguousarray(quad)
 
 
-def elongation(quad: Quad) -> float:
-    top, right, bottom, left = side_lengths(quad)
-    return float((left + right) / (top + bottom))
-
-
 def may_be_sideways(quad: Quad) -> bool:
     """Seen from low down, a card's long sides can look the shorter."""
-    return elongation(quad) < 1.25
+    top, right, bottom, left = side_lengths(quad)
+    return float((left + right) / (top + bottom)) < 1.25
 
 
 def quarter_turned(quad: Quad) -> Quad:
@@ -65,15 +63,14 @@ def straighten(
     if oversample is None:
         oversample = int(np.clip(round(float(side_lengths(quad)[0]) / size[0] + 0.15), 1, 4))
     (width, height), (left, top) = size, margin
-    x0, x1, y0, y1 = (at * oversample - 0.5 for at in (left, left + width, top, top + height))
-    box = np.array([[x0, y0], [x1, y0], [x1, y1], [x0, y1]], np.float32)
-    to_image = cv2.getPerspectiveTransform(box, np.asarray(quad, np.float32))
+    box = (UNIT_SQUARE * size + margin) * oversample - 0.5
+    to_image = cv2.getPerspectiveTransform(box.astype(np.float32), np.asarray(quad, np.float32))
     whole = (width + 2 * left, height + 2 * top)
     flat = cv2.warpPerspective(
         image,
         to_image,
         (whole[0] * oversample, whole[1] * oversample),
-        flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+        flags=INVERSE_MAP,
         borderMode=cv2.BORDER_REPLICATE,
     )
     return flat if oversample == 1 else cv2.resize(flat, whole, interpolation=cv2.INTER_AREA)
@@ -123,9 +120,7 @@ def peak_level(image: Image) -> float:
 
 def sampling_of(quad: Quad, size: tuple[int, int]) -> Image:
     """The homography from a picture of `size` to the quad."""
-    width, height = size
-    box = np.array([[0, 0], [width, 0], [width, height], [0, height]], np.float32) - 0.5
-    return cv2.getPerspectiveTransform(box, quad)
+    return cv2.getPerspectiveTransform((UNIT_SQUARE * size - 0.5).astype(np.float32), quad)
 
 
 def overlap(quad: Quad, other: Quad) -> float:

@@ -12,6 +12,7 @@ from unittest.mock import patch
 
 import pytest
 
+from faro_common.cards import PACK
 from faro_hw.cli.main import main
 from vision.capture.cameras import Frame
 from vision.pictures import FACE_SIZE, shrink
@@ -21,6 +22,10 @@ from vision.synthetic.scene import Scene
 from vision.synthetic.stage import Stage
 
 SMALL = Stage().sized(320, 240)
+
+
+def pack_in(style):
+    return {card: draw_card(card, style) for card in PACK}
 
 
 @functools.cache

@@ -18,7 +18,7 @@ from vision.capture.feeds import ExposureRange
 from vision.capture.orientation import orient
 from vision.capture.rpicam import RpicamFeed
 from vision.capture.usb import UsbFeed
-from vision.errors import CameraLost, VisionError
+from vision.errors import VisionError
 from vision.pictures import portrait, straighten
 from vision.settings import CameraControls, CameraSettings, Corners, kind_of_source
 
@@ -139,9 +139,7 @@ def _measure(
     camera: LiveCamera, settings: CameraSettings, card: Corners, settle_s: float
 ) -> _Measure:
     # A camera's own control loops take one step a frame.
-    settled = (frame for frame in camera.frames() if frame.index >= settle_s * settings.fps)
-    if (frame := next(settled, None)) is None:
-        raise CameraLost("The camera was closed while it was being metered.")
+    frame = next(frame for frame in camera.frames() if frame.index >= settle_s * settings.fps)
     face = straighten(orient(frame.image, settings), portrait(card))
     # The rim may be the box's lip.
     face = cv2.GaussianBlur(face[15:-15, 15:-15], (3, 3), 0).astype(np.float32)

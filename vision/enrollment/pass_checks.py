@@ -9,7 +9,7 @@ import numpy as np
 
 from faro_common.cards import is_court
 from vision.pictures import Image, face_in_evidence
-from vision.recognition.templates.gallery import Gallery
+from vision.recognition.templates.gallery import Gallery, unit_vector
 from vision.recognition.templates.ink import Ink, is_dark_stock
 from vision.recognition.templates.matching import Template, compare
 
@@ -39,9 +39,7 @@ class EnrolledFace:
         dark = cv2.morphologyEx(self.template.dark, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
         spread = cv2.GaussianBlur(dark, (0, 0), 2.5)
         spread = (spread + spread[::-1, ::-1]).ravel()
-        spread -= spread.mean()
-        unit: Image = spread / (np.linalg.norm(spread) + 1e-9)
-        return unit
+        return unit_vector(spread - spread.mean())
 
 
 def repeat_of(face: EnrolledFace, earlier: Sequence[EnrolledFace]) -> int | None:

@@ -11,7 +11,7 @@ from vision.errors import VisionError
 from vision.pictures import face_in_evidence
 from vision.pipeline import Pipeline
 from vision.recognition.network.reader import BuiltinReader
-from vision.recognition.reader import NoReader, Reader
+from vision.recognition.reader import NoReader
 from vision.settings import CameraSettings, Corners
 from vision.sightings import Sighting, Transition
 
@@ -34,16 +34,11 @@ class Doubt:
 class Enroller:
     """`order` is the cards as they will show, or None for a shuffled pack."""
 
-    def __init__(
-        self,
-        settings: CameraSettings,
-        order: Sequence[str] | None = PACK,
-        checker: Reader | None = None,
-    ) -> None:
+    def __init__(self, settings: CameraSettings, order: Sequence[str] | None = PACK) -> None:
         quick = settings.model_copy(update={"unknown_s": min(settings.unknown_s, _STILL_S)})
         self._pipeline = Pipeline(NoReader(), quick)
         self._order = order
-        self._checker = checker or BuiltinReader()
+        self._checker = BuiltinReader()
         self._faces: list[EnrolledFace] = []
         self._repeats: dict[int, int] = {}
         self._answers: dict[int, str | None] = {}

@@ -11,14 +11,14 @@ import cv2
 import numpy as np
 
 from vision.inference import Network
-from vision.pictures import Image, Quad, contains, peak_level, shrink
+from vision.pictures import UNIT_SQUARE, Image, Quad, contains, peak_level, shrink
 
 SHIPPED_MODEL = Path(__file__).with_name("detector.onnx")
 STRIDE_PX = 8
 CELL_MIDDLE = 0.5 - 0.5 / STRIDE_PX
 UNIT_PX = 12.0
 """A half-side of this length has a logarithm of 0."""
-SQUARE = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]], np.float32)
+SQUARE = 2 * UNIT_SQUARE - 1
 
 _AREA_PX = 224 * 168
 _STEPS = (1.0, 0.42, 0.19)

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from vision.pictures import Image, Quad, side_lengths
+from vision.pictures import Image, Quad, quarter_turned, side_lengths
 
 _MIN_EDGE_LEVELS = 4.0
 
@@ -20,7 +20,7 @@ _NEARNESS = (1 - 0.012 * np.abs(_ENDS - _REACH).sum(axis=1)).astype(np.float32)
 def fit_to_edges(image: Image, quad: Quad) -> Quad:
     """Moves each side to the straight edge nearby, by up to 4% of the quad's width."""
     quad = quad.astype(np.float32)
-    along = quad[[1, 2, 3, 0]] - quad
+    along = quarter_turned(quad) - quad
     lengths = side_lengths(quad)
     step_px = max(0.8, float(lengths.min()) / 150)
     outward = along[:, ::-1] * np.array([step_px, -step_px], np.float32) / lengths[:, None]

@@ -36,6 +36,8 @@ class State(Enum):
 
 @dataclass(frozen=True, eq=False)
 class Inspection:
+    crop: Image
+    """The place and its margin, as the network saw them."""
     state: State
     certainty: float
     slide: float
@@ -75,13 +77,15 @@ class Inspector:
     def __init__(self) -> None:
         self._network = Network(SHIPPED_MODEL)
 
-    def inspect(self, crop: Image, quad: Quad) -> Inspection:
+    def inspect(self, image: Image, quad: Quad) -> Inspection:
+        crop = crop_of(image, quad)
         [scores] = self._network.run(crop, peak_level(crop))
         odds = np.exp(scores[STATE] - scores[STATE].max())
         offsets = scores[OFFSETS].reshape(4, 2) * OFFSET_UNIT_PX
         to_image = cv2.getPerspectiveTransform(WINDOW_IN_CROP, quad)
         occluded, card, sliding = 0.5 + 0.5 * np.tanh(scores[MASKS].reshape(MASK_SHAPE) / 2)
         return Inspection(
+            crop=crop,
             state=State(int(odds.argmax())),
             certainty=float(1 / odds.sum()),
             slide=float(scores[SLIDE]),
@@ -98,7 +102,7 @@ class Inspector:
         """Inspects again at the corners that each inspection gives, until they converge."""
         turned = False
         for _ in range(_MAX_REFINEMENTS):
-            found = self.inspect(crop_of(image, quad), quad)
+            found = self.inspect(image, quad)
             if found.has_corners and found.sideways and not turned:
                 quad, turned = quarter_turned(found.quad), True
             elif found.error < _CONVERGED or not found.has_corners:

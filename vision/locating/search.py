@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from vision.locating.detector import Detection, Detector
-from vision.locating.inspector import Inspection, Inspector, State, crop_of
+from vision.locating.inspector import Inspection, Inspector, State
 from vision.pictures import Image, Quad, area_of, contains, scaled, side_lengths
 
 _CARD_OVER_FRAME = 1.25
@@ -54,7 +54,7 @@ class Locator:
             room = _NEAR_EDGE * side_lengths(found.quad)[0]
             inside = (found.quad > room) & (found.quad < np.array(image.shape[1::-1]) - room)
             if found.has_face and found.score > _SURE_OF_A_FACE and not inside.all():
-                inspection = self.inspector.inspect(crop_of(image, found.quad), found.quad)
+                inspection = self.inspector.inspect(image, found.quad)
                 if inspection.card_share > _MOSTLY_CARD:
                     yield found.quad
 

@@ -7,10 +7,11 @@ import numpy as np
 
 from vision.locating.detector import same_place
 from vision.locating.edges import fit_to_edges
-from vision.locating.inspector import Inspection, State, crop_of
+from vision.locating.inspector import Inspection, State
 from vision.locating.search import Locator
 from vision.pictures import (
     EVIDENCE_SHAPE,
+    UNIT_SQUARE,
     Image,
     Quad,
     area_of,
@@ -85,8 +86,7 @@ def _read_card(reader: Reader, image: Image, quad: Quad) -> Reading:
 
 
 def _whole(image: Image) -> Quad:
-    height, width = image.shape[:2]
-    return portrait(np.array([[0, 0], [width, 0], [width, height], [0, height]]) - 0.5)
+    return portrait(UNIT_SQUARE * image.shape[1::-1] - 0.5)
 
 
 def _is_whole(image: Image, quad: Quad) -> bool:
@@ -132,7 +132,7 @@ def _cards_in(image: Image) -> Iterator[Quad]:
     if min(image.shape[:2]) < _MIN_SIDE_PX:
         return
     whole, quads = _whole(image), list[Quad]()
-    cropped = _locator().inspector.inspect(crop_of(image, whole), whole)
+    cropped = _locator().inspector.inspect(image, whole)
     fills_it = _is_card(cropped) and cropped.error < _CROPPED_ERROR
     if fills_it:
         yield whole

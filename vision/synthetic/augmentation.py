@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from vision.pictures import Image, from_jpeg, to_jpeg
+from vision.synthetic.canvas import dim
 
 _FIELD = np.stack(np.meshgrid(np.linspace(0, 1, 20), np.linspace(0, 1.4, 28))).astype(np.float32)
 
@@ -112,6 +113,7 @@ def _lit(face: Image, rng: np.random.Generator, conditions: Conditions) -> Image
         x, y = _FIELD[0] - rng.uniform(0, 1), _FIELD[1] - rng.uniform(0, 1.4)
         spot = np.exp(-((x / rng.uniform(0.1, 0.5)) ** 2) - (y / rng.uniform(0.1, 0.5)) ** 2)
         kept = 255 * (1 - rng.uniform(0, conditions.glare) * spot)
-        veil = cv2.cvtColor(cv2.resize(kept.astype(np.uint8), size), cv2.COLOR_GRAY2BGR)
-        face = cv2.bitwise_not(cv2.multiply(cv2.bitwise_not(face), veil, scale=1 / 255))
+        face = cv2.bitwise_not(face)
+        dim(face, cv2.resize(kept.astype(np.uint8), size))
+        return cv2.bitwise_not(face)
     return face

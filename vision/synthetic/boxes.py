@@ -16,6 +16,17 @@ _TEXTURE_PX = 256
 _HALF_WIDTH, _HALF_LENGTH = CARD_WIDTH_MM / 2, CARD_LENGTH_MM / 2
 
 
+def cast_shadow(
+    canvas: Canvas, project: Projection, lighting: Lighting, top: Image, softness: float
+) -> Image:
+    """Paints the shadow of an upright block with this top. Returns the corners of its foot."""
+    foot = top * (1, 1, 0)
+    thrown = foot - np.array([*lighting.towards_lamp, 0]) * top[0, 2]
+    blur_px = softness * lighting.penumbra_mm * project.px_per_mm
+    canvas.darken(project(np.vstack([foot, thrown])), lighting.shadow, blur_px)
+    return foot
+
+
 class BoxPainter:
     def __init__(self, shape: BoxShape, lighting: Lighting, rng: Rng) -> None:
         self.shape, self._lighting = shape, lighting
@@ -34,10 +45,7 @@ class BoxPainter:
     def paint_body(self, canvas: Canvas, project: Projection, offset: Image) -> None:
         shape, lighting = self.shape, self._lighting
         top = self.outline + offset
-        foot = top * (1, 1, 0)
-        thrown = foot - np.array([*lighting.towards_lamp, 0]) * shape.height_mm
-        blur_px = 0.5 * lighting.penumbra_mm * project.px_per_mm
-        canvas.darken(project(np.vstack([foot, thrown])), lighting.shadow, blur_px)
+        foot = cast_shadow(canvas, project, lighting, top, 0.5)
         for side, outward in enumerate(((0, -1), (1, 0), (0, 1), (-1, 0))):
             if np.dot(project.eye[:2] - top[side, :2], outward) > 0:
                 ends = [side, (side + 1) % 4]
@@ -65,8 +73,8 @@ class BoxPainter:
         def at(*points: object) -> list[list[int]]:
             return list(np.rint((np.array(points) - origin) * scale - 0.5).astype(int).tolist())
 
-        inner, outer = self.window[:, :2], self.window[:, :2]
-        outer = outer + np.sign(outer) * shape.lid_mm * rng.uniform(0, 1)
+        inner = self.window[:, :2]
+        outer = inner + np.sign(inner) * shape.lid_mm * rng.uniform(0, 1)
         for side in range(4):
             after = (side + 1) % 4
             bevel = at(inner[side], inner[after], outer[after], outer[side])

@@ -11,8 +11,8 @@ from vision.pictures import Image
 from vision.synthetic.scene import FPS
 
 
-def write_video(path: Path, frames: Iterable[Image], fps: float = FPS) -> int:
-    """Write Motion JPEG to an .avi, or MPEG-4 to any other name. Returns the number of frames."""
+def write_video(path: Path, frames: Iterable[Image], fps: float = FPS) -> None:
+    """Write Motion JPEG to an .avi, or MPEG-4 to any other name."""
     frames = iter(frames)
     first = next(frames, None)
     if first is None:
@@ -23,11 +23,8 @@ def write_video(path: Path, frames: Iterable[Image], fps: float = FPS) -> int:
         raise VisionError(
             f"Cannot write the video {path}. Give an .mp4 or .avi file in a folder that exists."
         )
-    count = 0
     try:
         for frame in chain([first], frames):
             writer.write(frame)
-            count += 1
     finally:
         writer.release()
-    return count

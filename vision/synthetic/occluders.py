@@ -101,6 +101,11 @@ def with_lips(face: Image, rng: Rng) -> tuple[Image, Image]:
     return face, covered
 
 
+def shade_edge(picture: Image, side: int, depth_px: int, light: float) -> None:
+    shaded = np.rot90(picture, side)[:depth_px]
+    shaded[:] = shaded * light
+
+
 def with_corner_cut(face: Image, rng: Rng) -> tuple[Image, Image]:
     """A corner lies outside the picture, and straightening has filled it flat or with streaks."""
     flips = (slice(None, None, rng.pick([1, -1])), slice(None, None, rng.pick([1, -1])))

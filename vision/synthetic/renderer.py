@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from vision.pictures import Image, Quad
-from vision.synthetic.boxes import BoxPainter
+from vision.synthetic.boxes import BoxPainter, cast_shadow
 from vision.synthetic.camera import Projection, rectangle, rotation
 from vision.synthetic.canvas import Canvas, PixelClass, dim
 from vision.synthetic.hands import HandPose, joints, paint_hand, paint_silhouette
@@ -18,7 +18,6 @@ from vision.synthetic.textures import add_clutter, smooth_noise, surface
 _TABLE_MM, _TABLE_PX = 640, 384
 _SHADOW_STEP_PX = 4
 _CARD = rectangle(-CARD_WIDTH_MM / 2, -CARD_LENGTH_MM / 2, CARD_WIDTH_MM / 2, CARD_LENGTH_MM / 2, 0)
-_GROUND = np.array([1, 1, 0])
 
 
 @dataclass(frozen=True)
@@ -100,7 +99,6 @@ class Renderer:
             offset = np.array(moment.box_offset)
             self.box.paint_lid(canvas, self.project, offset, moment.lid_degrees)
         skeletons = [joints(hand, self.stage.hands) for hand in moment.hands]
-        light = self._light_field
         if skeletons or moment.carried:
             shadows = self._shadows(moment, skeletons)
             dim(canvas.image, self._enlarged(255 - self.stage.lighting.shadow * shadows))
@@ -110,7 +108,7 @@ class Renderer:
             cv2.add(canvas.image, self._glare, canvas.image)
         for hand, skeleton in zip(moment.hands, skeletons, strict=True):
             self._paint_hand(canvas, hand, skeleton)
-        dim(canvas.image, self._enlarged(255 * light))
+        dim(canvas.image, self._enlarged(255 * self._light_field))
         return canvas
 
     def _at_rest(self, moment: Moment) -> Canvas:
@@ -128,13 +126,9 @@ class Renderer:
         return self._resting[1]
 
     def _paint_stack(self, canvas: Canvas, card: CardPose) -> None:
-        height, lighting = card.place[2], self.stage.lighting
-        if height > 4 * CARD_THICKNESS_MM:
+        if card.place[2] > 4 * CARD_THICKNESS_MM:
             top = (card.corners - card.place) * 0.98 + card.place
-            foot = top * _GROUND
-            thrown = foot - np.array([*lighting.towards_lamp, 0]) * height
-            blur_px = 0.2 * lighting.penumbra_mm * self.project.px_per_mm
-            canvas.darken(self.project(np.vstack([foot, thrown])), lighting.shadow, blur_px)
+            foot = cast_shadow(canvas, self.project, self.stage.lighting, top, 0.2)
             sides = cv2.convexHull(self.project(np.vstack([top, foot])))[:, 0]
             paper = self._textures[card.face][3, 20:-20, :3].mean(axis=0)
             canvas.fill(sides, (paper * (0.95 - self._edge_shade)).tolist(), PixelClass.CARD)

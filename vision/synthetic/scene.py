@@ -3,7 +3,6 @@
 The methods are generators: nothing happens until their frames are taken.
 """
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -12,7 +11,7 @@ from typing import Self
 import numpy as np
 
 from vision.pictures import Image, Quad
-from vision.synthetic.camera import Sensor
+from vision.synthetic.camera import Sensor, rotation
 from vision.synthetic.canvas import Canvas
 from vision.synthetic.hands import HandPose
 from vision.synthetic.renderer import CardPose, Moment, Renderer, card_texture
@@ -27,6 +26,7 @@ _HAND_MM_S = 700.0
 _CARRY_S = 0.3
 _OUT_OF_SIGHT_MM = (330.0, 160.0)
 _SHOWN_OF_A_PILE = 3
+_KNOCK_FRAMES = 3
 
 
 @dataclass(frozen=True)
@@ -176,12 +176,12 @@ class Scene:
             yield from self.rest(frames + 3)
         self._tip, self._dealt = None, 0
 
-    def nudge(self, dx: float, dy: float, degrees: float = 0.0, frames: int = 3) -> Frames:
+    def nudge(self, dx: float, dy: float, degrees: float = 0.0) -> Frames:
         """The camera is knocked, so that the box moves by dx, dy pixels and turns."""
-        for _ in range(frames):
+        for _ in range(_KNOCK_FRAMES):
             optics = self.stage.optics
-            x, y = (optics.centre + np.divide((dx, dy), optics.size_px) / frames).tolist()
-            roll = optics.roll_degrees + degrees / frames
+            x, y = (optics.centre + np.divide((dx, dy), optics.size_px) / _KNOCK_FRAMES).tolist()
+            roll = optics.roll_degrees + degrees / _KNOCK_FRAMES
             self._renderer.aim(replace(optics, centre=(x, y), roll_degrees=roll))
             self._lit = None
             yield from self.rest(1)
@@ -212,8 +212,7 @@ class Scene:
         return replace(card, place=(x, y, z))
 
     def _touch(self, back_mm: float) -> Image:
-        turn = math.radians(self._dealer.heading_degrees)
-        back = back_mm * np.array([math.cos(turn), math.sin(turn)])
+        back = back_mm * rotation(self._dealer.heading_degrees)[:2, 0]
         return np.asarray(self._offset + self._dealer.touch_mm - back)
 
     def _hand_towards(self, goal: Image) -> HandPose | None:

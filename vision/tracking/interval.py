@@ -257,13 +257,11 @@ class Interval:
         unseen = list(self._unseen(third_faces, loading))
         if loading:
             unseen = [period for period in unseen if period[0] >= self.arrived_s]
-        blind = self._overflowed or any(by_camera for _, by_camera in unseen)
-        if loading:
-            blind |= any(map(self.was_pulled, third_faces))
+            blind = any(map(self.was_pulled, third_faces))
         else:
-            blind |= self._hid_a_face(third_faces) or self._restarted(third_faces)
+            blind = self._hid_a_face(third_faces) or self._restarted(third_faces)
             blind |= any(map(self._rested_between_slides, self.slides))
-        if blind:
+        if blind or self._overflowed or any(by_camera for _, by_camera in unseen):
             first_s = unseen[0][0] if unseen else self.spans[-1].end_s
             slid = any(span.start_s <= first_s for span in self.slides)
             return IntervalKind.SLID_THEN_GAP if slid else IntervalKind.GAP

@@ -5,7 +5,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from vision.pictures import Image, Quad, sampling_of
+from vision.pictures import INVERSE_MAP, Image, Quad, sampling_of
 from vision.thresholds import THRESHOLDS
 
 _SAMPLE_PX = (40, 56)
@@ -51,8 +51,7 @@ class MotionDetector:
         return first, shown[_INSIDE], cv2.norm(first, cv2.NORM_L2SQR, shown[_INSIDE])
 
     def _sample(self, image: Image) -> Image:
-        backwards = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        fine = cv2.warpPerspective(image, self._sampling, _SAMPLE_PX, flags=backwards)
+        fine = cv2.warpPerspective(image, self._sampling, _SAMPLE_PX, flags=INVERSE_MAP)
         return cv2.resize(fine, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
 
 

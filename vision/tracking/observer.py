@@ -39,7 +39,7 @@ class Observation:
     """The picture differs from the one before."""
 
     @classmethod
-    def of(cls, found: Inspection, crop: Image, quad: Quad) -> Self:
+    def of(cls, found: Inspection, quad: Quad) -> Self:
         sliding = found.state is State.SLIDING
         return cls(
             found.state,
@@ -49,7 +49,7 @@ class Observation:
             found.card_share,
             found.boxed,
             quad if found.has_corners else None,
-            Appearance(crop, found.occluded),
+            Appearance(found.crop, found.occluded),
             side=found.side if sliding else 0.0,
         )
 
@@ -151,11 +151,11 @@ class Observer:
     def _inspect(self, image: Image, *, changed: bool) -> Observation:
         quad, displaced = self.region.quad, self._displaced
         self._displaced, self._may_rest = None, False
-        found = self._inspector.inspect(crop := crop_of(image, quad), quad)
+        found = self._inspector.inspect(image, quad)
         self._motion = MotionDetector(image, quad, found.occluded)
-        seen = at_home = Observation.of(found, crop, quad)
+        seen = at_home = Observation.of(found, quad)
         if found.has_corners and found.error > THRESHOLDS.corner_error + 0.2 * seen.occlusion:
-            seen = self._refined(image, found, crop, seen)
+            seen = self._refined(image, found, seen)
             if changed and seen.state is State.SEATED and self.is_displaced(seen):
                 assert seen.quad is not None
                 moved = math.inf if displaced is None else distance_between(seen.quad, displaced)
@@ -169,23 +169,20 @@ class Observer:
             seen = replace(seen, quad=quad + THRESHOLDS.smoothing * shift + reshaping)
         return self._corrected(seen)
 
-    def _refined(
-        self, image: Image, found: Inspection, crop: Image, seen: Observation
-    ) -> Observation:
+    def _refined(self, image: Image, found: Inspection, seen: Observation) -> Observation:
         """The view at the corners that were found, and whether the pack or only a card is there."""
         home, again = self.region.quad, self._inspector.refine(image, found.quad)
         resized = abs(math.log(area_of(again.quad) / area_of(home))) > THRESHOLDS.resized
         unboxed = resized and self.region.boxed and not again.boxed
         if again.state is not found.state or again.error >= THRESHOLDS.corner_error or unboxed:
             return seen
-        self._displaced, moved = again.quad, crop_of(image, again.quad)
-        seen = replace(
-            Observation.of(again, moved, again.quad), certain=seen.certain, occlusion=seen.occlusion
-        )
+        self._displaced = again.quad
+        there = Observation.of(replace(again, crop=crop_of(image, again.quad)), again.quad)
+        seen = replace(there, certain=seen.certain, occlusion=seen.occlusion)
         if not (seen.state is State.SEATED and self.is_displaced(seen)):
             return seen
         in_box = self.region.boxed and again.boxed
-        if not resized and (in_box or is_vacated(found, crop, home, again.quad, moved)):
+        if not resized and (in_box or is_vacated(image, found, home, again.quad)):
             return replace(seen, relocated=True)
         shared = min(overlap(home, again.quad), overlap(again.quad, home))
         return replace(seen, certain=False, paused_at=1 - shared)
@@ -224,7 +221,7 @@ class Observer:
         return False
 
 
-def is_vacated(found: Inspection, crop: Image, home: Quad, quad: Quad, moved: Image) -> bool:
+def is_vacated(image: Image, found: Inspection, home: Quad, quad: Quad) -> bool:
     """Whether the table shows where a card was. If more cards show, only the top one moved."""
     size = found.cards.shape[::-1]
     in_cells = cv2.perspectiveTransform(quad[None], np.linalg.inv(sampling_of(home, size)))
@@ -232,9 +229,10 @@ def is_vacated(found: Inspection, crop: Image, home: Quad, quad: Quad, moved: Im
     left = cv2.fillConvexPoly(in_sight, np.rint(in_cells).astype(np.int32), [0]) > 0
     if left.sum() < _MIN_VACATED_CELLS or found.cards[left].mean() > 0.5:
         return False
+    moved = crop_of(image, quad)
     # The network can overlook one white card under another, which colour tells from most tables.
     if not Appearance(moved, found.occluded).stands_out:
         return True
-    before, after = (cv2.resize(window_in(one), size) for one in (crop, moved))
+    before, after = (cv2.resize(window_in(one), size) for one in (found.crop, moved))
     ground, paper = (np.percentile(one, 75, axis=0) for one in (before[left], after.reshape(-1, 3)))
     return bool(np.abs(np.log((ground + 8) / (paper + 8))).max() > THRESHOLDS.other_colour)

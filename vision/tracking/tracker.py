@@ -129,7 +129,8 @@ class Tracker:
         if self._run and not self._continues(self._run, frame, frozen_s, reader):
             events += self._end(self._run, reader)
         if self._gone_unread and seen.slide is not None:
-            events += self._settle_unread(self._gone_unread, seen.slide)
+            gone, self._gone_unread = self._gone_unread, None
+            events += self._settle(gone) if self._identity.is_unknown(gone, seen.slide) else []
         if self._run is None:
             self._unsettle(after_rest=health.still_s > 0)
             if frozen_s > step_s + SLACK_S:
@@ -301,10 +302,6 @@ class Tracker:
                 settles = run.read_best_frame(reader).reading.card == before.reading.card
         run.frame = run.refused_in = None
         return self._settle(run) if settles else []
-
-    def _settle_unread(self, run: Run, slide: float) -> Events:
-        self._gone_unread = None
-        return self._settle(run) if self._identity.is_unknown(run, slide) else []
 
     def _settle(self, run: Run) -> Events:
         before = self.settled

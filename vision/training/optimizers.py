@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Self
 
+import cv2
 import torch
 from torch import Tensor, nn
 
@@ -13,6 +14,7 @@ _NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
 
 def make_repeatable(seed: int) -> None:
     # With more threads, sums are taken in another order and the seed no longer fixes the model.
+    cv2.setNumThreads(1)
     torch.set_num_threads(1)
     torch.manual_seed(seed)
 

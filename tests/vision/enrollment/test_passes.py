@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 import pytest
 
 from tests.vision.filming import dealing, scene_of, slow, timed
@@ -17,7 +19,8 @@ def builtin():
 
 
 def enroll(pictures, order, checker):
-    enroller = Enroller(CameraSettings(), order, checker)
+    with patch("vision.enrollment.passes.BuiltinReader", return_value=checker):
+        enroller = Enroller(CameraSettings(), order)
     for frame in timed(pictures):
         enroller.see(frame)
     return enroller

@@ -7,13 +7,14 @@ import numpy as np
 import pytest
 
 from faro_common.cards import PACK
+from tests.vision.filming import pack_in
 from vision.enrollment.deck import Deck
 from vision.enrollment.folders import enroll_folder
 from vision.enrollment.pass_checks import EnrolledFace, first_misplaced, repeat_of
 from vision.pictures import FACE_SIZE, evidence_of, portrait
 from vision.recognition.reader import EnrolledReader
 from vision.synthetic.augmentation import HARSH, ORDINARY, degrade
-from vision.synthetic.packs.pack import draw_card, draw_pack
+from vision.synthetic.packs.pack import draw_card
 from vision.synthetic.packs.style import DEFAULT
 
 WHITE = replace(DEFAULT, size_px=FACE_SIZE)
@@ -24,7 +25,7 @@ SOME = ("3S", "4H", "5D", "9C", "KS")
 
 @pytest.fixture(scope="module")
 def pack():
-    return draw_pack(BLACK)
+    return pack_in(BLACK)
 
 
 @pytest.fixture(scope="module")
@@ -51,7 +52,7 @@ def test_a_degraded_black_card_is_read_or_refused(reader, pack, conditions, leas
 
 def test_white_cards_and_an_empty_black_box_are_not_of_a_black_pack(reader):
     empty = np.random.default_rng(0).integers(20, 40, (280, 200, 3), np.uint8)
-    assert {reader.read(face).card for face in (*draw_pack(WHITE).values(), empty)} == {None}
+    assert {reader.read(face).card for face in (*pack_in(WHITE).values(), empty)} == {None}
 
 
 def test_a_black_card_that_was_not_enrolled_is_not_taken_for_its_neighbour(pack):
@@ -80,7 +81,7 @@ def test_a_folder_is_enrolled_with_the_right_stock(tmp_path, style, photograph):
 
 
 def test_a_pass_of_an_all_gold_pack_is_checked_by_its_pips():
-    faces = [passed(face) for face in draw_pack(replace(BLACK, black=GOLD)).values()]
+    faces = [passed(face) for face in pack_in(replace(BLACK, black=GOLD)).values()]
     assert first_misplaced(faces, PACK) is None
     assert (repeat_of(faces[20], faces[:20]), repeat_of(faces[4], faces[:20])) == (None, 4)
     faces[3], faces[8] = faces[8], faces[3]

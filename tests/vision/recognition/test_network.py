@@ -8,13 +8,14 @@ import numpy as np
 import pytest
 
 from faro_common.cards import PACK
+from tests.vision.filming import pack_in
 from vision.capture.picture_files import load_picture
 from vision.errors import VisionError
 from vision.recognition.network.reader import SHIPPED_MODEL, BuiltinReader
 from vision.recognition.stills import read_picture
 from vision.synthetic.augmentation import HARSH, degrade, with_finger
 from vision.synthetic.occluders import with_corner_cut, with_hand, with_lips
-from vision.synthetic.packs.pack import Borrowed, draw_card, draw_pack, letter_index
+from vision.synthetic.packs.pack import Borrowed, draw_card, letter_index
 from vision.synthetic.packs.style import (
     DANISH,
     DEFAULT,
@@ -58,7 +59,7 @@ def reader():
 
 @pytest.fixture(scope="module")
 def pack():
-    return draw_pack(PLAIN)
+    return pack_in(PLAIN)
 
 
 def read_all(reader, faces):
@@ -88,7 +89,7 @@ def test_the_model_is_small():
     ids=["standard", "jumbo", *LETTERS],
 )
 def test_every_card_of_an_ordinary_pack_is_read(reader, style):
-    assert read_all(reader, draw_pack(style).items()) == []
+    assert read_all(reader, pack_in(style).items()) == []
 
 
 @pytest.mark.parametrize(
@@ -145,7 +146,7 @@ def test_an_unknown_index_is_refused_whatever_it_resembles(reader, text):
 
 
 def test_courts_that_are_numbered_as_in_finland_are_refused(reader):
-    pack = draw_pack(replace(PLAIN, letters=("1", "11", "12", "13")))
+    pack = pack_in(replace(PLAIN, letters=("1", "11", "12", "13")))
     assert read_all(reader, pack.items()) == [card for card in PACK if card[0] in "JQK"]
 
 
@@ -172,7 +173,7 @@ def test_a_partly_covered_card_is_mostly_read_and_never_misread(reader, pack, co
 
 
 def test_a_pack_without_indices_is_refused(reader):
-    assert named(reader, draw_pack(replace(PLAIN, corners=0)).values()) == []
+    assert named(reader, pack_in(replace(PLAIN, corners=0)).values()) == []
 
 
 @pytest.mark.parametrize("kind", ["joker", "back"])

@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from faro_common.cards import PACK
-from vision.synthetic.packs.pack import Borrowed, draw_card, draw_pack, letter_index
+from tests.vision.filming import pack_in
+from vision.synthetic.packs.pack import Borrowed, draw_card, letter_index
 from vision.synthetic.packs.style import (
     DEFAULT,
     DUTCH,
@@ -30,7 +31,7 @@ def inked_corners(face):
 
 
 def test_a_pack_has_52_different_faces_of_the_size_asked():
-    pack = draw_pack(replace(DEFAULT, size_px=(100, 140)))
+    pack = pack_in(replace(DEFAULT, size_px=(100, 140)))
     assert tuple(pack) == PACK
     assert len({face.tobytes() for face in pack.values()}) == 52
     assert {face.shape for face in pack.values()} == {(140, 100, 3)}

@@ -122,7 +122,7 @@ def test_impossible_moves_are_refused():
 @pytest.mark.parametrize("name", ["deal.avi", "deal.mp4"])
 def test_a_video_plays_back_every_frame(tmp_path, name):
     scene = loaded()
-    assert write_video(tmp_path / name, scene.rest(7)) == 7
+    write_video(tmp_path / name, scene.rest(7))
     video = cv2.VideoCapture(str(tmp_path / name))
     assert [shown(scene, video.read()[1]) for _ in range(7)] == [{"blue"}] * 7
     assert not video.read()[0]

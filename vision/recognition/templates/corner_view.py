@@ -14,7 +14,7 @@ import numpy as np
 from faro_common.cards import RANKS, SUITS
 from vision.pictures import Image, shrink
 from vision.recognition.templates.ink import Ink
-from vision.recognition.templates.matching import Template, compare
+from vision.recognition.templates.matching import Template, compare, confidence_of
 from vision.sightings import UNREAD, Reading
 
 _PAD_PX = 10
@@ -92,7 +92,7 @@ class CornerView:
         suit, suit_residual = _winner(self._tries(ink, places, _MIN_SUIT_SHOWN))
         if suit is None or rank + suit not in self._cards:
             return UNREAD
-        return Reading(rank + suit, 1 - max(rank_residual, suit_residual, 0) / 2)
+        return Reading(rank + suit, confidence_of(max(rank_residual, suit_residual)))
 
     def _likely_ranks(self, ink: Ink) -> dict[str, Point]:
         small = cv2.pyrDown(ink.dark)

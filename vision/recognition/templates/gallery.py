@@ -66,6 +66,8 @@ class Gallery:
 def _thumb(face: Template, pose: Warp) -> Image:
     marks = face.coarse.marks
     matrix = from_unit(_THUMB[::-1]) @ pose @ to_unit(marks.shape)
-    thumb = cv2.warpAffine(marks, matrix[:2], _THUMB).ravel()
-    unit: Image = thumb / (np.linalg.norm(thumb) + 1e-9)
-    return unit
+    return unit_vector(cv2.warpAffine(marks, matrix[:2], _THUMB).ravel())
+
+
+def unit_vector(vector: Image) -> Image:
+    return np.asarray(vector / (np.linalg.norm(vector) + 1e-9))

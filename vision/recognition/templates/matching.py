@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from vision.pictures import Image
+from vision.pictures import INVERSE_MAP, Image
 from vision.recognition.templates.ink import Ink
 
 Warp = NDArray[Any]
@@ -24,7 +24,6 @@ _PIP = _FLOW_PATCH = (21, 21)
 _MAX_FLOW_PX = 1.5
 _MAX_GAIN = 2.0
 _FLOOR = 0.15
-INVERSE_MAP = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
 
 
 @cache
@@ -49,8 +48,6 @@ class PyramidLevel:
 
     def __init__(self, marks: Image, seen: Image) -> None:
         self.marks, self.seen = marks * seen, seen
-        self._to_unit = to_unit(marks.shape)
-        self._from_unit = from_unit(marks.shape)
 
     @cached_property
     def gradients(self) -> tuple[Image, Image]:
@@ -71,15 +68,17 @@ class PyramidLevel:
 
     def mapping(self, other: "PyramidLevel", warp: Warp) -> Warp:
         """From the other's pixels to this one's."""
-        matrix: Warp = self._from_unit @ warp @ other._to_unit
+        matrix: Warp = from_unit(self.marks.shape) @ warp @ to_unit(other.marks.shape)
         return matrix
+
+    def resample(self, other: "PyramidLevel", warp: Warp, *planes: Image) -> list[Image]:
+        """Planes of this level's size, in the other's pixels."""
+        matrix, size = self.mapping(other, warp), other.marks.shape[::-1]
+        return [cv2.warpPerspective(plane, matrix, size, flags=INVERSE_MAP) for plane in planes]
 
     def warped_to(self, other: "PyramidLevel", warp: Warp) -> tuple[Image, Image]:
         """This level in the other's pixels, and the mask of where both show."""
-        matrix = self.mapping(other, warp)
-        size = other.marks.shape[::-1]
-        marks = cv2.warpPerspective(self.marks, matrix, size, flags=INVERSE_MAP)
-        seen = cv2.warpPerspective(self.seen, matrix, size, flags=INVERSE_MAP)
+        marks, seen = self.resample(other, warp, self.marks, self.seen)
         return marks * other.seen, seen * other.seen
 
     def aligned_to(self, other: "PyramidLevel", warp: Warp, rounds: int) -> Warp:
@@ -180,11 +179,8 @@ def same_colour(seen: Template, enrolled: Template, match: Match) -> bool:
     """
     if seen.ink.is_grey or enrolled.ink.is_grey:
         return True
-    mapping, size = seen.fine.mapping(enrolled.fine, match.warp), enrolled.ink.dark.shape[::-1]
-    dark, red, shown = (
-        cv2.warpPerspective(plane, mapping, size, flags=INVERSE_MAP)
-        for plane in (seen.ink.dark, seen.ink.red, seen.fine.seen)
-    )
+    mine = (seen.ink.dark, seen.ink.red, seen.fine.seen)
+    dark, red, shown = seen.fine.resample(enrolled.fine, match.warp, *mine)
     weights = np.maximum(enrolled.fine.marks, 0) * enrolled.ink.dark * shown
     planes = (dark, red, enrolled.ink.dark, enrolled.ink.red)
     dark, red, their_dark, their_red = (cv2.blur(plane * weights, _PIP) for plane in planes)
@@ -192,6 +188,10 @@ def same_colour(seen: Template, enrolled: Template, match: Match) -> bool:
     shares = (red[pips] / (dark[pips] + 1e-9), their_red[pips] / their_dark[pips])
     less, more = np.minimum(*shares), np.maximum(*shares)
     return bool(((more < 0.3) | (less > 0.15 * np.minimum(more, 0.7))).all())
+
+
+def confidence_of(residual: float) -> float:
+    return 1 - max(0.0, residual) / 2
 
 
 def same_face(face: Image, other: Image) -> bool:

@@ -5,7 +5,7 @@ import numpy as np
 
 from vision.pictures import Image
 from vision.recognition.templates.ink import Ink
-from vision.recognition.templates.matching import INVERSE_MAP, Match, Template
+from vision.recognition.templates.matching import Match, Template
 
 _MAX_OCCLUDED = 0.45
 _MISMATCH_RESIDUAL = 0.2
@@ -38,9 +38,7 @@ def faint_occlusions(seen: Template, enrolled: Template, match: Match) -> Image:
 
     A pale finger, or a pip that glare has nearly washed out, shows in no other way.
     """
-    size = enrolled.dark.shape[::-1]
-    mapping = seen.coarse.mapping(enrolled.coarse, match.warp)
-    dark = cv2.warpPerspective(seen.dark, mapping, size, flags=INVERSE_MAP)
+    [dark] = seen.coarse.resample(enrolled.coarse, match.warp, seen.dark)
     raised = cv2.morphologyEx(dark, cv2.MORPH_TOPHAT, _square(15))
     excess = cv2.max(raised, dark - 0.14) - 3 * cv2.dilate(enrolled.dark, _square(3))
     found = cv2.morphologyEx((excess > 0.07).astype(np.uint8), cv2.MORPH_OPEN, _square(3))
@@ -79,12 +77,8 @@ def differs_in_print(seen: Template, enrolled: Template, match: Match) -> bool:
     mine, theirs = (each.ink.dark / _ink_level(each) for each in (seen, enrolled))
     islands = (mine > 0.65) & _apart_from_the_edge(mine > 0.3, lips_of(seen.ink))
     bare = (cv2.dilate(mine, _square(5)) < 0.2) & (cv2.blur(seen.ink.red, (3, 3)) < _SKIN_RED)
-    mapping, size = seen.fine.mapping(enrolled.fine, match.warp), theirs.shape[::-1]
-    on_islands, on_bare = (
-        cv2.warpPerspective(mask.astype(np.float32), mapping, size, flags=INVERSE_MAP)
-        * enrolled.fine.seen
-        for mask in (islands, bare)
-    )
+    masks = seen.fine.resample(enrolled.fine, match.warp, *np.array([islands, bare], np.float32))
+    on_islands, on_bare = (mask * enrolled.fine.seen for mask in masks)
     come = on_islands[cv2.dilate(theirs, _square(5)) < 0.3].sum()
     gone = on_bare[theirs > 0.6].sum()
     return bool(max(come, gone) > _MIN_MARK_PX)

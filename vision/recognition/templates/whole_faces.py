@@ -15,7 +15,13 @@ from faro_common.cards import PACK, is_court
 from vision.pictures import Image
 from vision.recognition.templates.gallery import Candidate, Gallery
 from vision.recognition.templates.ink import Ink, is_dark_stock
-from vision.recognition.templates.matching import Match, Template, compare, same_colour
+from vision.recognition.templates.matching import (
+    Match,
+    Template,
+    compare,
+    confidence_of,
+    same_colour,
+)
 from vision.recognition.templates.occlusion_mask import (
     differs_in_print,
     faint_occlusions,
@@ -71,7 +77,7 @@ class WholeFaces:
         tries = []
         for attempt in self._tries(seen):
             if self._is_sure(seen, attempt):
-                return Reading(attempt.card, _confidence(attempt.match.worst))
+                return Reading(attempt.card, confidence_of(attempt.match.worst))
             tries.append(attempt)
         reading = self._read(seen, tries)
         if reading.card is None and (lips := lips_of(seen.ink)).any():
@@ -129,7 +135,7 @@ class WholeFaces:
         if fits and (
             is_known or not differs_in_print(seen, self._templates[best.card], best.match)
         ):
-            return Reading(best.card, _confidence(best.match.worst))
+            return Reading(best.card, confidence_of(best.match.worst))
         return Reading(None, 0.49 * max(0.0, 1 - best.match.worst))
 
     def _fits(self, seen: Template, attempt: _Try) -> bool:
@@ -177,7 +183,3 @@ def _is_one_column(face: Template) -> bool:
     inked = (face.dark > 0.5 * face.dark.max()).sum(axis=0)
     side = len(inked) // 4
     return bool(inked[side:-side].sum() > 0.97 * inked.sum())
-
-
-def _confidence(residual: float) -> float:
-    return 1 - max(0.0, residual) / 2

@@ -190,6 +190,13 @@ class _Painter:
             self.line([(70, y), (81, y)], width=2)
 
 
+def make_double_ended(figure: Image.Image) -> Image.Image:
+    """Repeats the upper half, turned, over the lower."""
+    width, height = figure.size
+    figure.paste(figure.crop((0, 0, width, height // 2)).rotate(180), (0, height // 2))
+    return figure
+
+
 def draw_court(card: str, style: Style) -> Image.Image:
     """A jack, queen or king, leaving room for a pip on the side that the style gives it."""
     painter = _Painter(style, card)
@@ -201,9 +208,7 @@ def draw_court(card: str, style: Style) -> Image.Image:
     if style.continental:
         lean = painter.rng.uniform(-9, 9)
         picture = picture.rotate(lean, fillcolor=style.paper)
-    picture.paste(
-        picture.crop((0, 0, _WIDTH_PX, _HEIGHT_PX // 2)).rotate(180), (0, _HEIGHT_PX // 2)
-    )
+    make_double_ended(picture)
     slope = painter.rng.uniform(-22, 22) * (2.5 if style.continental else 1)
     sash = [(float(x), 180 + slope * x / 96) for x in range(-96, 97, 8)]
     painter.band(sash, 14, painter.gold, painter.cloths[1])

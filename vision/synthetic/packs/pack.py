@@ -132,8 +132,6 @@ class _Sheet:
 
     def spots(self, count: int, suit: str) -> None:
         style = self.style
-        if style.spot_panel:
-            self.pen.rectangle(self.panel_box(), style.spot_panel, style.black)
         across, down = style.pip_spread
         height = min(style.pip_height, down * 0.62)
         for x, y in pip_places(count, style.usual_layout):
@@ -143,8 +141,6 @@ class _Sheet:
 
     def ace(self, suit: str) -> None:
         style, rng = self.style, random.Random(self.style.seed)
-        if style.spot_panel:
-            self.pen.rectangle(self.panel_box(), style.spot_panel, style.black)
         if self.borrowed.picture:
             self.fill(self.borrowed.picture, self.panel_box())
             return
@@ -223,6 +219,8 @@ def draw_card(
         sheet.back()
     elif card in PACK:
         rank, suit = card[0], card[1]
+        if style.spot_panel and not is_court(card):
+            sheet.pen.rectangle(sheet.panel_box(), style.spot_panel, style.black)
         if is_court(card):
             sheet.court(card)
         elif rank == "A":
@@ -237,6 +235,6 @@ def draw_card(
     return np.ascontiguousarray(np.asarray(sheet.picture)[:, :, ::-1])
 
 
-def draw_pack(style: Style = DEFAULT) -> dict[str, NDArray[np.uint8]]:
+def draw_pack() -> dict[str, NDArray[np.uint8]]:
     """The 52 faces, ace to king of spades, hearts, diamonds and clubs."""
-    return {card: draw_card(card, style) for card in PACK}
+    return {card: draw_card(card) for card in PACK}

@@ -93,7 +93,6 @@ def pip_places(count: int, usual: bool = True) -> list[Point]:
 
     six, eight = pairs(-1, 0, 1), pairs(-1, -1 / 3, 1 / 3, 1)
     layouts: dict[int, list[Point]] = {
-        1: [(0, 0)],
         2: [(0, -1), (0, 1)],
         3: [(0, -1), (0, 0), (0, 1)],
         4: pairs(-1, 1),

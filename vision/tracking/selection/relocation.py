@@ -61,12 +61,6 @@ def _card_at(quad: Quad, image: Image, reader: Reader) -> str | None:
     return reader.read(straighten(image, quad)).card
 
 
-def _shows_the_table(home: Quad, quad: Quad, image: Image, locator: Locator) -> bool:
-    """Whether the table shows where a bare pack was, so that all of it has been moved."""
-    crop = crop_of(image, home)
-    return is_vacated(locator.inspector.inspect(crop, home), crop, home, quad, crop_of(image, quad))
-
-
 def better_corners(
     place: WatchedPlace, image: Image, locator: Locator, reader: Reader
 ) -> Quad | None:
@@ -114,7 +108,9 @@ def _other_corners(
     being_set_down = place.last_card is not None and not (place.has_rested or place.is_proven)
     if being_set_down and _card_at(found.quad, image, reader) == place.last_card:
         return found.quad
-    if not place.region.boxed and _shows_the_table(home, found.quad, image, locator):
+    is_bare = not place.region.boxed
+    if is_bare and is_vacated(image, locator.inspector.inspect(image, home), home, found.quad):
+        # The table shows where the pack was, so all of it has been moved.
         return found.quad
     if part_way:
         return None

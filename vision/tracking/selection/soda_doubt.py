@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 from vision.capture.cameras import Frame
 from vision.capture.health import Health
-from vision.locating.inspector import Inspector, State, crop_of
+from vision.locating.inspector import Inspector, State
 from vision.locating.search import Locator
 from vision.pictures import Image, Quad
 from vision.thresholds import SLACK_S, THRESHOLDS
@@ -91,6 +91,5 @@ class BlindnessMonitor:
         return not any(self._is_bare(image, quad) for image in self._stills)
 
     def _is_bare(self, image: Image, quad: Quad) -> bool:
-        crop = crop_of(image, quad)
-        seen = Observation.of(self._inspector.inspect(crop, quad), crop, quad)
+        seen = Observation.of(self._inspector.inspect(image, quad), quad)
         return seen.state is State.EMPTY or seen.is_plain_ground

@@ -23,6 +23,7 @@ from vision.pictures import (
 )
 from vision.synthetic.camera import Sensor, rotation
 from vision.synthetic.canvas import Canvas, PixelClass
+from vision.synthetic.occluders import shade_edge
 from vision.synthetic.renderer import CardPose, Moment, Renderer
 from vision.synthetic.rng import Rng
 from vision.synthetic.stage import Optics, Stage, any_colour, any_skin
@@ -286,8 +287,7 @@ def _degraded(rng: Rng, crop: Image) -> tuple[Image, bool | None]:
         darkest = int(crop[16:-16, 16:-16].min())
         return crop, darkest > 235 or (None if darkest > 190 else False)
     if fault < 0.14:
-        shaded = np.rot90(crop, int(rng.integers(4)))[: int(rng.integers(16, 70))]
-        shaded[:] = shaded * rng.uniform(0.15, 0.7)
+        shade_edge(crop, int(rng.integers(4)), int(rng.integers(16, 70)), rng.uniform(0.15, 0.7))
     elif fault < 0.24:
         crop = cv2.addWeighted(crop, 1.8, cv2.GaussianBlur(crop, (0, 0), 0.9), -0.8, 0)
     elif fault < 0.29:

@@ -8,6 +8,7 @@ import numpy as np
 from faro_common.cards import PACK
 from vision.locating.detector import SQUARE
 from vision.pictures import Image, straighten
+from vision.synthetic.occluders import shade_edge
 from vision.synthetic.packs.pack import draw_card
 from vision.synthetic.packs.style import Style
 from vision.synthetic.renderer import card_texture
@@ -58,8 +59,7 @@ def _recut(rng: Rng, face: Image, trim: Image, askew: float) -> Image:
     corners[:, 1] += SQUARE[:, 1] * rng.uniform(0, 0.08) * (askew > 0.025)
     face = straighten(face, (corners * (width, height)).astype(np.float32), _SIZE_PX, oversample=2)
     if askew and rng.chance(0.3):
-        edge = np.rot90(face, int(rng.integers(4)))[: int(rng.integers(1, 4))]
-        edge[:] = edge * rng.uniform(0.5, 0.95)
+        shade_edge(face, int(rng.integers(4)), int(rng.integers(1, 4)), rng.uniform(0.5, 0.95))
     return face
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from vision.synthetic.camera import rotation
 from vision.synthetic.hands import HandPose
 from vision.synthetic.renderer import CardPose, Moment
 from vision.synthetic.rng import Rng
@@ -63,7 +64,7 @@ def _slid(rng: Rng, card: CardPose, stage: Stage) -> CardPose:
 
 def _hand(rng: Rng, card: CardPose, scatter_mm: float) -> HandPose:
     heading = rng.normal(-90, 35) if rng.chance(0.5) else rng.uniform(0, 360)
-    way = np.array([math.cos(math.radians(heading)), math.sin(math.radians(heading))])
+    way = rotation(heading)[:2, 0]
     reach = rng.uniform(*rng.pick([(-60, -15), (-45, 0), (-45, 0), (-35, 25), (-30, 130)]))
     x, y = card.place[:2] + way * reach + rng.normal(0, scatter_mm * 0.7, 2)
     across, down = card.velocity + rng.normal(0, 250, 2) * rng.chance(0.3)

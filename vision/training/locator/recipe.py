@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
-import cv2
-
 from vision.pictures import Image
 from vision.synthetic.rng import Rng
 from vision.training.artwork import Artwork, load_artwork
@@ -34,5 +32,4 @@ def train(model: Model, out: Path, cards: Path | None, steps: int, seed: int) ->
     require_torch()
     from vision.training.locator.fitting import fit
 
-    cv2.setNumThreads(1)
     fit(model, examples(model, seed, artwork, min(steps, _MAX_PACKS)), steps, seed, out)

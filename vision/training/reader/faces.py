@@ -15,7 +15,7 @@ from PIL import ImageDraw
 from faro_common.cards import COURT_RANKS, RANKS, SUITS
 from vision.pictures import Image
 from vision.recognition.network.views import NO_SIGN, SIGNS, UNKNOWN_SIGN
-from vision.synthetic.packs.courts import draw_bust
+from vision.synthetic.packs.courts import draw_bust, make_double_ended
 from vision.synthetic.packs.pack import Borrowed, draw_card, letter_index
 from vision.synthetic.packs.style import Style
 from vision.synthetic.rng import Rng
@@ -123,7 +123,7 @@ def _faceless_figure(style: Style, artwork: Artwork, rng: Rng) -> PIL.Image.Imag
     head = (0.5, 0.17, rng.uniform(0.12, 0.22), 0.14)
     for oval in (trunk, head, *_folds(0.25, rng)):
         _patch(figure, oval, style, artwork, rng)
-    return _double_ended(figure)
+    return make_double_ended(figure)
 
 
 def _headed_figure(card: str, style: Style, artwork: Artwork, rng: Rng) -> PIL.Image.Image:
@@ -140,7 +140,7 @@ def _headed_figure(card: str, style: Style, artwork: Artwork, rng: Rng) -> PIL.I
     trunk = (0.5, 0.5, rng.uniform(0.33, 0.52), 0.5 - neck)
     for oval in (trunk, *_folds(neck + 0.14, rng)):
         _patch(figure, oval, style, artwork, rng)
-    return _double_ended(figure)
+    return make_double_ended(figure)
 
 
 def _folds(highest: float, rng: Rng) -> list[Oval]:
@@ -160,8 +160,3 @@ def _patch(figure: PIL.Image.Image, oval: Oval, style: Style, artwork: Artwork, 
     mask = PIL.Image.new("L", _FIGURE_PX)
     ImageDraw.Draw(mask).ellipse(box, 255)
     figure.paste(PIL.Image.fromarray(cv2.resize(robe, _FIGURE_PX)), mask=mask)
-
-
-def _double_ended(figure: PIL.Image.Image) -> PIL.Image.Image:
-    figure.paste(figure.crop((0, 0, _WIDTH, _HEIGHT // 2)).rotate(180), (0, _HEIGHT // 2))
-    return figure

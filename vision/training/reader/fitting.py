@@ -13,6 +13,7 @@ from torch.nn.functional import cross_entropy
 from faro_common.cards import SUITS
 from vision.pictures import Image
 from vision.recognition.network.views import BODY_PX, CORNER_PX, INPUT_MEAN, INPUT_SCALE, views
+from vision.training.layers import export
 from vision.training.optimizers import ScheduledOptimizers, make_repeatable
 from vision.training.reader.faces import Example
 from vision.training.reader.network import Networks
@@ -21,6 +22,7 @@ log = logging.getLogger(__name__)
 
 _BATCH, _FRESH_A_STEP, _KEPT = 64, 13, 60_000
 _STEPS_A_CHECKPOINT = 500
+_SHAPES = {"corners": (2, 3, *CORNER_PX[::-1]), "body": (1, 3, *BODY_PX[::-1])}
 
 
 class _ReplayBuffer:
@@ -87,4 +89,4 @@ def fit(examples: Iterable[Example], steps: int, seed: int, out: Path) -> None:
             means = np.mean(losses, axis=0)
             log.info("Step %d of %d: loss %.3f on corners, %.3f on bodies", step, steps, *means)
             losses.clear()
-            networks.export(out)
+            export(networks, out, _SHAPES, ["corner_scores", "body_scores"])

@@ -1,13 +1,11 @@
-"""The built-in reader's two networks, which share nothing, and their export as one ONNX file."""
-
-from pathlib import Path
+"""The built-in reader's two networks, which share nothing but one ONNX file."""
 
 import torch
 from torch import Tensor, nn
 
 from faro_common.cards import RANKS, SUITS
 from vision.recognition.network.views import BODY_PX, CORNER_PX, SIGNS
-from vision.training.layers import convolutions, export
+from vision.training.layers import convolutions
 
 
 def corner_network() -> nn.Module:
@@ -58,7 +56,3 @@ class Networks(nn.Module):  # type: ignore[misc]
 
     def forward(self, corners: Tensor, body: Tensor) -> tuple[Tensor, Tensor]:
         return self.corner(corners), self.body(body)
-
-    def export(self, path: Path) -> None:
-        shapes = {"corners": (2, 3, *CORNER_PX[::-1]), "body": (1, 3, *BODY_PX[::-1])}
-        export(self, path, shapes, ["corner_scores", "body_scores"])

@@ -5,15 +5,21 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from vision.pictures import Image
+from vision.pictures import UNIT_SQUARE, Image
 from vision.recognition.network.views import FACE_PX, NO_SIGN
 from vision.synthetic.augmentation import HARSH, ORDINARY, degrade
-from vision.synthetic.occluders import skin_colour, with_corner_cut, with_hand, with_lips
+from vision.synthetic.canvas import dim
+from vision.synthetic.occluders import (
+    shade_edge,
+    skin_colour,
+    with_corner_cut,
+    with_hand,
+    with_lips,
+)
 from vision.synthetic.rng import Rng
 from vision.training.artwork import IGNORED
 from vision.training.reader.faces import Example
 
-_SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], np.float32)
 _LUMA = np.array([0.11, 0.59, 0.3])
 _MAX_COVERED = 0.4
 """A sign with more of it covered is labelled as none, so that the network does not guess it."""
@@ -34,19 +40,22 @@ def framed(example: Example, rng: Rng) -> Example:
         # A box's lips hide the card's border, and often part of both indices.
         cut = min(0.13, left + rng.uniform(-0.1, 0.6) * (right - left))
         ends = min(0.09, rng.uniform(0, top + 0.35 * (bottom - top)))
-    inset = (1 - 2 * _SQUARE) * np.array([cut, ends])
+    inset = (1 - 2 * UNIT_SQUARE) * np.array([cut, ends])
     slack = rng.pick([0.004, 0.008, 0.014, 0.022])
-    seen = _SQUARE + inset + rng.normal(0, slack, (4, 2)) + rng.normal(0, slack / 2, 2)
+    seen = UNIT_SQUARE + inset + rng.normal(0, slack, (4, 2)) + rng.normal(0, slack / 2, 2)
     turned = rng.chance(0.5)
     seen = np.roll(seen * (width, height), 2 * turned, axis=0).astype(np.float32)
-    warp = cv2.getPerspectiveTransform(seen, (_SQUARE * FACE_PX).astype(np.float32))
+    warp = cv2.getPerspectiveTransform(seen, (UNIT_SQUARE * FACE_PX).astype(np.float32))
     table, radius_px = rng.colour(), int(rng.integers(2, 6))
     face = face.copy()
-    for x, y in _SQUARE * (width - 1, height - 1):
+    for x, y in UNIT_SQUARE * (width - 1, height - 1):
         cv2.circle(face, (int(x), int(y)), radius_px, table, cv2.FILLED)
     picture, covered = _occluded(cv2.warpPerspective(face, warp, FACE_PX, borderValue=table), rng)
     if boxed:
-        _shade_edges(picture, rng)
+        # The lips on the lamp's side throw a shadow on the card.
+        side, light = int(rng.integers(4)), rng.uniform(0.3, 1)
+        for each in (side, side + 1):
+            shade_edge(picture, each, int(rng.integers(rng.pick([5, 18]))), light)
 
     upper = np.dstack(np.meshgrid(np.linspace(left, right, 5), np.linspace(top, bottom, 5)))
     signs = []
@@ -57,14 +66,6 @@ def framed(example: Example, rng: Rng) -> Example:
         lost = np.maximum(covered[inside[..., 1], inside[..., 0]], (places != inside).any(-1) / 2)
         signs.append(NO_SIGN if sign != IGNORED and lost.mean() > _MAX_COVERED else sign)
     return replace(example, picture=picture, signs=(signs[turned], signs[not turned]))
-
-
-def _shade_edges(picture: Image, rng: Rng) -> None:
-    """The lips on the lamp's side throw a shadow on the card."""
-    side, light = int(rng.integers(4)), rng.uniform(0.3, 1)
-    for each in (side, side + 1):
-        shaded = np.rot90(picture, each)[: int(rng.integers(rng.pick([5, 18])))]
-        shaded[:] = shaded * light
 
 
 def _occluded(picture: Image, rng: Rng) -> tuple[Image, Image]:
@@ -107,7 +108,7 @@ def photographed(picture: Image, rng: Rng) -> Image:
     haze = rng.uniform(0, 0.6) ** 2
     picture = cv2.LUT(picture, (255 * (haze + (1 - haze) * shades)).astype(np.uint8))
     if rng.chance(0.15):
-        picture = _dimly_lit(picture, rng)
+        dim(picture, _side_light(rng))
     if rng.chance(0.22):
         picture = _from_afar(picture, rng)
     else:
@@ -119,13 +120,12 @@ def photographed(picture: Image, rng: Rng) -> Image:
     return picture
 
 
-def _dimly_lit(picture: Image, rng: Rng) -> Image:
-    """Lit from one side, so that one corner may get a fifth of the light of another."""
+def _side_light(rng: Rng) -> Image:
+    """So uneven that one corner may get a fifth of the light of another."""
     slope = rng.uniform(-0.8, 0.8, 2)
     light = np.exp(np.add.outer(slope[0] * np.linspace(0, 1, 8), slope[1] * np.linspace(0, 1, 6)))
-    light = (light * 255 * rng.uniform(0.5, 1) / light.max()).astype(np.uint8)
-    lit = cv2.cvtColor(cv2.resize(light, FACE_PX), cv2.COLOR_GRAY2BGR)
-    return cv2.multiply(picture, lit, scale=1 / 255)
+    levels: Image = (light * 255 * rng.uniform(0.5, 1) / light.max()).astype(np.uint8)
+    return cv2.resize(levels, FACE_PX)
 
 
 def _from_afar(picture: Image, rng: Rng) -> Image:

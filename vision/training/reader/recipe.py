@@ -5,8 +5,6 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
-import cv2
-
 from vision.recognition.network.reader import THRESHOLD, BuiltinReader
 from vision.recognition.network.score_fusion import fuse_scores
 from vision.synthetic.packs.style import ALL_LETTERS, Style
@@ -82,7 +80,6 @@ def train(
     require_torch()
     from vision.training.reader.fitting import fit
 
-    cv2.setNumThreads(1)
     trained_on = [file for package in TRAINED_ON for file in typefaces[package]]
     held_out = [file for package in HELD_OUT for file in typefaces[package]]
     fit(examples(seed, artwork, trained_on, _MISPRINTED), steps, seed, out)
