@@ -39,6 +39,9 @@ export function whenChanged(draw) {
   };
 }
 
+// A function that fills `node` with what `draw` returns, unless its arguments are as before.
+export const refill = (node, draw) => whenChanged((...values) => fill(node, draw(...values)));
+
 // The content security policy forbids the style attribute, but not this.
 function setStyle(node, properties) {
   for (const [name, value] of Object.entries(properties)) node.style.setProperty(name, value);

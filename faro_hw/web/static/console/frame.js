@@ -11,7 +11,7 @@ import { createDealing } from "./views/dealing.js";
 import { createPastDeals, createTurns } from "./views/history.js";
 import { createSetup } from "./views/setup.js";
 import { createTableView } from "./views/table.js";
-import { button, toast } from "./widgets/controls.js";
+import { button, toastRefusal } from "./widgets/controls.js";
 import { PHASES } from "./words.js";
 
 // A view has an element, and may have show(values), enter() and leave().
@@ -84,7 +84,7 @@ export function openFrame(tableName, operator, onSessionChange) {
   }
 
   addEventListener("hashchange", showView);
-  const signOut = () => post("sign-out").then(onSessionChange, (refusal) => toast(refusal.message));
+  const signOut = () => post("sign-out").then(onSessionChange, toastRefusal);
   const who = el(
     "div",
     { class: "who" },

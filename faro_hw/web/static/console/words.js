@@ -13,13 +13,6 @@ export const PHASES = {
   closed: "Closed",
 };
 
-export const OUTCOMES = {
-  complete: "Complete",
-  short: "Ended short",
-  abandoned: "Ended early",
-  void: "Void",
-};
-
 export const ALERTS = {
   duplicate_card: "This card is already out",
   unreadable_card: "A card could not be read",

@@ -1,7 +1,7 @@
 // One table, drawn from its latest state alone.
 
 import { drawCard } from "../common/card.js";
-import { el, fill, set, whenChanged } from "../common/dom.js";
+import { el, fill, refill, set, whenChanged } from "../common/dom.js";
 import { createLayout } from "../common/layout.js";
 import { createKeep } from "./keep.js";
 import { createRibbons } from "./ribbons.js";
@@ -23,9 +23,9 @@ export function createBoard() {
   const rail = el("header", { class: "rail" }, el("h1", {}, "Faro", name), counters, plaque);
   const element = el("main", { class: "board" }, rail, game, curtain.element);
 
-  const showRules = whenChanged((title, lines) => {
+  const showRules = refill(rules, (title, lines) => {
     const items = lines.map((line) => [" ", el("span", {}, line)]);
-    fill(rules, el("b", {}, `House rules: ${title}`), items);
+    return [el("b", {}, `House rules: ${title}`), items];
   });
 
   function drawGame({ state, checkpoint }) {

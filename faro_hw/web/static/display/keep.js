@@ -1,9 +1,9 @@
 // The case keep: a wire of four beads for each rank, with its tab and its chances.
 
 import { RANKS, rankText, spoken } from "../common/card.js";
+import { CARDS_OF_A_RANK } from "../common/deal.js";
 import { el, fill, set } from "../common/dom.js";
 
-const BEADS = 4;
 const BEAD_MARKS = { soda: "•", lost: "0", won: "1", doublet: "X", hock: "–" };
 const STATUSES = { 3: "case", 4: "dead" };
 
@@ -38,8 +38,8 @@ export function createKeep() {
 
 // The beads stay in the page and only their attributes change, so that they slide.
 function createWire(rank) {
-  const beads = Array.from({ length: BEADS }, (_, place) =>
-    el("i", { class: "bead", style: { "--place": BEADS - 1 - place } }),
+  const beads = Array.from({ length: CARDS_OF_A_RANK }, (_, place) =>
+    el("i", { class: "bead", style: { "--place": CARDS_OF_A_RANK - 1 - place } }),
   );
   const rod = el("span", { class: "rod", role: "img" }, beads);
   const word = el("small");
@@ -54,11 +54,11 @@ function createWire(rank) {
     beads.forEach((bead, place) => {
       fill(set(bead, { "data-out": out[place] }), BEAD_MARKS[out[place]]);
     });
-    set(rod, { "aria-label": `${spoken(rank)}: ${out.length} of ${BEADS} out` });
+    set(rod, { "aria-label": `${spoken(rank)}: ${out.length} of ${CARDS_OF_A_RANK} out` });
     set(element, { "data-status": STATUSES[out.length] });
     fill(word, STATUSES[out.length]);
     fill(tab, marks[rank]);
-    const chance = out.length < BEADS && chances?.ranks[rank];
+    const chance = out.length < CARDS_OF_A_RANK && chances?.ranks[rank];
     fill(win, chance && percent(chance.win, 1));
     // No bet can be made once a loser shows, so there is no edge to quote.
     fill(edge, chance && !chances.loser_showing && percent(chance.edge, 2));

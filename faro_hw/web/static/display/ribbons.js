@@ -1,9 +1,9 @@
 // The message lines between the layout and the case keep.
 
 import { cardLabel, rankText } from "../common/card.js";
-import { counted, PACK_SIZE } from "../common/deal.js";
-import { el, fill, whenChanged } from "../common/dom.js";
-import { OUTCOMES, showing } from "./words.js";
+import { counted, OUTCOMES, PACK_SIZE } from "../common/deal.js";
+import { el, fill, refill } from "../common/dom.js";
+import { showing } from "./words.js";
 
 const MAX_MISSING_SHOWN = 6;
 const CALLS = { call: "Call the turn", cat_hop: "Cat-hop", colour: "Call by colour" };
@@ -20,13 +20,10 @@ export function createRibbons() {
   const element = el("section", attributes, news, occasion, corrected, warnings);
 
   // These flash when they are drawn, so they must not be drawn for every card.
-  const showCorrections = whenChanged((all) => fill(corrected, all.length > 0 && correction(all)));
-  const showWarnings = whenChanged((alerts) => {
-    fill(
-      warnings,
-      alerts.map((alert) => ribbon("warning", "Notice", alert.message)),
-    );
-  });
+  const showCorrections = refill(corrected, (all) => all.length > 0 && correction(all));
+  const showWarnings = refill(warnings, (alerts) =>
+    alerts.map((alert) => ribbon("warning", "Notice", alert.message)),
+  );
 
   function show(state, checkpoint) {
     const special = state.outcome ? ending(state, checkpoint) : state.last_three && call(state);

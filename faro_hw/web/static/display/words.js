@@ -1,6 +1,6 @@
 // What the board and the pit say about a table.
 
-import { PACK_SIZE, turnOf, TURNS } from "../common/deal.js";
+import { OUTCOMES, PACK_SIZE, turnOf, TURNS } from "../common/deal.js";
 
 // Why a table is not live, and what to check.
 export const LOST_LINKS = {
@@ -9,13 +9,6 @@ export const LOST_LINKS = {
   offline: ["The table is offline", "Its service has stopped, or cannot reach the broker."],
   unheard: ["Waiting for the table", "Check that it is running, under this name, on this broker."],
   garbled: ["The table's last message made no sense", "Check that both run the same release."],
-};
-
-export const OUTCOMES = {
-  complete: "complete",
-  short: "ended short",
-  abandoned: "ended early",
-  void: "void",
 };
 
 // What is on the table: nothing, the soda alone, a loser that waits for its winner, or a turn.

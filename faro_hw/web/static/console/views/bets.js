@@ -1,6 +1,6 @@
 // The bet book: choose a player and a stake, then touch the layout.
 
-import { el, fill, whenChanged } from "../../common/dom.js";
+import { el, fill, refill, whenChanged } from "../../common/dom.js";
 import { useBook } from "../api/actions.js";
 import { button, choice, hint, panel, row, stack, toast } from "../widgets/controls.js";
 import { askBet } from "../widgets/dialogs.js";
@@ -48,23 +48,20 @@ export function createBets(operator, placements) {
     if (stake) change({ stake });
   }
 
-  const showStakes = whenChanged((values, { stake, copper }) => {
+  const showStakes = refill(stakes, (values, { stake, copper }) => {
     const check = (value) =>
       choice(value, value === stake, () => change({ stake: value }), { class: "check" });
     const other = !values.includes(stake);
-    fill(
-      stakes,
+    return [
       values.map(check),
       choice(other ? `Stake ${stake}` : "Other stake", other, typeStake),
       choice("Copper", copper, () => change({ copper: !copper }), { class: "copper" }),
       button("Type a bet", putOnTyped),
-    );
+    ];
   });
 
-  const showCalls = whenChanged((offered) => {
-    const call = (on) => button(betWords({ on }).replace("call", "Call"), () => putOn(on));
-    fill(calls, offered.map(call));
-  });
+  const drawCall = (on) => button(betWords({ on }).replace("call", "Call"), () => putOn(on));
+  const showCalls = refill(calls, (offered) => offered.map(drawCall));
 
   const showBets = whenChanged((bets, moving, chosen) => {
     for (const check of checks) check.remove();
@@ -103,7 +100,7 @@ export function createBets(operator, placements) {
     );
   }
 
-  const showPayouts = whenChanged((...values) => fill(payouts, latestPayouts(...values)));
+  const showPayouts = refill(payouts, latestPayouts);
 
   function show(view) {
     latest = view;

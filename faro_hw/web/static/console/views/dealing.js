@@ -1,14 +1,14 @@
 // The dealer's main view: the turn, the keys, and what to take and pay.
 
 import { cardLabel, drawCard } from "../../common/card.js";
-import { PACK_SIZE, turnOf } from "../../common/deal.js";
-import { el, fill, whenChanged } from "../../common/dom.js";
+import { OUTCOMES, PACK_SIZE, turnOf } from "../../common/deal.js";
+import { el, fill, refill, whenChanged } from "../../common/dom.js";
 import { act, setMode, voidDeal } from "../api/actions.js";
 import { watchWaiting } from "../api/command_queue.js";
 import { button, row } from "../widgets/controls.js";
 import { createKeypad } from "../widgets/keypad.js";
 import { latestPayouts } from "../widgets/payouts.js";
-import { OUTCOMES, placeInDeal } from "../words.js";
+import { capital, placeInDeal } from "../words.js";
 
 const RECENT_CARDS = 13;
 const REOPEN = { paused: "Resume", setup: "Leave set-up", closed: "Reopen the table" };
@@ -41,22 +41,17 @@ export function createDealing(operator) {
     keypad.showBeads(beads);
   });
 
-  const showControls = whenChanged((mode) => {
-    if (mode !== "open")
-      return fill(
-        controls,
-        button(REOPEN[mode], () => setMode("open"), { class: "primary" }),
-      );
-    if (!dealing) return fill(controls, button("New deal", newDeal, { class: "primary" }));
-    return fill(
-      controls,
+  const showControls = refill(controls, (mode) => {
+    if (mode !== "open") return button(REOPEN[mode], () => setMode("open"), { class: "primary" });
+    if (!dealing) return button("New deal", newDeal, { class: "primary" });
+    return [
       button("Pause", () => setMode("paused")),
       button("End deal", () => act({ do: "end_deal" })),
       button("Void", () => voidDeal(operator), { class: "danger" }),
-    );
+    ];
   });
 
-  const showPayouts = whenChanged((...values) => fill(payouts, latestPayouts(...values)));
+  const showPayouts = refill(payouts, latestPayouts);
 
   function show({ table, shown, book, due }) {
     dealing = table.dealing;
@@ -103,7 +98,7 @@ function whatNext(table, shown) {
     ];
     const byHand = shown.outcome ? "Touch New deal for the next." : "Key the soda to start a deal.";
     const start = byCamera ? "Load a pack." : byHand;
-    return [shown.outcome && `${OUTCOMES[shown.outcome]}. `, missing, start];
+    return [shown.outcome && `${capital(OUTCOMES[shown.outcome])}. `, missing, start];
   }
   const place = placeInDeal(shown.cards.length + 1);
   const call = shown.call && shown.betting_open && `Call the turn, ${shown.call.odds} to 1. `;

@@ -1,10 +1,10 @@
 // The turns of this deal, and past deals from the log.
 
-import { counted } from "../../common/deal.js";
+import { counted, OUTCOMES } from "../../common/deal.js";
 import { el, fill } from "../../common/dom.js";
 import { address, get } from "../api/requests.js";
-import { button, hint, panel, row, stack, toast } from "../widgets/controls.js";
-import { OUTCOMES } from "../words.js";
+import { button, hint, panel, row, stack, toastRefusal } from "../widgets/controls.js";
+import { capital } from "../words.js";
 import { createReview } from "./review.js";
 
 export function createTurns(operator, placements) {
@@ -15,7 +15,7 @@ export function createTurns(operator, placements) {
 export function createPastDeals(operator, placements) {
   const review = createReview(operator, placements);
   const element = stack();
-  const fetched = (path, query) => get(path, query).catch((refusal) => toast(refusal.message));
+  const fetched = (path, query) => get(path, query).catch(toastRefusal);
 
   async function list(before) {
     const page = await fetched("deals", before && { before });
@@ -33,7 +33,7 @@ export function createPastDeals(operator, placements) {
 
     function drawSummary({ number, started, outcome, cards, corrections, alerts }) {
       const facts = [
-        outcomeWords(outcome),
+        capital(outcomeWords(outcome)),
         countedIfAny(cards, "card"),
         countedIfAny(alerts, "alert"),
         countedIfAny(corrections, "correction"),
@@ -54,7 +54,7 @@ export function createPastDeals(operator, placements) {
   async function open(number, before) {
     const found = await fetched(`deals/${number}`);
     if (!found) return;
-    const title = el("h2", {}, `Deal ${number}: ${outcomeWords(found.deal.outcome).toLowerCase()}`);
+    const title = el("h2", {}, `Deal ${number}: ${outcomeWords(found.deal.outcome)}`);
     const report = el(
       "a",
       { class: "button", href: address(`deals/${number}/report`), target: "_blank" },
@@ -77,5 +77,5 @@ export function createPastDeals(operator, placements) {
   return { element, enter: () => list() };
 }
 
-const outcomeWords = (outcome) => OUTCOMES[outcome] ?? "Still open";
+const outcomeWords = (outcome) => OUTCOMES[outcome] ?? "still open";
 const countedIfAny = (count, noun) => count > 0 && counted(count, noun);

@@ -2,7 +2,7 @@
 
 import { cardLabel } from "../../common/card.js";
 import { PACK_SIZE } from "../../common/deal.js";
-import { el, fill, whenChanged } from "../../common/dom.js";
+import { el, fill, refill, whenChanged } from "../../common/dom.js";
 import { begin } from "../api/actions.js";
 import { get } from "../api/requests.js";
 import { button, choice, columns, evidence, hint, panel, problemText, row, stack } from "../widgets/controls.js";
@@ -50,7 +50,7 @@ export function createReview(operator, placements) {
     pictures.scrollIntoView({ block: "nearest" });
   }
 
-  const showSteps = whenChanged((cards, current) => {
+  const showSteps = refill(steps, (cards, current) => {
     const drawStep = (_, step) => {
       const labels = cards
         .filter((one) => stepOf(one.position) === step)
@@ -61,13 +61,10 @@ export function createReview(operator, placements) {
       });
     };
     const count = cards.length ? stepOf(cards.length) + 1 : 0;
-    fill(
-      steps,
-      count ? Array.from({ length: count }, drawStep) : hint("No card has been counted."),
-    );
+    return count ? Array.from({ length: count }, drawStep) : hint("No card has been counted.");
   });
 
-  const showPictures = whenChanged((step, cards, count, correctable) => {
+  const showPictures = refill(pictures, (step, cards, count, correctable) => {
     const isLast = cards.at(-1)?.position === count && count < PACK_SIZE;
     const adding =
       correctable &&
@@ -78,7 +75,7 @@ export function createReview(operator, placements) {
       { class: "pictures" },
       cards.map((one) => drawPicture(one, correctable)),
     );
-    fill(pictures, cards.length > 0 && panel(stepName(step), shown, adding));
+    return cards.length > 0 && panel(stepName(step), shown, adding);
   });
 
   function drawPicture({ position, card, source, picture }, correctable) {
@@ -123,21 +120,13 @@ export function createReview(operator, placements) {
     );
   });
 
-  const showBook = whenChanged((turns) =>
-    fill(
-      booked,
-      turns.length > 0 &&
-        panel(
-          "In the book",
-          turns.map((one) => drawPayouts(one, { reasons: true })),
-        ),
-    ),
-  );
-  const showCorrections = whenChanged((made) =>
-    fill(
-      corrections,
-      made.length > 0 && panel("Corrections", el("ul", {}, made.map(drawCorrection))),
-    ),
+  const showBook = refill(booked, (turns) => {
+    const payouts = turns.map((one) => drawPayouts(one, { reasons: true }));
+    return turns.length > 0 && panel("In the book", payouts);
+  });
+  const showCorrections = refill(
+    corrections,
+    (made) => made.length > 0 && panel("Corrections", el("ul", {}, made.map(drawCorrection))),
   );
 
   function show(deal, book, correctable) {

@@ -1,10 +1,10 @@
 // Set-up: the live picture and advice on it, practice reads, metering, and the named packs.
 
 import { drawCard, spoken } from "../../common/card.js";
-import { el, fill, whenChanged } from "../../common/dom.js";
+import { el, fill, refill } from "../../common/dom.js";
 import { setMode } from "../api/actions.js";
 import { get, post } from "../api/requests.js";
-import { button, choice, hint, panel, row, stack, toast } from "../widgets/controls.js";
+import { button, choice, hint, panel, row, stack, toastRefusal } from "../widgets/controls.js";
 import { askText, confirmed } from "../widgets/dialogs.js";
 import { capital } from "../words.js";
 import { createCamera } from "./camera.js";
@@ -30,9 +30,7 @@ export function createSetup() {
 
   // Resolves to the table's answer, or to undefined after a refusal.
   async function change(body, timeoutMs) {
-    const answer = await post("setup/changes", body, timeoutMs).catch((refusal) =>
-      toast(refusal.message),
-    );
+    const answer = await post("setup/changes", body, timeoutMs).catch(toastRefusal);
     await update();
     return answer;
   }
@@ -41,7 +39,7 @@ export function createSetup() {
     const request = get("setup");
     newestRequest = request;
     // The foot of the page says so when the table does not answer.
-    const answer = await request.catch((refusal) => refusal.status && toast(refusal.message));
+    const answer = await request.catch((refusal) => refusal.status && toastRefusal(refusal));
     if (request !== newestRequest || !answer) return;
     status = answer;
     draw();
@@ -56,10 +54,10 @@ export function createSetup() {
     }
   }
 
-  const showFitted = whenChanged((fitted) => {
+  const showFitted = refill(element, (fitted) => {
     const words =
       "This table has no camera, so cases are kept by hand. To add one, run it with --camera.";
-    fill(element, fitted ? columns : panel("No camera", el("p", {}, words)));
+    return fitted ? columns : panel("No camera", el("p", {}, words));
   });
 
   const findAgain = row(
@@ -69,7 +67,7 @@ export function createSetup() {
   const [sentences, dropped] = [el("ul", { class: "advice" }), hint()];
   fill(advice, sentences, findAgain, dropped);
 
-  const showEntry = whenChanged((settingUp, dealing, enrolling) => {
+  const showEntry = refill(entry, (settingUp, dealing, enrolling) => {
     const entering = button("Enter set-up", () => setMode("setup"), {
       class: "primary",
       disabled: dealing,
@@ -78,17 +76,14 @@ export function createSetup() {
     const words = settingUp
       ? "No deal is made until you leave."
       : "The window and the pack are changed between deals.";
-    fill(entry, !enrolling && panel("Set-up", hint(words), settingUp ? leaving : entering));
+    return !enrolling && panel("Set-up", hint(words), settingUp ? leaving : entering);
   });
 
-  const showWork = whenChanged((enrolling, practice) =>
-    fill(
-      work,
-      enrolling ? drawEnrolling(enrolling, change) : practice && drawPractice(practice.window),
-    ),
+  const showWork = refill(work, (enrolling, practice) =>
+    enrolling ? drawEnrolling(enrolling, change) : practice && drawPractice(practice.window),
   );
 
-  const showExposure = whenChanged((metered, changeable, busy) => {
+  const showExposure = refill(exposure, (metered, changeable, busy) => {
     const disabled = !changeable || busy;
     const offer = "With a card in the window, metering fixes the exposure, focus and colour on it.";
     const words = busy ? "Metering. Keep hands out of the picture." : metered?.words;
@@ -97,10 +92,7 @@ export function createSetup() {
       metered?.fixed &&
         button("Back to automatic", () => change({ do: "forget_metering" }), { disabled }),
     );
-    fill(
-      exposure,
-      metered && panel("Exposure and focus", el("p", {}, words), hint(offer), buttons),
-    );
+    return metered && panel("Exposure and focus", el("p", {}, words), hint(offer), buttons);
   });
 
   async function meter() {
@@ -111,7 +103,7 @@ export function createSetup() {
     draw();
   }
 
-  const showPacks = whenChanged((names, inUse, changeable) => {
+  const showPacks = refill(packs, (names, inUse, changeable) => {
     const disabled = !changeable;
     function drawPack(name) {
       const chosen = name === inUse;
@@ -134,7 +126,7 @@ export function createSetup() {
       button("Enroll a sorted pack", () => enroll(false), { disabled }),
       button("Enroll a shuffled pack", () => enroll(true), { disabled }),
     );
-    fill(packs, panel("Packs", [null, ...names].map(drawPack), fromSettings, enrolls));
+    return panel("Packs", [null, ...names].map(drawPack), fromSettings, enrolls);
   });
 
   async function enroll(shuffled) {

@@ -1,6 +1,6 @@
 // The Table tab: pausing, closing and reopening, the bank's result, and the health of the parts.
 
-import { el, fill, whenChanged } from "../../common/dom.js";
+import { el, refill } from "../../common/dom.js";
 import { begin, setMode } from "../api/actions.js";
 import { button, columns, hint, panel, row, stack, table as drawTable } from "../widgets/controls.js";
 import { confirmed } from "../widgets/dialogs.js";
@@ -25,7 +25,7 @@ export function createTableView(operator) {
     }
   }
 
-  const showMode = whenChanged((mode, dealing) => {
+  const showMode = refill(modePanel, (mode, dealing) => {
     const reopen = button(
       mode === "paused" ? "Resume" : "Reopen the table",
       () => setMode("open"),
@@ -35,10 +35,10 @@ export function createTableView(operator) {
       mode === "open" ? dealing && button("Pause", () => setMode("paused")) : reopen,
       mode !== "closed" && button("Close the table", () => close(dealing)),
     );
-    fill(modePanel, panel("The table", el("p", {}, MODES[mode]), controls));
+    return panel("The table", el("p", {}, MODES[mode]), controls);
   });
 
-  const showBank = whenChanged(({ bank: result, outstanding, owed, cash, players }) => {
+  const showBank = refill(bank, ({ bank: result, outstanding, owed, cash, players }) => {
     const figure = (name, amount) => [
       el("dt", {}, name),
       el("dd", { "data-figure": name }, amount),
@@ -55,30 +55,21 @@ export function createTableView(operator) {
     const who = players.length
       ? drawTable(["Player", "In hand", "On the layout"], rows)
       : hint("Nobody holds checks.");
-    fill(bank, panel("The bank", figures, who));
+    return panel("The bank", figures, who);
   });
 
-  const showHealth = whenChanged((parts) => {
+  const showHealth = refill(health, (parts) => {
     const line = ({ name, well, words }) => [
       el("dt", {}, name),
       el("dd", { "data-part": name, "data-well": String(well) }, words),
     ];
-    fill(health, panel("Health", el("dl", {}, parts.map(line))));
+    return panel("Health", el("dl", {}, parts.map(line)));
   });
 
-  const showRules = whenChanged((lines) =>
-    fill(
-      rules,
-      panel(
-        "House rules",
-        el(
-          "ul",
-          {},
-          lines.map((line) => el("li", {}, line)),
-        ),
-      ),
-    ),
-  );
+  const showRules = refill(rules, (lines) => {
+    const items = lines.map((line) => el("li", {}, line));
+    return panel("House rules", el("ul", {}, items));
+  });
 
   function show({ table, book, shown, warning }) {
     showMode(table.mode, table.dealing);

@@ -75,6 +75,8 @@ export function toast(words) {
   noticeTimer = setTimeout(() => fill(notice), NOTICE_MS);
 }
 
+export const toastRefusal = (refusal) => toast(refusal.message);
+
 // A second touch on one spot is a bounce, even if the first has put another button there.
 export function ignoreDoubleTouches() {
   let first;

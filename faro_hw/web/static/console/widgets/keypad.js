@@ -2,11 +2,11 @@
 // The keys are built once, since a key that is replaced under a finger loses the touch.
 
 import { drawSuit, RANKS, rankText, spoken } from "../../common/card.js";
+import { CARDS_OF_A_RANK } from "../../common/deal.js";
 import { el, fill, set } from "../../common/dom.js";
 import { button } from "./controls.js";
 
 const SUITS = [..."SHDC"];
-const CARDS_OF_A_RANK = 4;
 // "1" does nothing, so that typing "10" gives one ten.
 const RANK_OF_KEY = new Map([...RANKS.map((rank) => [rank, rank]), ["0", "T"]]);
 const keyboards = new WeakMap();
