@@ -1,13 +1,11 @@
 """The built-in reader on packs that it was not trained on, and the time of one read.
 
-    FARO_SAMPLES=FOLDER python benchmarks/builtin_reader.py [AISLERIOT_CARDS]
+    FARO_SAMPLES=FOLDER python -m benchmarks.builtin_reader [AISLERIOT_CARDS]
 
 AISLERIOT_CARDS is /usr/share/aisleriot/cards, from Debian's gnome-cards-data. Drawing those packs
 needs rsvg-convert, from librsvg2-bin.
 """
 
-import csv
-import os
 import subprocess
 import sys
 import time
@@ -18,8 +16,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from benchmarks.films import samples
 from faro_common.cards import RANKS
+from faro_hw.bench.accuracy import verdict_of
 from vision.capture.picture_files import load_picture
+from vision.enrollment.labels import read_labels
 from vision.pictures import Image, shrink
 from vision.recognition.network.reader import BuiltinReader
 from vision.recognition.stills import faces_with_shares, read_picture
@@ -47,9 +48,9 @@ AISLERIOT_PACKS = (
 )
 
 
-def photographs(folder: Path) -> Iterator[tuple[str | None, Image]]:
-    for row in csv.DictReader((folder / "labels.csv").read_text(encoding="utf-8").splitlines()):
-        yield (None if row["card"] == "none" else row["card"]), load_picture(folder / row["file"])
+def photographs(pack: str) -> Iterator[tuple[str | None, Image]]:
+    for each in read_labels(samples() / "cards" / pack):
+        yield each.card, load_picture(each.path)
 
 
 def aisleriot_pack(drawing: Path) -> Labelled:
@@ -90,11 +91,13 @@ def spoiled(faces: Labelled, rng: Rng) -> dict[str, Labelled]:
 
 
 def report(name: str, answers: Iterable[tuple[str | None, Reading]]) -> None:
-    tally = Counter(
-        "refused" if reading.card is None else "right" if reading.card == card else "wrong"
-        for card, reading in answers
+    tally = Counter(verdict_of(card, reading.card) for card, reading in answers)
+    counts = (
+        tally.total(),
+        tally["right"],
+        tally["refused"] + tally["rightly_refused"],
+        tally["wrong"],
     )
-    counts = tally.total(), tally["right"], tally["refused"], tally["wrong"]
     print("|", " | ".join(map(str, (name, *counts))), "|", flush=True)
 
 
@@ -107,15 +110,15 @@ def read_time_ms(reader: BuiltinReader, faces: Labelled) -> float:
 
 def main() -> None:
     cv2.setNumThreads(1)
-    cards, reader = Path(os.environ["FARO_SAMPLES"]) / "cards", BuiltinReader()
+    reader = BuiltinReader()
     print("| Pictures | Count | Right | Refused | Wrong |\n|---|---|---|---|---|")
     for folder in UPRIGHT_PACKS + OTHER_FOLDERS + OUT_OF_SCOPE:
-        pictures = photographs(cards / folder)
+        pictures = photographs(folder)
         report(folder, ((card, read_picture(reader, picture)) for card, picture in pictures))
     faces = [
         (card, face)
         for folder in UPRIGHT_PACKS
-        for card, picture in photographs(cards / folder)
+        for card, picture in photographs(folder)
         for _, face in faces_with_shares(picture)[:1]
     ]
     groups = spoiled(faces, Rng(7))

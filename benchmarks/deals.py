@@ -9,7 +9,7 @@ is false unless the dealer's hand caused it, by hiding a face or a whole pull.
 import argparse
 import os
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -36,18 +36,12 @@ from vision.synthetic.stage import Stage
 PACKS = ("webcam-enroll", "deck-dim", "deck-yellow", "deck-small", "deck-antique")
 ENROLLED = ("deck-antique",)
 RATES = (30, 30, 20, 15)
+MISHAP_CHANCE = 0.1
+"""At each card."""
 
 
-def random_scene(
-    faces: Mapping[str, Image], seed: int, harshness: float = 0.6, rates: Sequence[int] = RATES
-) -> Scene:
-    rng = Rng(seed)
-    stage = Stage.random(seed, harshness)
-    return Scene(faces, stage, seed, DealerStyle.random(rng), rng.pick(rates))
-
-
-def whole_deal(scene: Scene, cards: Sequence[str], seed: int, mishaps: float = 0.1) -> Frames:
-    """From the empty table to the gathering of the piles. `mishaps` is the chance at each card."""
+def whole_deal(scene: Scene, cards: Sequence[str], seed: int) -> Frames:
+    """From the empty table to the gathering of the piles."""
     rng = Rng(seed)
 
     def lasting(least_s: float, most_s: float) -> int:
@@ -59,7 +53,7 @@ def whole_deal(scene: Scene, cards: Sequence[str], seed: int, mishaps: float = 0
     yield from scene.rest(lasting(0.8, 1.2))
     for place in range(len(cards)):
         mishap = rng.pick(["palm", "finger", "push", "stop", "knock", "light"])
-        mishap = mishap if rng.chance(mishaps) else ""
+        mishap = mishap if rng.chance(MISHAP_CHANCE) else ""
         if mishap == "palm":
             yield from chain(scene.cover(lasting(0.2, 1)), scene.rest(lasting(0.2, 0.4)))
         elif mishap == "finger":
@@ -133,7 +127,8 @@ def dealt(seed: int, ranges: Ranges, truth: Truth) -> tuple[list[str], Iterator[
     """The order and the frames. `truth` grows as they are taken."""
     faces, _ = ranges.pack_for(seed)
     order = Random(seed).sample(sorted(faces), 52)
-    scene = random_scene(faces, seed, ranges.harshness, ranges.rates)
+    rng, stage = Rng(seed), Stage.random(seed, ranges.harshness)
+    scene = Scene(faces, stage, seed, DealerStyle.random(rng), rng.pick(ranges.rates))
     truth.fps = scene.fps
 
     def frames() -> Iterator[Frame]:
@@ -186,7 +181,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--deals", type=int, default=200)
     parser.add_argument("--first-seed", type=int, default=0)
-    parser.add_argument("--harshness", type=float, default=0.6)
+    parser.add_argument("--harshness", type=float, default=Ranges.harshness)
     parser.add_argument("--packs", nargs="+", default=PACKS, help="folders of cards/")
     parser.add_argument("--rates", nargs="+", type=int, default=RATES, help="frames a second")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())

@@ -16,6 +16,7 @@ import numpy as np
 
 from benchmarks.films import faces_of
 from faro_common.cards import PACK
+from faro_hw.bench.accuracy import verdict_of
 from vision.enrollment.deck import Deck
 from vision.pictures import FACE_SIZE, Image, straighten
 from vision.recognition.reader import EnrolledReader
@@ -49,7 +50,7 @@ def displaced(face: Image, rng: np.random.Generator) -> Image:
 
 
 def trials(
-    pack: str, count: int, conditions: Conditions, seed: int, displace: bool = False
+    pack: str, count: int, conditions: Conditions, seed: int, displace: bool
 ) -> Iterator[tuple[str, Image]]:
     faces, rng = faces_of(pack), np.random.default_rng([seed, PACKS.index(pack)])
     for trial in range(count):
@@ -81,7 +82,7 @@ def main() -> None:
             began_s = time.process_time()
             read = reader.read(picture).card
             times_ms.append(1000 * (time.process_time() - began_s))
-            counted["right" if read == card else "wrong" if read else "refused"] += 1
+            counted[verdict_of(card, read)] += 1
         print(f"{pack}: {dict(counted)}", flush=True)
         total.update(counted)
     median_ms, slow_ms = np.percentile(times_ms, (50, 99))

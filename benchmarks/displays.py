@@ -1,6 +1,6 @@
 """How long after an event each of many displays has its state.
 
-    python benchmarks/displays.py [--displays 200] [--deals 4] [--broker mqtt://HOST:PORT]
+    python -m benchmarks.displays [--displays 200] [--deals 4] [--broker mqtt://HOST:PORT]
 
 The whole service runs in this process, with its log, publisher, broker and web server, and cards
 are keyed into it. The displays are event-stream connections from a second process. A delay runs
@@ -22,6 +22,7 @@ import tempfile
 import time
 import uuid
 from bisect import bisect_left
+from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from datetime import datetime
 from typing import Any
@@ -66,13 +67,13 @@ def watch(address: tuple[str, int], count: int, live: Any) -> list[Arrivals]:
 def deal_to_displays(count: int, deals: int, broker: str | None) -> tuple[list[float], float]:
     """Each display's delay for each card in ms, and the service's processor time a card in ms."""
     from faro_hw.service.app import Service
-    from faro_hw.service.settings import load_settings
+    from faro_hw.service.settings import FREE_PORTS, load_settings
 
     events: list[dict[str, Any]] = []
     spawn = multiprocessing.get_context("spawn")
     with tempfile.TemporaryDirectory() as data:
-        flags = {"web.http": "127.0.0.1:0", "mqtt.embedded_port": 0, "mqtt.broker": broker}
-        settings = load_settings(None, {"data": data, "table": "benchmark", **flags})
+        flags = {"data": data, "table": "benchmark", "mqtt.broker": broker}
+        settings = load_settings(None, flags | FREE_PORTS)
         with (
             spawn.Manager() as manager,
             ProcessPoolExecutor(1, spawn) as others,
@@ -86,7 +87,10 @@ def deal_to_displays(count: int, deals: int, broker: str | None) -> tuple[list[f
             with socket.create_connection(address) as never_reading:
                 never_reading.sendall(REQUEST)
                 started_s = time.process_time()
-                key_deals(service.table, deals)
+                # Set-up is the displays' sign to leave.
+                for command in keyed_deals(deals, SetMode(mode="setup")):
+                    service.table.submit(command)
+                    time.sleep(CARD_EVERY_S)
                 processor_s = time.process_time() - started_s
             displays = watching.result(timeout=60)
     cards = [event for event in events if event["type"] == "card"]
@@ -94,16 +98,14 @@ def deal_to_displays(count: int, deals: int, broker: str | None) -> tuple[list[f
     return delays, 1000 * processor_s / len(cards)
 
 
-def key_deals(table: Any, deals: int) -> None:
+def keyed_deals(deals: int, *last: Action) -> Iterator[Command]:
     dealer = Operator(name="Benchmark", badge=1, supervisor=True)
     shuffler = random.Random(1)
     actions: list[Action] = []
     for _ in range(deals):
         actions += [NewDeal(), *(Key(card=card) for card in shuffler.sample(PACK, len(PACK)))]
-    # Set-up is the displays' sign to leave.
-    for action in [*actions, SetMode(mode="setup")]:
-        table.submit(Command(id=uuid.uuid4().hex, based_on=None, operator=dealer, action=action))
-        time.sleep(CARD_EVERY_S)
+    for action in [*actions, *last]:
+        yield Command(id=uuid.uuid4().hex, based_on=None, operator=dealer, action=action)
 
 
 def delay_ms(event: dict[str, Any], arrivals: Arrivals) -> float:

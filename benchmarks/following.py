@@ -15,7 +15,6 @@ from vision.capture.cameras import Frame
 from vision.pipeline import Pipeline
 from vision.recognition.reader import Reader
 from vision.settings import CameraSettings
-from vision.sightings import CameraEvent
 
 DEALER = Operator(name="Dealer", badge=1)
 
@@ -23,7 +22,6 @@ DEALER = Operator(name="Dealer", badge=1)
 @dataclass
 class Followed:
     state: TableState = field(default_factory=TableState)
-    events: list[CameraEvent] = field(default_factory=list)
     records: list[facts.Record] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -57,12 +55,9 @@ class Followed:
         return [ending.outcome for ending in self.of(facts.DealEnded)]
 
 
-def follow(
-    frames: Iterable[Frame], reader: Reader, settings: CameraSettings | None = None
-) -> Followed:
-    pipeline, followed = Pipeline(reader, settings or CameraSettings()), Followed()
+def follow(frames: Iterable[Frame], reader: Reader) -> Followed:
+    pipeline, followed = Pipeline(reader, CameraSettings()), Followed()
     for frame in frames:
         for event in pipeline.see(frame):
-            followed.events.append(event)
             followed.give(event, frame.time_s)
     return followed

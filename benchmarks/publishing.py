@@ -1,29 +1,26 @@
 """What publishing adds to a deal: the delay from logged to received, and the processor time.
 
-python benchmarks/publishing.py [--deals 20] [--broker mqtt://HOST:PORT]
+python -m benchmarks.publishing [--deals 20] [--broker mqtt://HOST:PORT]
 """
 
 import argparse
 import json
 import queue
-import random
 import statistics
 import tempfile
 import time
-import uuid
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from faro_common.cards import PACK
+from benchmarks.displays import keyed_deals
 from faro_hw.audit.log.reader import LogReader
 from faro_hw.audit.log.writer import Log
 from faro_hw.mqtt.broker import EmbeddedBroker
 from faro_hw.mqtt.publisher import Publisher
 from faro_hw.mqtt.settings import MqttSettings
 from faro_hw.mqtt.subscriber import Subscriber
-from faro_hw.records.format.commands import Action, Command, Key, NewDeal
-from faro_hw.records.format.values import Operator, Setup
+from faro_hw.records.format.values import Setup
 from faro_hw.table import inputs
 from faro_hw.table.loop import Table
 from faro_hw.table.settings import TimingSettings
@@ -35,16 +32,10 @@ BETWEEN_CARDS_S = 0.02
 def deal(table: Table, deals: int, after_each: Callable[[], None]) -> float:
     """Returns the processor seconds that a deal takes, on all threads."""
     began_s = time.process_time()
-    operator = Operator(name="Benchmark", badge=1)
-    for seed in range(deals):
-        keys = [Key(card=card) for card in random.Random(seed).sample(PACK, len(PACK))]
-        actions: list[Action] = [NewDeal(), *keys]
-        for action in actions:
-            table.submit(
-                Command(id=uuid.uuid4().hex, based_on=None, operator=operator, action=action)
-            )
-            after_each()
-            time.sleep(BETWEEN_CARDS_S)
+    for command in keyed_deals(deals):
+        table.submit(command)
+        after_each()
+        time.sleep(BETWEEN_CARDS_S)
     return (time.process_time() - began_s) / deals
 
 

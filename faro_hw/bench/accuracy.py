@@ -23,6 +23,12 @@ _TILE_PX = (240, 240)
 _CAPTION_PX = 40
 
 
+def verdict_of(card: str | None, read: str | None) -> Verdict:
+    if read == card:
+        return "right" if read else "rightly_refused"
+    return "wrong" if read else "refused"
+
+
 @dataclass(frozen=True)
 class Trial:
     picture: Labelled
@@ -30,9 +36,7 @@ class Trial:
 
     @property
     def verdict(self) -> Verdict:
-        if self.read == self.picture.card:
-            return "right" if self.read else "rightly_refused"
-        return "wrong" if self.read else "refused"
+        return verdict_of(self.picture.card, self.read)
 
 
 def try_reader(reader: Reader, pictures: Iterable[Labelled]) -> list[Trial]:
