@@ -42,21 +42,20 @@ class _Kept(NamedTuple):
 
 
 class ModelBoard:
-    """It begins powered, shut and empty."""
+    """It begins calibrated, shut and empty."""
 
-    def __init__(self, calibrated: bool = True) -> None:
-        self._calibration = NOMINAL if calibrated else Calibrate(0, 0)
-        self._inputs = Inputs(0)
+    def __init__(self) -> None:
+        self._calibration = NOMINAL
+        self._inputs = self._reported = Inputs(0)
         self._parser = FrameParser()
         self._now_ms = self._heartbeat_due_ms = 0
         self._boot = secrets.randbits(31)
-        self._powered = False
-        self.set_power(True)
+        self._oldest = self._next_to_send = 1
+        self._kept: deque[_Kept] = deque()
+        self._keep("booted")
 
     def exchange(self, incoming: bytes, elapsed_ms: int) -> bytes:
         """Feed it bytes, advance its clock, and return what it has sent."""
-        if not self._powered:
-            return b""
         for message in map(decode, self._parser.feed(incoming)):
             if isinstance(message, Calibrate):
                 self._calibration = message
@@ -80,29 +79,9 @@ class ModelBoard:
         counts = round(cards * NOMINAL.card_counts)
         self._keep("pull", self._classify(counts), counts)
 
-    def push_back(self) -> None:
-        self._inputs &= ~Inputs.INNER_BEAM_COVERED
-        self._keep("pushed_back")
-
     def set_switch(self, switch: Inputs, on: bool) -> None:
         self._inputs = self._inputs | switch if on else self._inputs & ~switch
         self._report_switches()
-
-    def reset(self) -> None:
-        self._next_to_send = self._oldest
-        self._heartbeat_due_ms = self._now_ms
-        self._keep("booted")
-        if Inputs.INNER_BEAM_COVERED in self._inputs:
-            self._keep("slit_entered")
-
-    def set_power(self, on: bool) -> None:
-        was_on, self._powered = self._powered, on
-        if on and not was_on:
-            self._boot += 1
-            self._oldest: int = 1
-            self._kept: deque[_Kept] = deque()
-            self._reported = self._inputs & Inputs.LOADED
-            self.reset()
 
     def _classify(self, counts: int) -> Thickness:
         card = self._calibration.card_counts

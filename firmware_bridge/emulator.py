@@ -18,9 +18,9 @@ _STEP_S = 0.02
 class BoxEmulator(Worker):
     """Runs inside a `with`. It begins calibrated, shut and empty."""
 
-    def __init__(self, board: ModelBoard | None = None) -> None:
+    def __init__(self) -> None:
         super().__init__("box emulator")
-        self._board = board or ModelBoard()
+        self._board = ModelBoard()
         self._lock = threading.Lock()
         self._stepped_ms = _now_ms()
         self.port = self._open_pty()
@@ -37,7 +37,7 @@ class BoxEmulator(Worker):
         with self._locked_board() as board:
             board.enter_slit()
 
-    def finish_pull(self, cards: float = 1) -> None:
+    def finish_pull(self, cards: float) -> None:
         """`cards` is the thickness that passes, so 1.5 is something the box is unsure of."""
         with self._locked_board() as board:
             board.finish_pull(cards)

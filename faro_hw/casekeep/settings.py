@@ -1,7 +1,7 @@
 """What is wired to which pin, and how the lamps look. Pins have their BCM (GPIO) numbers."""
 
 import re
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
@@ -127,15 +127,7 @@ class CaseKeepSettings(Frozen):
 
     @property
     def colours(self) -> dict[Light, str]:
-        return {
-            "soda": self.soda_colour,
-            "lost": self.lost_colour,
-            "won": self.won_colour,
-            "doublet": self.doublet_colour,
-            "hock": self.hock_colour,
-            "case": self.case_colour,
-            "held": self.held_colour,
-        }
+        return {light: getattr(self, f"{light}_colour") for light in get_args(Light)}
 
     @property
     def switch_pins(self) -> dict[str, int]:

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from faro_hw.cli.common import table_options as options
 from vision.errors import VisionError
 
 
@@ -13,10 +14,7 @@ def read(
     images: Annotated[
         list[str], typer.Argument(metavar="IMAGE...", help="Pictures of one card each.")
     ],
-    deck: Annotated[
-        Path | None,
-        typer.Option("--deck", metavar="DECK", help="An enrolled deck, not the built-in reader."),
-    ] = None,
+    deck: options.Deck = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print a JSON line a picture.")] = False,
 ) -> None:
     """Read the card in each picture, or refuse it."""

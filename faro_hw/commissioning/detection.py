@@ -9,6 +9,7 @@ from faro_common.errors import InputError
 from firmware_bridge.discovery import candidates
 from firmware_bridge.settings import AUTO
 
+_ROOT = Path("/")
 _LISTING_S = 20
 _RIBBON_CAMERA = re.compile(r"^\d+ : (\S+) \[", re.MULTILINE)
 
@@ -20,18 +21,18 @@ class DetectedDevice:
     value: object = None
 
 
-def detect_devices(machine: Path = Path("/")) -> list[DetectedDevice]:
-    return [_camera(machine), _box(), _lamps(machine)]
+def detect_devices() -> list[DetectedDevice]:
+    return [_camera(), _box(), _lamps()]
 
 
 def settings_for(found: list[DetectedDevice]) -> dict[str, object]:
     return {each.setting: each.value for each in found if each.setting}
 
 
-def _camera(machine: Path) -> DetectedDevice:
+def _camera() -> DetectedDevice:
     # Names under by-id survive a reboot, and leave out the Pi's codecs, which are /dev/video* too.
-    on_usb = sorted((machine / "dev/v4l/by-id").glob("*-video-index0"))
-    sources = [*_ribbon_camera(), *(f"/{path.relative_to(machine)}" for path in on_usb)]
+    on_usb = sorted((_ROOT / "dev/v4l/by-id").glob("*-video-index0"))
+    sources = [*_ribbon_camera(), *(f"/{path.relative_to(_ROOT)}" for path in on_usb)]
     if not sources:
         return DetectedDevice("Camera: none found. Set source under [camera] when there is one.")
     others = f" Also found: {', '.join(sources[1:])}." if sources[1:] else ""
@@ -55,11 +56,11 @@ def _box() -> DetectedDevice:
     return DetectedDevice(f"Box: what may be its Nano is on {', '.join(ports)}.", "box.port", AUTO)
 
 
-def _lamps(machine: Path) -> DetectedDevice:
-    model = machine / "proc/device-tree/model"
+def _lamps() -> DetectedDevice:
+    model = _ROOT / "proc/device-tree/model"
     if not (model.is_file() and model.read_bytes().startswith(b"Raspberry Pi")):
         return DetectedDevice("Case keep: left off, since this is not a Raspberry Pi.")
-    if not (machine / "dev/spidev0.0").exists():
+    if not (_ROOT / "dev/spidev0.0").exists():
         return DetectedDevice(
             "Case keep: left off, since SPI is off. See [case_keep] once it is wired."
         )

@@ -6,7 +6,6 @@ from faro_common.errors import InputError
 from faro_hw.commissioning.doctor.checks import is_running
 from faro_hw.service.settings import Settings
 from faro_hw.table.camera.controls import SavedControls
-from faro_hw.table.camera.packs import Packs
 from vision.capture.cameras import open_camera
 from vision.capture.metering import can_meter, meter
 from vision.pipeline import Pipeline
@@ -31,7 +30,7 @@ def meter_and_save(settings: Settings) -> CameraControls:
 def _find_card(source: str, settings: Settings) -> Corners:
     """With automatic exposure, since an earlier metering may not suit today's light."""
     pipeline = Pipeline(load_reader(settings.pack_in_use()[1]), settings.camera)
-    pipeline.set_corners(settings.camera.corners or Packs(settings.data).corners())
+    pipeline.set_corners(settings.corners_in_use())
     with closing(open_camera(source, settings.camera)) as camera:
         for frame in camera.frames():
             faces = [

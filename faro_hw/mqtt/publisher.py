@@ -25,6 +25,7 @@ from faro_hw.mqtt.topics import OFFLINE, ONLINE, Leaf, TableName, topic
 from faro_hw.records.public import PublicState
 
 MAX_IN_FLIGHT = 64
+FLUSH_S = 5.0
 _LONGEST_RETRY_S = 2.0
 _CURSOR_BYTES = 256
 
@@ -121,10 +122,10 @@ class Publisher(ReconnectingClient):
         self._changed = True
         self._wakeup.wake()
 
-    def stop(self, flush_s: float = 5.0) -> None:
+    def stop(self) -> None:
         """Deliver what is pending, then `offline`. What does not fit in the time stays logged."""
-        self._flush_until_s = time.monotonic() + flush_s
-        self._stop_within_s = flush_s
+        self._flush_until_s = time.monotonic() + FLUSH_S
+        self._stop_within_s = FLUSH_S
         super().stop()
         if self._state and self._cursor.seq < self._state.seq:
             log.warning(

@@ -8,7 +8,7 @@ from paho.mqtt.client import MQTTMessage
 from faro_hw.mqtt.connection import Connection, ConnectOptions
 from faro_hw.mqtt.reconnecting import ReconnectingClient
 from faro_hw.mqtt.settings import MqttSettings
-from faro_hw.mqtt.topics import Leaf, TableName, parse_topic, topic_filter
+from faro_hw.mqtt.topics import Leaf, TableName, parse_topic, topic
 
 LARGEST_PAYLOAD_BYTES = 256 * 1024
 # Shorter than the publisher's, so that a subscriber is usually back before the backlog comes.
@@ -32,7 +32,7 @@ class Subscriber(ReconnectingClient):
         on_connection: Callable[[bool], None],
         only: Sequence[Leaf] = (),
     ) -> None:
-        self._filters = [topic_filter(table, leaf) for leaf in only] or [topic_filter(table)]
+        self._filters = [topic(table, leaf) for leaf in only] or [topic(table)]
         self._on_message = on_message
         options = ConnectOptions(settings, url)
         super().__init__("subscriber", options, on_connection, longest_retry_s=_LONGEST_RETRY_S)

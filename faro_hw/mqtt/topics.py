@@ -39,12 +39,8 @@ class TableName(str):
         return core_schema.no_info_after_validator_function(cls, core_schema.str_schema())
 
 
-def topic(table: str, leaf: Leaf) -> str:
-    return f"{ROOT}/{TableName(table)}/{leaf}"
-
-
-def topic_filter(table: str | None, leaf: Leaf | None = None) -> str:
-    """None stands for every table, or for every leaf."""
+def topic(table: str | None, leaf: Leaf | None = None) -> str:
+    """In a subscription, None stands for every table, or for every leaf."""
     return f"{ROOT}/{'+' if table is None else TableName(table)}/{leaf or '+'}"
 
 

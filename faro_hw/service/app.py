@@ -127,11 +127,10 @@ class Service:
         self._log = running.enter_context(closing(Log(settings.data, settings.table)))
         self._reader = running.enter_context(closing(LogReader(settings.data)))
         self.table = Table(settings.table, self._log, settings.timing, self._on_logged)
-        packs = Packs(settings.data)
         # Before the console and the buttons exist, so that no command can come ahead of it.
-        self.table.post(self._open_camera(packs))
+        self.table.post(self._open_camera())
         self._start_broker()
-        self._start_web(packs)
+        self._start_web()
         self._start_case_keep()
         # Parts stop in reverse: the inputs, then the table, and only then what shows it.
         self._start_publisher()
@@ -146,13 +145,12 @@ class Service:
         self._supervised.append(self._running.enter_context(supervised))
         return supervised
 
-    def _open_camera(self, packs: Packs) -> inputs.Started:
+    def _open_camera(self) -> inputs.Started:
         settings, source = self.settings, self.settings.camera.source
         deck_name, deck_file = settings.pack_in_use()
         deck = Deck.load(deck_file) if deck_file else None
         if source:
-            corners = settings.camera.corners or packs.corners()
-            camera = settings.camera.model_copy(update={"corners": corners})
+            camera = settings.camera.model_copy(update={"corners": settings.corners_in_use()})
             self.feed = CameraFeed(
                 lambda: self._devices.open_camera(source, self._controls.applied()),
                 Pipeline(table_reader_of(deck), camera),
@@ -181,8 +179,8 @@ class Service:
 
         self.broker_url = self._run(Supervised("broker", build)).part.url
 
-    def _start_web(self, packs: Packs) -> None:
-        settings = self.settings
+    def _start_web(self) -> None:
+        settings, packs = self.settings, Packs(self.settings.data)
         setup = CameraSetup(self.table, self.feed, packs, self._controls) if self.feed else None
         console = Console(self.table, self._reader, Operators(settings.data), self.warning, setup)
         self._running.callback(console.stop)

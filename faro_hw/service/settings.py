@@ -21,7 +21,7 @@ from faro_hw.table.camera.packs import Packs
 from faro_hw.table.settings import TimingSettings
 from faro_hw.web.settings import WebSettings
 from firmware_bridge.settings import BoxSettings
-from vision.settings import CameraSettings, kind_of_source
+from vision.settings import CameraSettings, Corners, kind_of_source
 
 MAX_BYTES = 256 * 1024
 FREE_PORTS = {"mqtt.embedded_port": 0, "web.http": "127.0.0.1:0"}
@@ -69,6 +69,10 @@ class Settings(Frozen):
         if self.deck:
             return self.deck.name, self.deck
         return Packs(self.data).chosen() or (None, None)
+
+    def corners_in_use(self) -> Corners | None:
+        """The window as set here, or else as saved from the console."""
+        return self.camera.corners or Packs(self.data).corners()
 
 
 def all_settings() -> dict[str, FieldInfo]:

@@ -51,9 +51,7 @@ class Fanout:
                     loop.call_soon_threadsafe(self._wake_clients, loop)
 
     def response(
-        self,
-        wanted: Callable[[str], bool] = lambda key: True,
-        allowed: Callable[[], bool] = lambda: True,
+        self, allowed: Callable[[], bool], wanted: Callable[[str], bool] = lambda key: True
     ) -> Response:
         """A stream of the `wanted` keys, which ends as soon as it is no longer `allowed`."""
         headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}

@@ -9,10 +9,9 @@ import pytest
 
 from faro_common.errors import InputError
 from firmware_bridge import flasher
-from firmware_bridge.board import ModelBoard
 from firmware_bridge.session import Session
 from tests.cli.in_process import call_main
-from tests.firmware_bridge.pluggable import PluggableBox
+from tests.firmware_bridge.pluggable import PluggableBoard, PluggableBox
 from tests.firmware_bridge.rig import BOOTLOADER_BAUDS, firmware_board
 from tests.support import faro_hw, wait_for
 
@@ -66,7 +65,7 @@ def test_calibrating_the_real_firmware_for_a_thick_pack(program):
 
 
 def test_a_double_among_the_calibration_pulls_changes_nothing():
-    with PluggableBox(ModelBoard(calibrated=False)) as box:
+    with PluggableBox(PluggableBoard(calibrated=False)) as box:
         with running("calibrate", "--port", box.port) as process:
             read_until(process, "pull 10 cards")
             for cards in [1] * 9 + [2]:

@@ -15,13 +15,13 @@ from faro_hw.commissioning.doctor import machine, wiring
 from faro_hw.commissioning.doctor.checks import run_checks
 from faro_hw.service.app import Devices, Service
 from faro_hw.service.settings import load_settings
-from firmware_bridge.board import NOMINAL, ModelBoard
+from firmware_bridge.board import NOMINAL
 from firmware_bridge.messages import Report
 from firmware_bridge.session import Session
 from tests.brokers import Listener, Mosquitto
 from tests.casekeep.mock_panel import MockCaseKeep
 from tests.cli.in_process import call_main
-from tests.firmware_bridge.pluggable import PluggableBox
+from tests.firmware_bridge.pluggable import PluggableBoard, PluggableBox
 from tests.support import wait_for
 from vision.enrollment.deck import Deck
 from vision.synthetic.films import write_video
@@ -93,7 +93,7 @@ def test_a_deck_that_lacks_a_card(doctor, deck, tmp_path):
 
 
 def test_every_fault_of_a_box_is_named_and_its_reports_are_left_for_the_table(doctor):
-    with PluggableBox(ModelBoard(calibrated=False)) as box:
+    with PluggableBox(PluggableBoard(calibrated=False)) as box:
         box.open_lid()
         box.enter_slit()
         found = doctor({"box.port": box.port})["box"]

@@ -17,6 +17,7 @@ LISTING = "Available cameras\n-----\n0 : imx708 [4608x2592 10-bit RGGB] (/base/a
 @pytest.fixture
 def machine(tmp_path, monkeypatch):
     """A machine with nothing plugged in, and no programs."""
+    monkeypatch.setattr("faro_hw.commissioning.detection._ROOT", tmp_path)
     monkeypatch.setenv("PATH", str(tmp_path / "bin"))
     monkeypatch.setattr(list_ports, "comports", list)
     return tmp_path
@@ -52,7 +53,7 @@ def test_on_a_bare_machine_nothing_is_set_and_each_part_says_why(machine):
     put(machine / "bin/rpicam-hello", "#!/bin/sh\necho No cameras available!")
     put(machine / "dev/video10")
     put(machine / "dev/spidev0.0")
-    found = detect_devices(machine)
+    found = detect_devices()
     assert settings_for(found) == {}
     assert [each.remark.split(":")[0] for each in found] == ["Camera", "Box", "Case keep"]
 
@@ -60,13 +61,13 @@ def test_on_a_bare_machine_nothing_is_set_and_each_part_says_why(machine):
 def test_a_pi_with_everything_plugged_in(machine, monkeypatch):
     put(machine / "proc/device-tree/model", "Raspberry Pi 5 Model B Rev 1.0\0")
     put(machine / WEBCAM)
-    assert settings_for(detect_devices(machine)) == {"camera.source": f"/{WEBCAM}"}
+    assert settings_for(detect_devices()) == {"camera.source": f"/{WEBCAM}"}
 
     put(machine / "dev/spidev0.0")
     put(machine / "bin/rpicam-hello", f"#!/bin/sh\necho '{LISTING}'")
     nano = SimpleNamespace(vid=0x1A86, pid=0x7523, device="/dev/ttyUSB0")
     monkeypatch.setattr(list_ports, "comports", lambda: [nano])
-    found = detect_devices(machine)
+    found = detect_devices()
     settings = load_settings(put(machine / "s.toml", settings_text(settings_for(found))))
     assert (settings.camera.source, settings.box.port) == ("rpicam", "auto")
     assert settings.case_keep.parts == ("lamps",)

@@ -196,8 +196,11 @@ def of_video(video, tmp_path):
     return load_settings(None, {"data": tmp_path, "camera.source": video})
 
 
-def test_at_the_limit_the_recording_ends_whole_and_the_frames_go_on(of_video, tmp_path, caplog):
-    with Recorder(out := tmp_path / "r", of_video, Devices(), max_bytes=1_000_000) as recorder:
+def test_at_the_limit_the_recording_ends_whole_and_the_frames_go_on(
+    of_video, tmp_path, caplog, monkeypatch
+):
+    monkeypatch.setattr("faro_hw.commissioning.recording.recorder.MAX_BYTES", 1_000_000)
+    with Recorder(out := tmp_path / "r", of_video, Devices()) as recorder:
         opened = recorder.devices.open_camera(of_video.camera.source, of_video.camera)
         with closing(opened) as camera:
             shown = sum(1 for _ in camera.frames())

@@ -1,6 +1,6 @@
 import pytest
 
-from firmware_bridge.board import ModelBoard
+from tests.firmware_bridge.pluggable import PluggableBoard
 from tests.firmware_bridge.rig import firmware_board
 
 
@@ -8,5 +8,5 @@ from tests.firmware_bridge.rig import firmware_board
 def new_board(request, program):
     """Whatever uses this runs once on the model and once on the compiled firmware."""
     if request.param == "emulator":
-        return ModelBoard
+        return PluggableBoard
     return lambda **options: firmware_board(program, **options)

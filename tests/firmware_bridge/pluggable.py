@@ -1,16 +1,50 @@
-"""The box emulator, with the gestures and faults that the demo has no use for."""
+"""The model board and the emulator, with the gestures and faults that the demo has no use for."""
 
 import tempfile
 from pathlib import Path
 
+from firmware_bridge.board import ModelBoard
 from firmware_bridge.emulator import BoxEmulator
+from firmware_bridge.messages import Calibrate, Inputs
+
+
+class PluggableBoard(ModelBoard):
+    def __init__(self, calibrated=True):
+        super().__init__()
+        self._powered = True
+        if not calibrated:
+            self._calibration = Calibrate(0, 0)
+
+    def exchange(self, incoming, elapsed_ms):
+        return super().exchange(incoming, elapsed_ms) if self._powered else b""
+
+    def push_back(self):
+        self._inputs &= ~Inputs.INNER_BEAM_COVERED
+        self._keep("pushed_back")
+
+    def reset(self):
+        self._next_to_send = self._oldest
+        self._heartbeat_due_ms = self._now_ms
+        self._keep("booted")
+        if Inputs.INNER_BEAM_COVERED in self._inputs:
+            self._keep("slit_entered")
+
+    def set_power(self, on):
+        was_on, self._powered = self._powered, on
+        if on and not was_on:
+            self._boot += 1
+            self._oldest = 1
+            self._kept.clear()
+            self._reported = self._inputs & Inputs.LOADED
+            self.reset()
 
 
 class PluggableBox(BoxEmulator):
     """It begins plugged in. `port` is a link to the pty, so it is the same after an unplug."""
 
     def __init__(self, board=None):
-        super().__init__(board)
+        super().__init__()
+        self._board = board or PluggableBoard()
         self._folder = tempfile.TemporaryDirectory(prefix="faro-box-")
         self._link = Path(self._folder.name, "port")
         self._link.symlink_to(self.port)

@@ -9,13 +9,12 @@ import pytest
 
 from faro_common.errors import InputError
 from firmware_bridge import discovery
-from firmware_bridge.board import ModelBoard
 from firmware_bridge.framing import frame
 from firmware_bridge.link import BoxLink
 from firmware_bridge.messages import Report
 from firmware_bridge.port import BoxPort
 from firmware_bridge.settings import BoxSettings
-from tests.firmware_bridge.pluggable import PluggableBox
+from tests.firmware_bridge.pluggable import PluggableBoard, PluggableBox
 from tests.support import wait_for
 
 A_PULL = ["slit_entered", "pull"]
@@ -41,7 +40,7 @@ class Pi:
         return taken
 
 
-class Garbled(ModelBoard):
+class Garbled(PluggableBoard):
     """Sends `instead` in place of its own bytes, when that is set."""
 
     instead = None

@@ -2,14 +2,14 @@
 
 import pytest
 
-from firmware_bridge.board import ModelBoard
+from tests.firmware_bridge.pluggable import PluggableBoard
 from tests.firmware_bridge.soak import Soak
 
 pytestmark = pytest.mark.slow
 
 
 def test_ten_thousand_pulls_none_lost_silently_and_none_twice():
-    soak = Soak(ModelBoard(), seed=1)
+    soak = Soak(PluggableBoard(), seed=1)
     marked_missing = soak.run(10_000)
     assert 0 < marked_missing < 1000
     assert any(report.kind == "overflow" for report in soak.log)
@@ -21,7 +21,7 @@ def test_with_power_and_room_no_pull_is_lost_at_all(new_board):
     assert Soak(new_board(), seed=2, survivable=True).run(400) == 0
 
 
-class SkipsAPull(ModelBoard):
+class SkipsAPull(PluggableBoard):
     pulls = 0
 
     def finish_pull(self, cards):

@@ -44,7 +44,7 @@ class PublisherRig:
         return self
 
     def __exit__(self, *_):
-        self.publisher.stop(flush_s=30)
+        self.publisher.stop()
 
     def log(self, count, **state):
         self.outbox.count += count

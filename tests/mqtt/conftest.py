@@ -6,6 +6,12 @@ from faro_hw.mqtt.broker import EmbeddedBroker
 from tests.brokers import Mosquitto
 
 
+@pytest.fixture(autouse=True)
+def long_flush(monkeypatch):
+    """A busy machine must not cut a publisher's last deliveries short."""
+    monkeypatch.setattr("faro_hw.mqtt.publisher.FLUSH_S", 30)
+
+
 @pytest.fixture
 def closing():
     """Whatever a test starts is stopped, last first."""

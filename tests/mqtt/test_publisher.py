@@ -176,12 +176,13 @@ def test_a_silent_broker_is_noticed_and_unacknowledged_events_go_again(
         wait_for(lambda: seqs(listener) == [3, 4, 5])
 
 
-def test_stopping_gives_up_on_a_silent_broker(mosquitto, tmp_path):
+def test_stopping_gives_up_on_a_silent_broker(mosquitto, tmp_path, monkeypatch):
     with PublisherRig(mosquitto.url, tmp_path) as sender:
         sender.await_presence(True)
         mosquitto.freeze()
         sender.log(1)
-        sender.publisher.stop(flush_s=0.1)
+        monkeypatch.setattr("faro_hw.mqtt.publisher.FLUSH_S", 0.1)
+        sender.publisher.stop()
         wait_for(lambda: not sender.publisher.alive)
     assert sender.presence == [True]
     assert not sender.cursor_file.exists()
@@ -215,7 +216,7 @@ def test_an_error_in_on_presence_stops_nothing(embedded, tmp_path):
     with Listener(embedded.url) as listener:
         publisher.start()
         wait_for((tmp_path / "cursor").exists)
-        publisher.stop(flush_s=30)
+        publisher.stop()
         await_status(listener, b"online", b"offline")
 
 

@@ -78,7 +78,7 @@ def published(tmp_path_factory):
             expected = [table.public.model_dump(mode="json")]
             wait_for(lambda expected=expected: listener.json("state")[-1:] == expected)
         publisher.show(with_log_failed(table.public, "The disk is full."))
-        publisher.stop(flush_s=30)
+        publisher.stop()
         wait_for(lambda: b"offline" in listener.payloads("status"))
     broker.stop()
     return {leaf: listener.json(leaf) for leaf in LEAVES} | {"logged": table.events}

@@ -4,7 +4,7 @@ from pydantic import BaseModel, ValidationError
 from faro_common.errors import InputError
 from faro_hw.mqtt.connection import ConnectOptions
 from faro_hw.mqtt.settings import BrokerAddress, MqttSettings, parse_broker_url
-from faro_hw.mqtt.topics import TableName, parse_topic, topic, topic_filter
+from faro_hw.mqtt.topics import TableName, parse_topic, topic
 
 SECRET = "tiger-1882"
 
@@ -93,7 +93,7 @@ def test_no_topic_syntax_gets_into_a_table_name(name):
     class Settings(BaseModel):
         table: TableName
 
-    for use in (TableName, topic_filter, lambda name: Settings(table=name)):
+    for use in (TableName, topic, lambda name: Settings(table=name)):
         with pytest.raises(ValueError, match="cannot name a table"):
             use(name)
 

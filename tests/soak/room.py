@@ -13,9 +13,9 @@ from pathlib import Path
 import httpx
 
 from faro_hw.web.auth.operators import Operators
-from firmware_bridge.board import HEARTBEAT_MS, ModelBoard
+from firmware_bridge.board import HEARTBEAT_MS
 from tests.brokers import Listener, Mosquitto
-from tests.firmware_bridge.pluggable import PluggableBox
+from tests.firmware_bridge.pluggable import PluggableBoard, PluggableBox
 from tests.soak.machine import Machine, Wakeup, preloading
 from tests.support import free_port, wait_for
 from vision.capture.timestamps import on_grid
@@ -36,7 +36,7 @@ web.http = "127.0.0.1:{port}"
 """
 
 
-class Board(ModelBoard):
+class Board(PluggableBoard):
     """The box's board, on the machine's clock."""
 
     def __init__(self, machine):

@@ -24,7 +24,7 @@ async def count_bytes(request):
 
 def stream_of(fanout, **options):
     async def stream(request):
-        return fanout.response(**options)
+        return fanout.response(**{"allowed": lambda: True, **options})
 
     return [Route("/stream", stream)]
 

@@ -7,7 +7,6 @@ from faro_hw.commissioning.doctor.findings import Finding
 from faro_hw.service.app import Devices
 from faro_hw.service.settings import Settings
 from faro_hw.table.camera.controls import SavedControls
-from faro_hw.table.camera.packs import Packs
 from vision.capture.cameras import Frame
 from vision.capture.frame_rate import FrameRate
 from vision.diagnosis.advice import reads_either_way_round
@@ -34,7 +33,7 @@ class CameraChecks:
         settings = SavedControls(self._settings.data, self._settings.camera).applied()
         assert settings.source
         self._pipeline = Pipeline(self._reader_if_any(), settings)
-        self._pipeline.set_corners(settings.corners or Packs(self._settings.data).corners())
+        self._pipeline.set_corners(self._settings.corners_in_use())
         with closing(self._devices.open_camera(settings.source, settings)) as camera:
             last, rate = self._watch(camera.frames())
         self._last = last

@@ -25,7 +25,6 @@ from faro_hw.commissioning.recording.file_format import (
 )
 from faro_hw.service.app import Devices
 from faro_hw.service.settings import Settings, all_settings
-from faro_hw.table.camera.packs import Packs
 from firmware_bridge.messages import Report
 from firmware_bridge.port import BoxPort
 from firmware_bridge.settings import BoxSettings
@@ -58,16 +57,14 @@ def decoded(jpeg: bytes) -> Image:
 class Recorder(Worker):
     """Records inside a `with`, from a Service that is given `devices`."""
 
-    def __init__(
-        self, path: Path, settings: Settings, devices: Devices, max_bytes: int = MAX_BYTES
-    ) -> None:
+    def __init__(self, path: Path, settings: Settings, devices: Devices) -> None:
         if not (settings.camera.source or settings.box.port):
             raise InputError("There is nothing to record. Give --camera, --box or --config.")
         super().__init__("recorder")
         self.devices = replace(devices, open_camera=self._open_camera, open_box=self._open_box)
         self.written_bytes = 0
         self.is_recording = True
-        self._path, self._real, self._max_bytes = path, devices, max_bytes
+        self._path, self._real = path, devices
         self._started_s = on_grid(time.monotonic())
         self._is_empty = True
         self._unwritten: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
@@ -83,7 +80,7 @@ class Recorder(Worker):
             raise InputError(
                 f"{self._path}: cannot be written ({error.strerror}). Give another --out."
             ) from error
-        self._max_bytes = min(self._max_bytes, room_bytes)
+        self._max_bytes = min(MAX_BYTES, room_bytes)
         self.start()
         return self
 
@@ -183,7 +180,7 @@ def _first_chunks(settings: Settings) -> tuple[Chunk, Chunk]:
     for name in filter(affects_events, all_settings()):
         section, _, key = name.rpartition(".")
         values[name] = dumped.get(section, dumped)[key]
-    values["camera.corners"] = settings.camera.corners or Packs(settings.data).corners()
+    values["camera.corners"] = settings.corners_in_use()
     # These only say which parts the table had.
     values["camera.source"] = settings.camera.source and "recording://camera"
     values["box.port"] = settings.box.port and "recording://box"

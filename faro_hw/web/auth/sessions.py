@@ -8,7 +8,6 @@ import logging
 import math
 import secrets
 import time
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from starlette.exceptions import HTTPException
@@ -58,9 +57,8 @@ class _Session:
 
 
 class Sessions:
-    def __init__(self, operators: Operators, clock: Callable[[], float] = time.monotonic) -> None:
+    def __init__(self, operators: Operators) -> None:
         self._operators = operators
-        self._clock = clock
         self._names = _Lockout(TRIES_FOR_A_NAME)
         self._devices = _Lockout(TRIES_FOR_A_DEVICE)
         self._sessions: dict[str, _Session] = {}
@@ -73,7 +71,7 @@ class Sessions:
             # A new PIN has a new hash, so setting one also ends its owner's wait.
             hashes = {name_key(a.name): a.pin_hash for a in self._operators.accounts()}
             key = hashes.get(name_key(name), name_key(name))
-            now_s = self._clock()
+            now_s = time.monotonic()
             if wait_s := max(self._names.wait_s(key, now_s), self._devices.wait_s(device, now_s)):
                 minutes = math.ceil(wait_s / 60)
                 retry = {"Retry-After": str(math.ceil(wait_s))}
@@ -94,7 +92,7 @@ class Sessions:
         if len(own) >= _SESSIONS_AN_OPERATOR:
             self.close(own[0])
         token = secrets.token_urlsafe()
-        self._sessions[token] = _Session(account, self._clock() + SESSION_S)
+        self._sessions[token] = _Session(account, time.monotonic() + SESSION_S)
         return token
 
     def close(self, token: str) -> None:
@@ -103,6 +101,6 @@ class Sessions:
     def account(self, token: str) -> Account | None:
         """Who holds the token. Removing an operator, or changing their PIN, signs them out."""
         session = self._sessions.get(token)
-        if session is None or session.ends_s < self._clock():
+        if session is None or session.ends_s < time.monotonic():
             return None
         return session.account if session.account in self._operators.accounts() else None

@@ -69,11 +69,8 @@ class Console:
         self._fanout.publish({"placements": [asdict(place) for place in PLACEMENTS]})
         # Held throughout, so that the first state cannot overwrite a later one.
         with self._show_lock:
-            self._stop_watching = table.watch(self._show)
+            self.stop = table.watch(self._show)
             self._show(table.state, table.public)
-
-    def stop(self) -> None:
-        self._stop_watching()
 
     def _show(self, state: TableState, public: PublicState) -> None:
         with self._show_lock:

@@ -1,4 +1,5 @@
 import asyncio
+from types import SimpleNamespace
 
 import pytest
 from starlette.exceptions import HTTPException
@@ -14,7 +15,7 @@ class SignInRig:
         self.now_s = 0.0
         self.operators = Operators(data)
         self.account = self.operators.add("Bea", "2468", ["dealer"])
-        self.sessions = Sessions(self.operators, lambda: self.now_s)
+        self.sessions = Sessions(self.operators)
 
     async def _attempt(self, name, pin, device):
         try:
@@ -33,8 +34,11 @@ class SignInRig:
 
 
 @pytest.fixture
-def rig(tmp_path):
-    return SignInRig(tmp_path)
+def rig(tmp_path, monkeypatch):
+    rig = SignInRig(tmp_path)
+    clock = SimpleNamespace(monotonic=lambda: rig.now_s)
+    monkeypatch.setattr("faro_hw.web.auth.sessions.time", clock)
+    return rig
 
 
 @pytest.mark.parametrize("name", ["Bea", "Nobody"])
