@@ -1,5 +1,7 @@
 """Frames to sightings: health, locate, observe, track, recognize."""
 
+from collections.abc import Collection
+
 from vision.capture.cameras import Frame
 from vision.capture.health import HealthMonitor
 from vision.diagnosis.advice import advise
@@ -15,14 +17,16 @@ from vision.tracking.selection.pack_finder import PackFinder
 
 
 class Pipeline:
-    """One thread at a time may use it."""
+    """One thread at a time may use it. `pile_tops` are cards known to lie on the table already."""
 
-    def __init__(self, reader: Reader, settings: CameraSettings) -> None:
+    def __init__(
+        self, reader: Reader, settings: CameraSettings, pile_tops: Collection[str] = ()
+    ) -> None:
         self._reader, self._settings = reader, settings
         self._locator, self._health = Locator(), HealthMonitor()
         self._usability = UsabilityMonitor()
         self._frame: Frame | None = None
-        self.set_corners(settings.corners)
+        self.set_corners(settings.corners, pile_tops)
 
     @property
     def reader(self) -> Reader:
@@ -49,13 +53,13 @@ class Pipeline:
         lead = self._finder.lead
         return lead.settled.picture if lead and lead.settled else None
 
-    def set_corners(self, corners: Corners | None) -> None:
+    def set_corners(self, corners: Corners | None, pile_tops: Collection[str] = ()) -> None:
         """Says where to start looking for the pack, or with None has it found again."""
         if corners is not None and not encloses_window(corners):
             raise VisionError("Those corners enclose no window. Give them in order around it.")
         self._given = corners
         quad = None if corners is None else portrait(corners)
-        self._finder = PackFinder(self._settings, self._locator, quad)
+        self._finder = PackFinder(self._settings, self._locator, quad, pile_tops)
 
     def advice(self) -> list[str]:
         """What to put right in the latest pictures, the most important first."""

@@ -109,6 +109,11 @@ class DealState:
         return tuple(counted.card for counted in self.counted)
 
     @property
+    def pile_tops(self) -> tuple[Card, ...]:
+        """The last two cards to have left the box."""
+        return self.cards[-3:-1]
+
+    @property
     def moved(self) -> bool:
         return self.top_card != "still"
 

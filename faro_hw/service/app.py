@@ -153,7 +153,7 @@ class Service:
             camera = settings.camera.model_copy(update={"corners": settings.corners_in_use()})
             self.feed = CameraFeed(
                 lambda: self._devices.open_camera(source, self._controls.applied()),
-                Pipeline(table_reader_of(deck), camera),
+                Pipeline(table_reader_of(deck), camera, self.table.state.deal.pile_tops),
                 self.table.post,
                 paced=self._paced,
                 wait_for_devices=self._wait_for_devices and not names_a_file(source),

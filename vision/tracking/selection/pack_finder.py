@@ -5,6 +5,7 @@ the one that cards are seen to leave. Until a card leaves, a box is preferred to
 """
 
 from collections import deque
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -32,8 +33,16 @@ _KEPT_FRAMES, _KEPT_EVERY_S = 5, 0.15
 
 
 class PackFinder:
-    def __init__(self, settings: CameraSettings, locator: Locator, given: Quad | None) -> None:
+    def __init__(
+        self,
+        settings: CameraSettings,
+        locator: Locator,
+        given: Quad | None,
+        pile_tops: Collection[str] = (),
+    ) -> None:
         self._settings, self._locator, self._given = settings, locator, given
+        self._pile_tops = pile_tops
+        """Cards that topped the piles before watching began. Forgotten at the first pull."""
         self._lead: WatchedPlace | None = None
         self._others: list[WatchedPlace] = []
         self._history: deque[tuple[Frame, Health]] = deque(maxlen=_KEPT_FRAMES)
@@ -119,6 +128,8 @@ class PackFinder:
     ) -> Events:
         events = lead.follow(frame, health, reader)
         self._refit(lead, frame.image, reader)
+        if lead.pulled_s is not None:
+            self._pile_tops = ()
         if not self._others or lead.has_face:
             self.ignored_pulls = 0
         if self._others:
@@ -233,13 +244,15 @@ class PackFinder:
 
     def _better_lead(self) -> WatchedPlace | None:
         lead = self._lead
-        if lead and (better := next((one for one in self._others if one.disproves(lead)), None)):
+        # Even in what seems a box, since a court on a white pile can look like one.
+        others = [one for one in self._others if one.last_card not in self._pile_tops]
+        if lead and (better := next((one for one in others if one.disproves(lead)), None)):
             return better
         least = lead.priority if lead else Priority.NOTHING
         if any(place.is_pile for place in self._others):
             # What lies about just after a deal is that deal's cards, being gathered.
             least = max(least, Priority.CARD)
-        rivals = [one for one in self._others if one.tracker.is_settled and one.priority > least]
+        rivals = [one for one in others if one.tracker.is_settled and one.priority > least]
         if lead and least > Priority.NOTHING:
             # A part of a box can look like an unknown face.
             rivals = [one for one in rivals if one.shows_card or not one.touches(lead.region.quad)]
