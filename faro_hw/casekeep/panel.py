@@ -17,12 +17,11 @@ from faro_hw.casekeep.pins import PinFactory, claiming
 from faro_hw.casekeep.settings import CaseKeepSettings
 from faro_hw.casekeep.worker import PeriodicWorker
 from faro_hw.records.format.commands import Action, Command, Key, NewDeal, Resolve, Undo, Void
-from faro_hw.records.format.values import AlertCode, Operator, Remedy
+from faro_hw.records.format.values import PANEL_BADGE, AlertCode, Operator, Remedy
 from faro_hw.records.public import PublicAlert, PublicState
 from faro_hw.records.state import REMEDIES
 
 PANEL_NAME = "Case keep"
-PANEL_BADGE = 0
 STUCK_S = 10.0
 LATCHING = frozenset({"key", "mute"})
 _BETWEEN_SOUNDS_S = 0.06

@@ -96,7 +96,7 @@ def report(
         html = page(segment, deals.deal_in(segment, deal), verdict)
     with atomic_write(out) as draft:
         draft.write_text(html, encoding="utf-8")
-    options.print_written(out)
+    options.print_written(out, segment.redaction)
     options.exit_if_failed(verdict)
 
 
@@ -184,23 +184,33 @@ def export(
     ],
     data: options.Data = None,
     deal: options.Deals = None,
+    public: Annotated[bool, typer.Option("--public", help="Leave out every name and bet.")] = False,
+    player: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Leave out everyone but this player.")
+    ] = None,
 ) -> None:
     """Export deals as a bundle that verifies by itself, or as CSV."""
     from faro_hw.audit.backup.exporting import export_bundle
     from faro_hw.audit.backup.overwriting import require_replaceable
+    from faro_hw.audit.redaction import redacted
     from faro_hw.audit.reports.spreadsheet import write_csv
     from faro_hw.audit.verify.verifier import require_verified
 
-    chosen = options.deal_range(deal)
-    with options.open_records(data, None, chosen) as segment, options.progress_bar() as progress:
+    if public and player is not None:
+        raise InputError("Give either --public or --player, not both.")
+    chosen, verdict = options.deal_range(deal), None
+    with options.open_records(data, None, chosen) as whole, options.progress_bar() as progress:
+        segment = redacted(whole, player, progress) if public or player is not None else whole
         if out.suffix.lower() == ".csv":
             require_replaceable(out)
-            verdict = require_verified(segment, progress)
+            if not segment.redaction:
+                require_verified(segment, progress)
             write_csv(segment, out, progress)
         else:
             verdict = export_bundle(segment, out, progress)
-    options.print_written(out)
-    options.exit_if_failed(verdict)
+    options.print_written(out, segment.redaction)
+    if verdict:
+        options.exit_if_failed(verdict)
 
 
 app.command()(keeping.backup)

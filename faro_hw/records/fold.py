@@ -3,15 +3,17 @@
 It never decides anything, so no later fix to the table can change an old deal. The running
 table, a restart and verification all go through it.
 
-A fold may start at any `deal_started`: that record and those of `facts.private_opening` hold all
-state that outlasts a deal. They omit what a restart resets anyway, such as the sensors' timers.
+A fold may start at any `deal_started`: that record, those of `facts.private_opening` and
+`evening_carried` hold all state that outlasts a deal. They omit what a restart resets anyway, such
+as the sensors' timers.
 """
 
 from dataclasses import replace
 from typing import assert_never
 
-from faro_hw.game.book.state import Book, carry_over, fold
+from faro_hw.game.book.state import Book, carry_over, fold, mark_carried_over
 from faro_hw.game.deal import TURNS
+from faro_hw.records.evening import fold_evening
 from faro_hw.records.format import facts
 from faro_hw.records.format.values import Alert, BoxReport, Sighted
 from faro_hw.records.state import Correction, Counted, DealState, SensorState, TableState
@@ -24,6 +26,8 @@ _LONG_AGO_S = 3600.0
 
 def apply(state: TableState, record: facts.Record) -> TableState:
     state = _folded(state, record)
+    if (evening := fold_evening(state.evening, record)) is not state.evening:
+        state = replace(state, evening=evening)
     return replace(state, seq=state.seq + 1) if isinstance(record, facts.Public) else state
 
 
@@ -103,6 +107,8 @@ def _folded(state: TableState, record: facts.Record) -> TableState:
         # The book
         case facts.Booked():
             book = fold(book, record.entry)
+        case facts.EveningOpened():
+            book = mark_carried_over(book)
         case facts.BookCarried():
             book = Book(**record.model_dump(exclude={"type"}))
         case facts.PlayerCarried():
@@ -131,8 +137,20 @@ def _folded(state: TableState, record: facts.Record) -> TableState:
         case facts.LogRestored():
             last_deal_lost = max(state.last_deal_lost, record.deal)
             return replace(state, seq=record.seq, last_deal_lost=last_deal_lost, restored=record)
-        case facts.LogOpened() | facts.PicturesPruned():
-            pass
+        case (
+            facts.LogOpened()
+            | facts.PicturesPruned()
+            | facts.EveningCarried()
+            | facts.EveningClosed()
+            | facts.BankCounted()
+            | facts.MoneyMoved()
+            | facts.DealerChanged()
+            | facts.SignedIn()
+            | facts.SignedOut()
+            | facts.LockedOut()
+            | facts.SettingsChanged()
+        ):
+            return state
         case _:
             assert_never(record)
     return replace(state, sensors=sensors, deal=deal, book=book)
@@ -216,6 +234,7 @@ def _deal_started(state: TableState, carried: facts.Carried) -> TableState:
         alerts=carried.alerts,
         sensors=sensors,
         last_deal_lost=0,
+        book=Book(),
         deal=DealState(number=carried.deal + 1, is_open=True, rules=carried.setup.rules),
     )
 

@@ -9,6 +9,7 @@ from faro_hw.game.book.state import Book
 from faro_hw.game.deal import PACK_SIZE, Outcome
 from faro_hw.game.rules import HouseRules
 from faro_hw.records.format import values
+from faro_hw.records.format.evening import Evening
 from faro_hw.records.format.facts import LogRestored
 from faro_hw.records.format.values import Alert, AlertCode, Setup, Sighted
 
@@ -134,6 +135,7 @@ class TableState:
     sensors: SensorState = SensorState()
     deal: DealState = DealState()
     book: Book = field(default_factory=Book)
+    evening: Evening = field(default_factory=Evening)
     last_deal_lost: int = 0
     """The highest number that a deal lost in a restore can have had."""
     restored: LogRestored | None = None

@@ -25,6 +25,7 @@ def start(draft: Draft, soda: Sighted | None) -> None:
     # A restart folds from that record, so what it does not carry is logged again.
     for record in facts.private_opening(state.operator, state.book):
         draft.add(record)
+    draft.add(facts.EveningCarried(evening=draft.state.evening))
     if state.sensors.in_motion:
         draft.add(facts.MotionSeen())
     if moved:

@@ -61,6 +61,12 @@ def decide(draft: Draft, given: inputs.Input) -> None:
             _note_start(draft, given)
         case inputs.PackChosen():
             _choose_pack(draft, given)
+        case inputs.Arrival():
+            _note_arrival(draft, given)
+        case inputs.Departure():
+            _note_departure(draft, given)
+        case facts.LockedOut() | facts.SettingsChanged():
+            draft.add(given)
         case inputs.LogRecovered():
             _note_recovery(draft, given)
         case _:
@@ -169,6 +175,20 @@ def _choose_pack(draft: Draft, chosen: inputs.PackChosen) -> None:
     deck = draft.attach(chosen.deck) if chosen.deck else None
     setup = draft.state.setup.model_copy(update={"deck": deck, "deck_name": chosen.name})
     draft.add(facts.SetupChanged(setup=setup))
+
+
+def _note_arrival(draft: Draft, arrival: inputs.Arrival) -> None:
+    """Whoever signs in beside a dealer may only be looking, so they must ask to take over."""
+    draft.add(arrival.signed_in)
+    if arrival.may_deal and draft.state.evening.dealer is None:
+        draft.add(facts.DealerChanged(dealer=arrival.signed_in.operator))
+
+
+def _note_departure(draft: Draft, departure: inputs.Departure) -> None:
+    draft.add(departure.signed_out)
+    dealer = draft.state.evening.dealer
+    if departure.last_session and dealer and dealer.badge == departure.signed_out.operator.badge:
+        draft.add(facts.DealerChanged(dealer=None))
 
 
 def _note_recovery(draft: Draft, recovered: inputs.LogRecovered) -> None:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from faro_hw.records.format import facts
 from faro_hw.records.format.commands import Command
 from faro_hw.records.format.values import Part, Setup
 from firmware_bridge.messages import Report
@@ -20,6 +21,18 @@ class Started:
 class PackChosen:
     name: str | None
     deck: bytes | None
+
+
+@dataclass(frozen=True)
+class Arrival:
+    signed_in: facts.SignedIn
+    may_deal: bool
+
+
+@dataclass(frozen=True)
+class Departure:
+    signed_out: facts.SignedOut
+    last_session: bool
 
 
 @dataclass(frozen=True)
@@ -52,6 +65,10 @@ class LogRecovered:
 Input = (
     Started
     | PackChosen
+    | Arrival
+    | Departure
+    | facts.LockedOut
+    | facts.SettingsChanged
     | Presence
     | NameClash
     | Tick

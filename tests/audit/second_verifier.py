@@ -39,6 +39,7 @@ def verify_bundle(path):
     with zipfile.ZipFile(path) as bundle:
         files = {name: bundle.read(name) for name in bundle.namelist()}
     manifest = json.loads(files.pop("manifest.json"))
+    files.pop("verify.html", None)
     rows = [(line[9:73].decode(), line[83:-1]) for line in files.pop("records.jsonl").splitlines()]
     heads = [json.loads(line) for line in files.pop("heads.jsonl").splitlines()]
     restores = [json.loads(line) for line in files.pop("restores.jsonl", b"").splitlines()]

@@ -33,8 +33,10 @@ def export_bundle(segment: Segment, out: Path, progress: Progress = no_progress)
 
 def _holds_all_of(new: Bundle, earlier: Path) -> bool:
     with suppress(InputError), open_bundle(earlier) as old:
-        if new.first <= old.first <= old.last <= new.last:
+        shows_as_much = new.redaction in (None, old.redaction)
+        if shows_as_much and new.first <= old.first <= old.last <= new.last:
             same_end = islice(new.rows(), old.last - new.first, old.last - new.first + 1)
-            has_records = list(deque(old.rows(), maxlen=1)) == list(same_end)
+            old_end = deque(old.rows(), maxlen=1)
+            has_records = [row.hash for row in old_end] == [row.hash for row in same_end]
             return has_records and set(old.file_names()) <= set(new.file_names())
     return False

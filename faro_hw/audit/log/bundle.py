@@ -12,6 +12,7 @@ import zlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
+from importlib.resources import files
 from itertools import islice
 from pathlib import Path
 from typing import TypeVar
@@ -22,21 +23,23 @@ from faro_common.errors import InputError
 from faro_hw.audit.log.chain import HEAD_JSON, Head, named_files
 from faro_hw.audit.log.database import require_known_format
 from faro_hw.audit.log.restores import PROOF_JSON, RestoreProof
-from faro_hw.audit.log.segment import Progress, Row, Segment, no_progress
+from faro_hw.audit.log.segment import Progress, Redaction, Row, Segment, no_progress
 from faro_hw.records.format.entries import Entry, decode
 
 MAX_BYTES = 4_000_000_000
 MAX_FILES = 100_000
 MAX_LINE_BYTES = 4_000_000
-MAX_FILE_BYTES = {"manifest": 10_000, "picture": 1_000_000, "deck": 32 * 2**20}
+MAX_FILE_BYTES = {"manifest": 10_000, "page": 1_000_000, "picture": 1_000_000, "deck": 32 * 2**20}
 _MAX_DIRECTORY_BYTES = 160 * MAX_FILES
 _MAX_RESTORES = 200
 _CHUNK_BYTES = 2**20
 
 _MANIFEST, _RECORDS, _HEADS = "manifest.json", "records.jsonl", "heads.jsonl"
-_RESTORES = "restores.jsonl"
+_RESTORES, _PAGE = "restores.jsonl", "verify.html"
+_FIXED_MEMBERS = {_MANIFEST, _RECORDS, _HEADS, _RESTORES, _PAGE}
 _FILE_NAMES = {"picture": "pictures/{}.jpg", "deck": "decks/{}.zip"}
 _LINE = re.compile(rb'\{"hash":"([0-9a-f]{64})","entry":(.*)\}\n')
+_WITHHELD_LINE = re.compile(rb'\{"hash":"([0-9a-f]{64})","digest":"([0-9a-f]{64})"\}\n')
 
 _Parsed = TypeVar("_Parsed")
 
@@ -51,14 +54,23 @@ class _Manifest(_Version, extra="forbid", strict=True):
     last: int = Field(ge=1, lt=2**63)
     previous_hash: str
     tip: Head | None
+    redaction: Redaction | None = None
+
+
+def verify_page() -> bytes:
+    return (files(__package__) / _PAGE).read_bytes()
 
 
 def write_bundle(segment: Segment, draft: Path, progress: Progress = no_progress) -> None:
     with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
-        manifest = {"format": segment.format, "tip": segment.tip and asdict(segment.tip)}
+        tip = segment.tip and asdict(segment.tip)
+        manifest: dict[str, object] = {"format": segment.format, "tip": tip}
         for name in ("public_key", "first", "last", "previous_hash"):
             manifest[name] = getattr(segment, name)
+        if segment.redaction:
+            manifest["redaction"] = segment.redaction.model_dump()
         archive.writestr(_MANIFEST, json.dumps(manifest, indent=2, default=repr) + "\n")
+        archive.writestr(_PAGE, verify_page())
         named = _write_records(archive, segment, progress)
         with archive.open(_HEADS, "w") as lines:
             for head in segment.heads():
@@ -81,9 +93,12 @@ def _write_records(
     with archive.open(_RECORDS, "w", force_zip64=True) as lines:
         for done, row in enumerate(segment.rows()):
             progress("Copying records", done, segment.last - segment.first + 1)
-            lines.write(b'{"hash":"%b","entry":%b}\n' % (row.hash.encode(), row.body))
+            if row.digest:
+                lines.write(f'{{"hash":"{row.hash}","digest":"{row.digest}"}}\n'.encode())
+            else:
+                lines.write(b'{"hash":"%b","entry":%b}\n' % (row.hash.encode(), row.body))
             named |= named_files(row.body)
-            if len(named) > MAX_FILES - 4:
+            if len(named) > MAX_FILES - len(_FIXED_MEMBERS):
                 raise _too_large()
     return named
 
@@ -107,18 +122,22 @@ class Bundle:
             raise _damaged(path, f"{_MANIFEST} cannot be read") from error
         self.public_key, self.previous_hash = manifest.public_key, manifest.previous_hash
         self.first, self.last, self.tip = manifest.first, manifest.last, manifest.tip
-        self.format = manifest.format
+        self.format, self.redaction = manifest.format, manifest.redaction
         self.log_id = self.tip.log_id if self.tip else ""
 
     def rows(self) -> Iterator[Row]:
         for line in self._lines(_RECORDS):
-            found = _LINE.fullmatch(line)
-            yield Row(found[1].decode(), found[2]) if found else Row("", line)
+            if found := _LINE.fullmatch(line):
+                yield Row(found[1].decode(), found[2])
+            elif self.redaction and (found := _WITHHELD_LINE.fullmatch(line)):
+                yield Row(found[1].decode(), b"", digest=found[2].decode())
+            else:
+                yield Row("", line)
 
     def entries(self, types: Collection[str] = ()) -> Iterator[Entry]:
         for line, row in enumerate(self.rows(), start=1):
             try:
-                entries = decode(row.body)
+                entries = [] if row.digest else decode(row.body)
             except ValueError as error:
                 raise _damaged(self.path, f"line {line} of {_RECORDS} cannot be read") from error
             yield from (entry for entry in entries if not types or entry.record.type in types)
@@ -134,12 +153,16 @@ class Bundle:
     def damage(self) -> None:
         """The zip's own checksums are checked as it is read."""
 
+    def has_other_page(self) -> bool:
+        """Whether it holds a verify.html that is not this release's."""
+        return _PAGE in self._names and self._member(_PAGE, "page") != verify_page()
+
     def file(self, sha256: str, kind: str) -> bytes | None:
         name = _FILE_NAMES[kind].format(sha256)
         return self._member(name, kind) if name in self._names else None
 
     def file_names(self) -> Iterator[str]:
-        for name in sorted(self._names - {_MANIFEST, _RECORDS, _HEADS, _RESTORES}):
+        for name in sorted(self._names - _FIXED_MEMBERS):
             stem = Path(name).stem
             yield stem if name in (form.format(stem) for form in _FILE_NAMES.values()) else name
 

@@ -21,6 +21,7 @@ CHECKPOINTED = (
     facts.Corrected,
     facts.DealStarted,
     facts.DealEnded,
+    facts.EveningClosed,
     facts.PicturesPruned,
     facts.LogRestored,
 )
@@ -78,8 +79,16 @@ HEAD_JSON = TypeAdapter(Head)
 
 def link(previous_hash: str, body: bytes, version: int) -> str:
     """An entry's hash. From format 2 on, the chain can be followed with each body's hash alone."""
-    linked = body if version == 1 else hashlib.sha256(body).hexdigest().encode()
+    linked = body if version == 1 else digest_of(body).encode()
     return hashlib.sha256(previous_hash.encode() + linked).hexdigest()
+
+
+def link_withheld(previous_hash: str, digest: str) -> str:
+    return hashlib.sha256((previous_hash + digest).encode()).hexdigest()
+
+
+def digest_of(body: bytes) -> str:
+    return hashlib.sha256(body).hexdigest()
 
 
 def fingerprint(record_hash: str) -> str:

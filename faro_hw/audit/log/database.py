@@ -2,9 +2,10 @@
 
 import hashlib
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Literal, get_args
 
 from faro_common.errors import InputError
 from faro_hw.audit.log.chain import BEFORE_FIRST, Head, Mark
@@ -16,6 +17,8 @@ BODY = "coalesce(CAST(body AS BLOB), x'')"
 """A row in a zeroed sector reads as NULL, whatever the schema says."""
 SELECT_BODIES = f"SELECT n, {BODY} FROM records"
 HEAD_COLUMNS = "mark, record, hash, deal, seq, since, pruned, signature"
+RareType = Literal["mode_set", "evening_carried", "evening_closed", "settings_changed"]
+"""The types of record that have an index."""
 
 _ROLLBACK_MODE = b"\1\1"
 _COMMAND_ID = "json_extract(body, '$.record.command.id')"
@@ -54,6 +57,8 @@ def upgrade(db: sqlite3.Connection) -> None:
         db.execute(f"CREATE INDEX commands ON records ({_COMMAND_ID}) WHERE {_IS_COMMAND}")
         db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
     db.execute("CREATE INDEX IF NOT EXISTS restores ON records (n) WHERE type = 'log_restored'")
+    rare = " OR ".join(f"type = '{name}'" for name in get_args(RareType))
+    db.execute(f"CREATE INDEX IF NOT EXISTS rare ON records (type, n) WHERE {rare}")
 
 
 def set_identity(db: sqlite3.Connection, log_id: str, public_key: str) -> None:
@@ -180,6 +185,15 @@ def start_of(db: sqlite3.Connection, deal: int) -> int | None:
     return int(row[0]) if row else None
 
 
+def rare_records(
+    db: sqlite3.Connection, name: RareType, first: int, last: int, *, newest_first: bool = False
+) -> Iterator[tuple[int, bytes]]:
+    # A partial index is used only for a literal.
+    query = f"""{SELECT_BODIES} WHERE type = '{name}' AND n BETWEEN ? AND ?
+                ORDER BY n {"DESC" if newest_first else "ASC"}"""
+    return db.execute(query, (first, last))
+
+
 def has_command(db: sqlite3.Connection, command_id: str) -> bool:
     query = f"SELECT 1 FROM records WHERE {_IS_COMMAND} AND {_COMMAND_ID} = ?"
     return db.execute(query, (command_id,)).fetchone() is not None
@@ -210,6 +224,16 @@ def parse(path: Path, n: int, body: bytes) -> list[Entry]:
         return decode(body)
     except ValueError as error:
         raise damaged(path, f"record {n} cannot be read") from error
+
+
+def entries_of(
+    db: sqlite3.Connection, path: Path, bounds: tuple[int, int], types: Collection[str]
+) -> Iterator[Entry]:
+    wanted = f"AND type IN ({', '.join('?' * len(types))})" if types else ""
+    rows = db.execute(
+        f"{SELECT_BODIES} WHERE n BETWEEN ? AND ? {wanted} ORDER BY n", (*bounds, *types)
+    )
+    return (entry for row in rows for entry in parse(path, *row))
 
 
 def _has_usable_schema(db: sqlite3.Connection) -> bool:

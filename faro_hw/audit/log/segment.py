@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from faro_common.errors import CheckFailed, InputError
+from faro_common.models import Frozen
 from faro_hw.audit.log import database, kept_head
 from faro_hw.audit.log.chain import BEFORE_FIRST, Head
 from faro_hw.audit.log.reader import LogReader
@@ -30,6 +31,14 @@ class Row(NamedTuple):
     body: bytes
     columns: tuple[object, ...] | None = None
     """In a database, the columns that repeat the record's n, deal, seq and type."""
+    digest: str | None = None
+    """In place of the body, if the record is withheld."""
+
+
+class Redaction(Frozen):
+    """The records that name people are withheld, except those of this player."""
+
+    player: str | None
 
 
 class Segment(Protocol):
@@ -45,6 +54,7 @@ class Segment(Protocol):
     previous_hash: str
     tip: Head | None
     """The head on the log's newest record, which may lie beyond the segment."""
+    redaction: Redaction | None
 
     def rows(self) -> Iterator[Row]: ...
 
@@ -75,6 +85,7 @@ class LogSegment:
         self.path = path
         self.log_id, self.public_key, self.format = database.identity(db, path)
         self._db, self._whole = db, deals is None
+        self.redaction: Redaction | None = None
         self.tip = database.latest_head(db, self.log_id, "tip")
         self.first, self.last, self.previous_hash = 1, database.last_record(db), BEFORE_FIRST
         loss = kept_head.loss_in(db, self.log_id, kept)
@@ -92,10 +103,7 @@ class LogSegment:
         return (Row(str(row[0]), row[1], row[2:]) for row in self._db.execute(query, self._bounds))
 
     def entries(self, types: Collection[str] = ()) -> Iterator[Entry]:
-        wanted = f"AND type IN ({', '.join('?' * len(types))})" if types else ""
-        query = f"{database.SELECT_BODIES} WHERE n BETWEEN ? AND ? {wanted} ORDER BY n"
-        rows = self._db.execute(query, (*self._bounds, *types))
-        return (entry for row in rows for entry in database.parse(self.path, *row))
+        return database.entries_of(self._db, self.path, self._bounds, types)
 
     def heads(self) -> Iterator[Head]:
         query = f"""SELECT {database.HEAD_COLUMNS} FROM heads

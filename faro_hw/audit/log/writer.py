@@ -16,6 +16,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import replace
 from datetime import datetime
 from functools import reduce
 from pathlib import Path
@@ -30,8 +31,11 @@ from faro_hw.audit.log.chain import Head, link
 from faro_hw.audit.log.reader import LogReader
 from faro_hw.audit.log.recovery import recovery_advice
 from faro_hw.audit.log.restores import break_after
+from faro_hw.records.evening import EVENING_TYPES, fold_evening
 from faro_hw.records.fold import apply
+from faro_hw.records.format import facts
 from faro_hw.records.format.entries import Entry
+from faro_hw.records.format.evening import Evening
 from faro_hw.records.state import TableState
 
 DEAL_BYTES = 1_500_000
@@ -105,7 +109,8 @@ class Log:
                 entries = self._latest_deal(self._db)
             self._stamps = self._stamp_files()
             self._keep_head(sync=True)
-        return reduce(apply, (entry.record for entry in entries), TableState())
+            state = reduce(apply, (entry.record for entry in entries), TableState())
+            return state if state.evening.whole else replace(state, evening=self._evening_so_far())
 
     def has_command(self, command_id: str) -> bool:
         with self._writable():
@@ -240,6 +245,16 @@ class Log:
         if chain_hash != self._tip.hash:
             raise database.damaged(self._path, f"a record from {first} on is not as signed")
         return entries
+
+    def _evening_so_far(self) -> Evening:
+        """A deal of format 1 does not carry the totals, so they are added up from the opening."""
+        db, last = self._db, self._tip.record
+        deal_start = database.start_of(db, self._tip.deal) or 1
+        modes = database.rare_records(db, "mode_set", 1, deal_start, newest_first=True)
+        changes = (database.parse(self._path, *row)[0] for row in modes)
+        closings = (entry.n for entry in changes if entry.record == facts.ModeSet(mode="closed"))
+        entries = database.entries_of(db, self._path, (next(closings, 1), last), EVENING_TYPES)
+        return reduce(fold_evening, (entry.record for entry in entries), Evening())
 
     def _carry_on_from_backup(self) -> None:
         """The table that it was copied from may have dealt on, so this is a restore."""

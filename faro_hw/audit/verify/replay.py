@@ -8,23 +8,19 @@ A change in how a bet pays needs a new field in `HouseRules`, whose default is t
 """
 
 from collections import deque
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Self
 
 from faro_common.cards import CARD_NAMES, Card
+from faro_hw.audit.verify.book import BookReplay, PlayerReplay
 from faro_hw.audit.verify.result import Fault
-from faro_hw.audit.wording import booking_text
 from faro_hw.game import calls, deal
-from faro_hw.game.book.entries import BetAdjusted, BetSettled, BookEntry, Settlement
-from faro_hw.game.book.granting import grant
-from faro_hw.game.book.requests import Refused, Request
-from faro_hw.game.book.settling import settle
-from faro_hw.game.book.state import Book, carry_over, fold
+from faro_hw.game.book.entries import DealFollowed
+from faro_hw.game.money import NOTHING
 from faro_hw.game.settling import call_offer, turn_outcomes
 from faro_hw.records.fold import apply, carried
 from faro_hw.records.format import facts
-from faro_hw.records.format.commands import UseBook
+from faro_hw.records.format.commands import CountBank, MoveMoney
 from faro_hw.records.format.entries import Entry
 from faro_hw.records.format.values import BoxReport, Sighted
 from faro_hw.records.state import TableState
@@ -65,10 +61,16 @@ class _Observations:
 
 
 class Replay:
-    def __init__(self) -> None:
+    """With `redacted`, what only a withheld record could show is not checked."""
+
+    def __init__(self, *, redacted: bool = False) -> None:
         self.state = TableState()
+        self._redacted = redacted
         self._observations = _Observations()
-        self._bets = _BookReplay(lambda: not self._observations.waiting)
+        self._bets = (PlayerReplay if redacted else BookReplay)(
+            lambda: not self._observations.waiting
+        )
+        self._asked: object = None
         self._begun = self._soda_seen_earlier = False
         self._opening: deque[facts.PrivateOpening] | None = deque()
         """The records still due after a `deal_started`. None at the start of a bundle."""
@@ -76,17 +78,19 @@ class Replay:
 
     def follow(self, entry: Entry) -> None:
         record = entry.record
+        if self._redacted:
+            record = self._bridge_withheld(record)
         try:
             why = self._error_in_opening(record) or self._error_in(record, entry.format)
-            if why := why or self._bets.error_in(record, self.state):
+            if why := why or self._bets.error_in(record, self.state, entry.format):
                 raise Fault(entry.n, why)
+            if isinstance(record, facts.Booked):
+                record = record.model_copy(update={"entry": self._bets.accepted})
             self.state = apply(self.state, record)
         except (LookupError, ValueError, ArithmeticError, AssertionError) as error:
             raise Fault(entry.n, f"it makes no sense where it stands ({error}).") from error
         self._begun = True
         self._observations.follow(record)
-        if isinstance(record, facts.DealStarted | facts.PrivateOpening):
-            self._bets.book = self.state.book
         seq = self.state.seq if isinstance(record, facts.Public) else None
         if (entry.deal, entry.seq) != (self.state.deal.number, seq):
             raise Fault(entry.n, "its deal or seq does not follow from the records before it.")
@@ -115,7 +119,15 @@ class Replay:
             case facts.LastTurn():
                 return _error_in_last_turn(self.state, record, version)
             case facts.Corrected():
-                return _error_in_correction(self.state, record)
+                return self._error_in_badge(record) or _error_in_correction(self.state, record)
+            case facts.Commanded():
+                self._asked = record.command.action
+            case facts.EveningCarried() | facts.EveningClosed():
+                return _error_in_totals(self.state, record)
+            case facts.EveningOpened() if record.owed != self.state.book.owed:
+                return "players owe another amount than it says."
+            case facts.BankCounted() | facts.MoneyMoved():
+                return self._error_in_bank(record)
             case facts.DealEnded():
                 return _error_in_ending(self.state, record)
             case facts.AlertCleared() if all(a.seq != record.alert for a in self.state.alerts):
@@ -139,6 +151,8 @@ class Replay:
             self._opening, self._observations = None, _Observations.of(logged)
             return None
         self._opening = deque(facts.private_opening(state.operator, state.book))
+        if self._redacted:
+            self._opening = deque(filter(_is_a_players, self._opening))
         if state.deal.is_open:
             return "it starts a deal while the last is still open."
         if not self._sighted <= sighted_before:
@@ -161,14 +175,55 @@ class Replay:
             return _OPENING_DIFFERS
         return None
 
+    def _bridge_withheld(self, record: facts.Record) -> facts.Record:
+        """Makes up for the two things that one player's book takes from withheld records."""
+        book = self.state.book
+        match record:
+            case facts.Booked(entry=DealFollowed(kept=1)) if not book.moments:
+                # Bets were laid on a ready pack, whose soda is in `book_carried`.
+                book = replace(book, cards=self.state.deal.cards[:1], moments=(1,))
+                self.state = replace(self.state, book=book)
+            case facts.PlayerCarried(player=player):
+                # `evening_opened` is what sets this.
+                return record.model_copy(update={"player": replace(player, carried_over=NOTHING)})
+        return record
+
+    def _error_in_badge(self, change: facts.Corrected) -> str | None:
+        operator = self.state.operator
+        if self._redacted or (operator and operator.badge == change.operator):
+            return None
+        return f"badge {change.operator} gave no command for that correction."
+
+    def _error_in_bank(self, record: facts.BankCounted | facts.MoneyMoved) -> str | None:
+        asked, self._asked = self._asked, None
+        due: facts.Record | None = None
+        if isinstance(asked, CountBank):
+            due = facts.BankCounted(kind=asked.kind, checks=asked.checks, owed=self.state.book.owed)
+        elif isinstance(asked, MoveMoney):
+            due = facts.MoneyMoved(kind=asked.kind, amount=asked.signed_amount)
+        return None if record == due else "no command calls for that count or amount."
+
     def _error_in_reading(self, counted: facts.CardCounted) -> str | None:
         if counted.source == "operator":
-            return None if self.state.operator else "no operator keyed that card."
+            return None if self.state.operator or self._redacted else "no operator keyed that card."
         if counted.position == 1 and self._soda_seen_earlier:
             return None
         if (counted.picture, counted.card) not in self._sighted:
             return f"the camera did not read {counted.card} in that picture."
         return None
+
+
+def _is_a_players(record: facts.PrivateOpening) -> bool:
+    return isinstance(record, facts.PlayerCarried)
+
+
+def _error_in_totals(
+    state: TableState, logged: facts.EveningCarried | facts.EveningClosed
+) -> str | None:
+    """A bundle that starts in the middle of an evening has nothing earlier to compare."""
+    if state.evening.whole and logged.evening != state.evening:
+        return "the records before it give the evening other totals."
+    return None
 
 
 def _error_in_card(state: TableState, counted: facts.CardCounted) -> str | None:
@@ -208,8 +263,6 @@ def _error_in_last_turn(state: TableState, logged: facts.LastTurn, version: int)
 
 
 def _error_in_correction(state: TableState, change: facts.Corrected) -> str | None:
-    if state.operator is None or state.operator.badge != change.operator:
-        return f"badge {change.operator} gave no command for that correction."
     cards, index = list(state.deal.cards), change.position - 1
     if not 0 <= index <= len(cards) or (change.before and cards[index:][:1] != [change.before]):
         return f"card {change.position} was not counted as {change.before!r}."
@@ -228,79 +281,3 @@ def _error_in_ending(state: TableState, ending: facts.DealEnded) -> str | None:
     if list(ending.missing) != deal.missing(state.deal.cards):
         return "other cards are missing than it says."
     return None
-
-
-class _BookReplay:
-    """Recomputes the bet book. Reasons are not compared, so that a release may reword them."""
-
-    def __init__(self, all_reconciled: Callable[[], bool]) -> None:
-        self.book = Book()
-        self._all_reconciled = all_reconciled
-        self._due: deque[BookEntry] = deque()
-        self._asked: Request | None = None
-        self._corrected_position: int | None = None
-
-    def error_in(self, record: facts.Record, before: TableState) -> str | None:
-        if isinstance(record, facts.Booked):
-            return self._error_in_entry(record.entry, before)
-        if self._due:
-            return _missing(self._due[0])
-        match record:
-            case facts.Commanded(command=command):
-                action = command.action
-                self._asked = action.request if isinstance(action, UseBook) else None
-            case facts.Corrected():
-                self._corrected_position = record.position
-            case facts.DealFiled():
-                self.book = carry_over(self.book)
-        return None
-
-    def missing_entry(self, state: TableState) -> str | None:
-        due = list(self._due)
-        if state.deal.is_open or state.deal.outcome:
-            settled = settle(self.book, state.deal.cards, state.deal.rules, state.deal.outcome)
-            due += [entry for entry in settled if isinstance(entry, BetSettled | BetAdjusted)]
-        return _missing(due[0]) if due else None
-
-    def _error_in_entry(self, logged: BookEntry, state: TableState) -> str | None:
-        if not self._due:
-            try:
-                self._due.extend(self._next_entries(logged, state))
-            except Refused as refusal:
-                return f"the bet book refuses what was asked. {refusal}"
-        if not self._due:
-            return "no command and no card calls for that entry in the bet book."
-        due = self._due.popleft()
-        if _without_reasons(due) != _without_reasons(logged):
-            return f"the rules call for another entry in the bet book. {booking_text(due)}"
-        self.book = fold(self.book, due)
-        return None
-
-    def _next_entries(self, logged: BookEntry, state: TableState) -> tuple[BookEntry, ...]:
-        if request := self._asked:
-            self._asked = None
-            cards, rules = state.cards_shown, state.rules_shown
-            may_bet = state.betting_allowed and self._all_reconciled()
-            return grant(self.book, request, cards, rules, may_bet, state.deal.outcome)
-        position, self._corrected_position = self._corrected_position, None
-        due = settle(self.book, state.deal.cards, state.deal.rules, state.deal.outcome, position)
-        # The position counts only if the book was settled for that correction.
-        if position is not None and due[:1] != (logged,):
-            return self._next_entries(logged, state)
-        return due
-
-
-def _missing(due: BookEntry) -> str:
-    return f"the bet book lacks an entry that is due by now. {booking_text(due)}"
-
-
-def _without_reasons(entry: BookEntry) -> BookEntry:
-    def bare(settlement: Settlement) -> Settlement:
-        return replace(settlement, reason="")
-
-    if isinstance(entry, BetSettled):
-        return replace(entry, settlement=bare(entry.settlement))
-    if isinstance(entry, BetAdjusted):
-        before, after = entry.before, entry.after
-        return replace(entry, before=before and bare(before), after=after and bare(after))
-    return entry

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from faro_hw.audit.log.chain import Head, fingerprint
-from faro_hw.audit.log.segment import deals_text
+from faro_hw.audit.log.segment import Redaction, deals_text
 
 
 class Fault(Exception):
@@ -30,6 +30,8 @@ class Verification:
     left_open: bool = False
     pruned_through: int = 0
     """Not 0 if pictures were absent because they have been pruned."""
+    redaction: Redaction | None = None
+    withheld: int = 0
     end: Head | None = None
     notes: list[str] = field(default_factory=list)
 
@@ -52,6 +54,8 @@ class Verification:
             lines.append(
                 ending + (f", with deal {self.last_deal} open." if self.left_open else ".")
             )
+        if self.redaction:
+            lines.append(self._redaction_text(self.redaction.player))
         if self.pruned_through:
             lines.append(f"Pictures through deal {self.pruned_through} have been pruned.")
         if self.key_given:
@@ -62,3 +66,14 @@ class Verification:
                 "To know that it is the table's own, verify with --key."
             )
         return lines + self.notes
+
+    def _redaction_text(self, player: str | None) -> str:
+        checked = (
+            "No bet or payout was checked."
+            if player is None
+            else f"The bets shown for {player} were paid by the rules."
+        )
+        return (
+            f"{self.withheld:,} records are left out. None is a card, a turn or a correction, "
+            f"and nothing else is known of them. {checked}"
+        )

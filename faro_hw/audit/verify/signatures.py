@@ -4,38 +4,40 @@ from faro_hw.audit.log.chain import Head
 from faro_hw.audit.log.segment import Segment
 from faro_hw.audit.verify.breaks import Breaks
 from faro_hw.audit.verify.result import Fault
-from faro_hw.records.format import facts
-from faro_hw.records.format.entries import Entry
+from faro_hw.records.state import TableState
+
+
+def signed_tip(segment: Segment, breaks: Breaks) -> Head:
+    if segment.tip is None or segment.tip.mark != "tip":
+        raise Fault(None, "The signature on the log's end is missing: it may be cut short.")
+    if not segment.tip.is_signed_by(breaks.key):
+        raise Fault(None, "The signature on the log's end is not good for the log's key.")
+    return segment.tip
 
 
 class Signatures:
     """Checks that the heads are genuine, that none is missing, and that they cover it all."""
 
     def __init__(self, segment: Segment, breaks: Breaks) -> None:
-        if segment.tip is None or segment.tip.mark != "tip":
-            raise Fault(None, "The signature on the log's end is missing: it may be cut short.")
-        if not segment.tip.is_signed_by(breaks.key):
-            raise Fault(None, "The signature on the log's end is not good for the log's key.")
-        self.tip, self.count = segment.tip, 0
+        self.tip, self.count = signed_tip(segment, breaks), 0
         self._segment, self._breaks = segment, breaks
         self._heads = segment.heads()
         self._next = next(self._heads, None)
         self._latest: Head | None = None
         self._n = self._signed_through = segment.first - 1
 
-    def follow(self, entry: Entry, record_hash: str, seq: int) -> list[Head]:
+    def follow(self, n: int, record_hash: str, after: TableState, starts_deal: bool) -> list[Head]:
         """The heads on this record, checked."""
-        starts_next = isinstance(entry.record, facts.DealStarted) and entry.n > self._segment.first
-        if starts_next and not self._ends_with("deal"):
-            raise Fault(entry.n - 1, "the signature that closes its deal is missing.")
+        if starts_deal and n > self._segment.first and not self._ends_with("deal"):
+            raise Fault(n - 1, "the signature that closes its deal is missing.")
         if self._ends_with("tip"):
-            raise Fault(entry.n, "it comes after the log's signed end: it has been added.")
-        self._n = entry.n
+            raise Fault(n, "it comes after the log's signed end: it has been added.")
+        self._n = n
         heads = []
-        while (head := self._next) and head.record == entry.n:
-            self._check(head, (record_hash, entry.deal, seq))
+        while (head := self._next) and head.record == n:
+            self._check(head, (record_hash, after.deal.number, after.seq))
             heads.append(head)
-            self._latest, self._signed_through = head, entry.n
+            self._latest, self._signed_through = head, n
             self._next = next(self._heads, None)
         return heads
 

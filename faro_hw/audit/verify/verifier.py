@@ -14,7 +14,8 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
 from faro_common.errors import CheckFailed
 from faro_hw.audit.log import database, keys
-from faro_hw.audit.log.chain import BEFORE_FIRST, link, named_files
+from faro_hw.audit.log.bundle import Bundle
+from faro_hw.audit.log.chain import BEFORE_FIRST, link, link_withheld, named_files
 from faro_hw.audit.log.segment import Progress, Row, Segment, no_progress
 from faro_hw.audit.verify.breaks import Breaks
 from faro_hw.audit.verify.pictures import ReaderOfDeck, Rereading
@@ -24,6 +25,8 @@ from faro_hw.audit.verify.signatures import Signatures
 from faro_hw.audit.verify.witnesses import Checkpoints, Fingerprints
 from faro_hw.records.format import facts
 from faro_hw.records.format.entries import Entry, decode
+
+_FIRST_WITH_DIGESTS = 2
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,7 @@ def verify(
     evidence = evidence or Evidence()
     trusted = keys.public_hex(evidence.key) if evidence.key else segment.public_key
     result = Verification(segment.log_id, trusted, key_given=evidence.key is not None)
+    result.redaction = segment.redaction
     # A database with no name is a temporary file.
     with closing(sqlite3.connect("")) as scratch:
         try:
@@ -78,7 +82,7 @@ class _Pass:
         kept, reader = evidence.checkpoints, evidence.reader_of_deck
         self._checkpoints = Checkpoints(kept, segment, breaks, scratch) if kept else None
         self._rereading = Rereading(segment, reader) if reader else None
-        self._replay = Replay()
+        self._replay = Replay(redacted=segment.redaction is not None)
         self._files_lost = False
         scratch.execute("CREATE TABLE checked (sha256 PRIMARY KEY) WITHOUT ROWID")
 
@@ -86,15 +90,11 @@ class _Pass:
         segment, result = self._segment, self._result
         chain_hash, version = segment.previous_hash, 1
         for n, row in enumerate(segment.rows(), start=segment.first):
-            entries = _linked_entries(n, row, chain_hash)
-            entry, chain_hash = entries[0], row.hash
-            if not version <= entry.format <= segment.format:
-                raise Fault(n, f"a record of format {entry.format} cannot stand here.")
-            version = entry.format
-            if n == segment.first:
-                self._check_opening(entry)
-            result.last_deal = entry.deal
-            self._follow(entries, row)
+            if row.digest:
+                version = self._follow_withheld(n, row, chain_hash, row.digest)
+            else:
+                version = self._follow(_linked_entries(n, row, chain_hash), row, version)
+            chain_hash = row.hash
             result.records += 1
             progress("Verifying", result.records, segment.last - segment.first + 1)
         self._conclude()
@@ -109,21 +109,43 @@ class _Pass:
         ):
             raise Fault(1, "it does not open this log.")
 
-    def _follow(self, entries: Sequence[Entry], row: Row) -> None:
+    def _follow(self, entries: Sequence[Entry], row: Row, version: int) -> int:
+        """Returns the format, below which no later record may fall."""
         entry, before = entries[0], self._replay.state
+        if not version <= entry.format <= self._segment.format:
+            raise Fault(entry.n, f"a record of format {entry.format} cannot stand here.")
+        if entry.n == self._segment.first:
+            self._check_opening(entry)
+        self._result.last_deal = entry.deal
         for each in entries:
             self._replay.follow(each)
-        heads = self._signatures.follow(entry, row.hash, self._replay.state.seq)
-        if any(head.mark != "deal" for head in heads):
-            self._replay.require_nothing_due(entry.n)
+        self._check_hash(entry.n, row.hash, isinstance(entry.record, facts.DealStarted))
         self._breaks.follow(entry, row.hash)
-        self._fingerprints.compare(entry, row.hash)
-        if self._checkpoints:
-            self._checkpoints.compare(entry.n, row.hash)
         for sha256, kind in named_files(row.body).items():
             self._check_file(entry, sha256, kind)
         if self._rereading:
             self._rereading.follow(entry, before)
+        return entry.format
+
+    def _follow_withheld(self, n: int, row: Row, previous_hash: str, digest: str) -> int:
+        """Had it been public, the next `seq` or the next head would not fit."""
+        if n == self._segment.first or self._segment.format < _FIRST_WITH_DIGESTS:
+            raise Fault(n, "it is withheld, and a record in its place cannot be.")
+        if link_withheld(previous_hash, digest) != row.hash:
+            raise Fault(n, "it does not match its hash: it has been changed.")
+        self._check_hash(n, row.hash, starts_deal=False)
+        self._result.withheld += 1
+        return _FIRST_WITH_DIGESTS
+
+    def _check_hash(self, n: int, record_hash: str, starts_deal: bool) -> None:
+        """Against the signed heads, and what others kept."""
+        state = self._replay.state
+        heads = self._signatures.follow(n, record_hash, state, starts_deal)
+        if any(head.mark != "deal" for head in heads):
+            self._replay.require_nothing_due(n)
+        self._fingerprints.compare(n, state.deal.number, record_hash)
+        if self._checkpoints:
+            self._checkpoints.compare(n, record_hash)
 
     def _check_file(self, entry: Entry, sha256: str, kind: str) -> None:
         if self._was_checked(sha256):
@@ -162,6 +184,11 @@ class _Pass:
         result.notes += self._fingerprints.conclude(self._breaks)
         files_absent = self._files_lost or result.pruned_through > 0
         result.notes += self._breaks.conclude(files_absent=files_absent)
+        if isinstance(self._segment, Bundle) and self._segment.has_other_page():
+            result.notes.append(
+                "Its verify.html is not this release's, and no signature covers it. "
+                "Use a copy from elsewhere."
+            )
         if self._rereading:
             result.notes += self._rereading.conclude(self._replay.state)
 

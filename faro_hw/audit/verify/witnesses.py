@@ -16,7 +16,6 @@ from faro_hw.audit.log.chain import HEAD_JSON, Head, fingerprint
 from faro_hw.audit.log.segment import Segment, deals_text
 from faro_hw.audit.verify.breaks import Breaks
 from faro_hw.audit.verify.result import Fault
-from faro_hw.records.format.entries import Entry
 
 _MAX_LINE_CHARS, _START_BYTES = 2000, 256
 # A power cut can leave a run of zero bytes, and half a character.
@@ -120,11 +119,11 @@ class Fingerprints:
         self._sought = {_letters(text): text for text in typed}
         self._found: list[str] = []
 
-    def compare(self, entry: Entry, record_hash: str) -> None:
+    def compare(self, n: int, deal: int, record_hash: str) -> None:
         """Every record is tried: `audit verify` prints that of the newest, checkpoint or not."""
         if self._sought and _letters(shown := fingerprint(record_hash)) in self._sought:
             del self._sought[_letters(shown)]
-            self._found.append(f"Fingerprint {shown} is record {entry.n}, in deal {entry.deal}.")
+            self._found.append(f"Fingerprint {shown} is record {n}, in deal {deal}.")
 
     def conclude(self, breaks: Breaks) -> list[str]:
         if self._sought:

@@ -13,7 +13,7 @@ from faro_common.errors import InputError
 from faro_hw.cli.common.table_options import data_folder
 
 if TYPE_CHECKING:
-    from faro_hw.audit.log.segment import Progress, Segment
+    from faro_hw.audit.log.segment import Progress, Redaction, Segment
     from faro_hw.audit.verify.result import Verification
 
 Data = Annotated[
@@ -116,5 +116,11 @@ def exit_if_failed(verdict: "Verification") -> None:
         raise typer.Exit(1)
 
 
-def print_written(out: Path) -> None:
-    typer.echo(f"Wrote {out}. It contains the names of operators and players, and their bets.")
+def print_written(out: Path, redaction: "Redaction | None" = None) -> None:
+    if redaction is None:
+        holds = "contains the names of operators and players, and their bets"
+    elif redaction.player is None:
+        holds = "has no name and no bet"
+    else:
+        holds = f"has the name and the bets of {redaction.player}, and nobody else's"
+    print_lines([f"Wrote {out}. It {holds}."])

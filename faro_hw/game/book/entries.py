@@ -30,6 +30,8 @@ class Player:
     name: str
     balance: Decimal = NOTHING
     present: bool = True
+    carried_over: Decimal = NOTHING
+    """The balance with which they began the evening."""
 
 
 @dataclass(frozen=True)

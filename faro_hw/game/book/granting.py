@@ -5,7 +5,7 @@ restriction belongs in `require_room`, or in the table's command.
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from functools import reduce
 
@@ -61,6 +61,10 @@ def grant(
             return (*due, _alter(book, request, rules))
 
 
+def take_back(book: Book, bets: Iterable[BookedBet]) -> list[entries.BetTakenBack]:
+    return [entries.BetTakenBack(bet.id, bet.player, bet.stake, _moment(book, bet)) for bet in bets]
+
+
 def require_room(book: Book, granted: Sequence[BookEntry]) -> None:
     """The software's own limits, which are no part of the game."""
     for entry in granted:
@@ -113,7 +117,7 @@ def _leave(book: Book, player: Player, betting_open: bool) -> tuple[BookEntry, .
         _require_no_undone_turn(book)
     checks = player.balance + sum(bet.stake for bet in bets)
     return (
-        *(entries.BetTakenBack(bet.id, bet.player, bet.stake, _moment(book, bet)) for bet in bets),
+        *take_back(book, bets),
         *([entries.CashedOut(player.name, checks)] if checks > 0 else []),
         entries.PlayerLeft(player.name),
     )
@@ -140,7 +144,7 @@ def _alter(
     if booked.settlement:
         raise Refused(f"Bet {booked.id} is no longer open. {booked.settlement.reason}")
     if isinstance(request, requests.TakeBack):
-        return entries.BetTakenBack(booked.id, booked.player, booked.stake, _moment(book, booked))
+        return take_back(book, [booked])[0]
     if isinstance(request, requests.Move):
         bet = _accepted_bet(book, request.on, booked.copper, booked.stake, rules)
     else:

@@ -41,6 +41,7 @@ def player_sheet(player: Player, staked: Decimal) -> dict[str, Any]:
         "present": player.present,
         "balance": money_text(player.balance),
         "staked": money_text(staked),
+        "carried_over": money_text(player.carried_over),
         "owes": money_text(max(-player.balance, NOTHING)),
     }
 

@@ -41,7 +41,13 @@ def settle(
     """
     if not book.players or (book.cards, book.outcome) == (tuple(cards), outcome):
         return ()
-    followed = _deal_followed(book, cards, outcome, position)
+    return follow_deal(book, _deal_followed(book, cards, outcome, position), rules)
+
+
+def follow_deal(
+    book: Book, followed: entries.DealFollowed, rules: HouseRules
+) -> tuple[entries.BookEntry, ...]:
+    """That entry, and those that it makes due."""
     corrected = followed.kept < len(book.cards) or book.outcome is not None
     book = fold(book, followed)
     changes = [

@@ -42,6 +42,10 @@ class Book:
         return tuple(bet for bet in self.bets if bet.settlement is None)
 
     @property
+    def owed(self) -> Decimal:
+        return sum((-player.balance for player in self.players if player.balance < 0), NOTHING)
+
+    @property
     def last_turn_begun(self) -> int:
         """Undone turns count, except a single undone loser, which is treated as a keying error."""
         return max(len(self.cards), len(self.moments) - 1) // 2
@@ -117,6 +121,11 @@ def carry_over(book: Book) -> Book:
             for bet in book.open_bets
         ),
     )
+
+
+def mark_carried_over(book: Book) -> Book:
+    """The book for a new evening."""
+    return replace(book, players=tuple(replace(p, carried_over=p.balance) for p in book.players))
 
 
 def _set_present(book: Book, name: str, *, present: bool) -> Book:

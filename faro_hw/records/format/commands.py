@@ -1,5 +1,6 @@
 """What an operator can ask of the table."""
 
+from decimal import Decimal
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
@@ -8,6 +9,8 @@ from faro_common.cards import parse_card
 from faro_common.models import Frozen
 from faro_hw.game.book.requests import Request
 from faro_hw.game.deal import PACK_SIZE
+from faro_hw.game.settings import Amount
+from faro_hw.records.format.evening import CountKind, MovementKind, Stack
 from faro_hw.records.format.values import Mode, Operator, Reason, Remedy
 
 TypedCard = Annotated[str, Field(max_length=8), AfterValidator(parse_card)]
@@ -74,15 +77,54 @@ class SetMode(Frozen):
     mode: Mode
 
 
+class TakeOver(Frozen):
+    """Become the dealer."""
+
+    do: Literal["take_over"] = "take_over"
+
+
+class CountBank(Frozen):
+    do: Literal["count_bank"] = "count_bank"
+    kind: CountKind
+    checks: tuple[Stack, ...] = Field(min_length=1, max_length=24)
+
+
+class MoveMoney(Frozen):
+    """Record a fill, a credit, or cash that is not in the bet book."""
+
+    do: Literal["move_money"] = "move_money"
+    kind: MovementKind
+    amount: Amount
+    reverse: bool = False
+    """Take back an amount that was entered in error."""
+
+    @property
+    def signed_amount(self) -> Decimal:
+        return -self.amount if self.reverse else self.amount
+
+
 class UseBook(Frozen):
     do: Literal["book"] = "book"
     request: Request
 
 
 Action = Annotated[
-    Key | Undo | NewDeal | EndDeal | Void | Resolve | Correct | SetMode | UseBook,
+    Key
+    | Undo
+    | NewDeal
+    | EndDeal
+    | Void
+    | Resolve
+    | Correct
+    | SetMode
+    | TakeOver
+    | CountBank
+    | MoveMoney
+    | UseBook,
     Field(discriminator="do"),
 ]
+
+FOR_DEALERS = (Key, Undo, NewDeal, EndDeal, TakeOver, UseBook)
 
 
 class Command(Frozen):

@@ -12,6 +12,7 @@ from faro_hw.game.book.state import Book
 from faro_hw.game.deal import Outcome, Role
 from faro_hw.records.format import values
 from faro_hw.records.format.commands import Command
+from faro_hw.records.format.evening import CountKind, Evening, MovementKind, Stack
 from faro_hw.records.format.values import Operator, Setup, Sighted
 
 
@@ -67,6 +68,77 @@ class Commanded(Frozen):
 class ModeSet(Frozen):
     type: Literal["mode_set"] = "mode_set"
     mode: values.Mode
+
+
+class EveningOpened(Frozen):
+    """Follows the `mode_set` that opens a closed table. `owed` is what players owe the bank."""
+
+    type: Literal["evening_opened"] = "evening_opened"
+    number: int
+    owed: Decimal
+
+
+class EveningCarried(Frozen):
+    """The totals as a deal starts, repeated so that the log can be read from there."""
+
+    type: Literal["evening_carried"] = "evening_carried"
+    evening: Evening
+
+
+class EveningClosed(Frozen):
+    type: Literal["evening_closed"] = "evening_closed"
+    evening: Evening
+
+
+class BankCounted(Frozen):
+    type: Literal["bank_counted"] = "bank_counted"
+    kind: CountKind
+    checks: tuple[Stack, ...]
+    owed: Decimal
+
+
+class MoneyMoved(Frozen):
+    """An amount below zero takes back one that was entered in error."""
+
+    type: Literal["money_moved"] = "money_moved"
+    kind: MovementKind
+    amount: Decimal
+
+
+class DealerChanged(Frozen):
+    type: Literal["dealer_changed"] = "dealer_changed"
+    dealer: Operator | None
+
+
+class SignedIn(Frozen):
+    type: Literal["signed_in"] = "signed_in"
+    operator: Operator
+    device: str
+
+
+class SignedOut(Frozen):
+    type: Literal["signed_out"] = "signed_out"
+    operator: Operator
+    cause: values.SignOutCause
+
+
+class LockedOut(Frozen):
+    """With no operator it is the device that must wait. What was typed is never logged."""
+
+    type: Literal["locked_out"] = "locked_out"
+    operator: Operator | None
+    device: str
+    wait_s: int
+
+
+class SettingsChanged(Frozen):
+    """Each side has the whole subject. `operator` is None unless the console made the change."""
+
+    type: Literal["settings_changed"] = "settings_changed"
+    subject: values.Subject
+    operator: Operator | None
+    before: dict[str, str]
+    after: dict[str, str]
 
 
 class MotionSeen(Frozen):
@@ -288,6 +360,16 @@ Record = Annotated[
     | PartChanged
     | Commanded
     | ModeSet
+    | EveningOpened
+    | EveningCarried
+    | EveningClosed
+    | BankCounted
+    | MoneyMoved
+    | DealerChanged
+    | SignedIn
+    | SignedOut
+    | LockedOut
+    | SettingsChanged
     | MotionSeen
     | FaceForgotten
     | Sighted

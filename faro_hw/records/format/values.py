@@ -44,7 +44,13 @@ Reason = Literal[
     "undo",
     "other",
 ]
+Subject = Literal["staff", "rules", "packs", "camera"]
+SignOutCause = Literal["asked", "expired", "revoked", "crowded_out"]
 Remedy = Literal["name_card", "no_card", "pushed_back", "earlier_wrong", "missed_cards", "carry_on"]
+
+
+PANEL_BADGE = 0
+"""Of the case keep's buttons, which cannot tell who presses them."""
 
 
 class Operator(Frozen):
@@ -65,6 +71,9 @@ class Setup(Frozen):
     deck_name: str | None = None
     parts: tuple[str, ...] = ()
     """Those configured, of camera, box, lamps and buttons."""
+    time_zone: str | None = None
+    code_sha256: str | None = None
+    models_sha256: str | None = None
 
 
 class Sighted(Frozen):

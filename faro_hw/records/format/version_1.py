@@ -22,13 +22,18 @@ class _PrivatelyCarried(Frozen):
 
 
 def upgraded(entry: _Json) -> Iterator[_Json]:
-    """Format 1 put the whole working state into `deal_started`. Only its facts are kept."""
+    """Format 1 put the whole working state into `deal_started`. Only its facts are kept.
+
+    It logged no dealer, so each deal is taken to be dealt by whoever gave the command before it.
+    """
     if "format" in entry:
         raise ValueError("its format is not known")
     record = _renamed(entry["record"])
     entry = entry | {"format": 1, "salt": None, "record": record}
     if record["type"] != "deal_started":
         yield entry
+        if record["type"] == "deal_ended" and not record.get("revised"):
+            yield entry | {"seq": None, "record": facts.DealerChanged(dealer=None)}
         return
     stored = record["carried"]
     carried = {name: stored[name] for name in _CARRIED}
@@ -36,7 +41,8 @@ def upgraded(entry: _Json) -> Iterator[_Json]:
     yield entry | {"record": record | {"carried": carried}}
     private = _PrivatelyCarried(**{name: stored[name] for name in _PrivatelyCarried.model_fields})
     motion = [facts.MotionSeen()] if private.stirred else []
-    for added in (*facts.private_opening(private.operator, private.book), *motion):
+    dealer = facts.DealerChanged(dealer=private.operator)
+    for added in (*facts.private_opening(private.operator, private.book), *motion, dealer):
         yield entry | {"seq": None, "record": added}
 
 

@@ -9,7 +9,7 @@ from faro_hw.records.format import commands, facts
 from faro_hw.records.format.values import Mode, Operator, Sighted
 from faro_hw.records.state import TableState
 from faro_hw.table import alerts, counting
-from faro_hw.table.commands import keying, refusals
+from faro_hw.table.commands import evenings, keying, refusals
 from faro_hw.table.commands.resolving import resolve
 from faro_hw.table.draft import Draft
 from faro_hw.table.reconcile import between_deals
@@ -19,6 +19,8 @@ def carry_out(draft: Draft, command: commands.Command) -> None:
     if command.based_on not in (None, draft.state.seq):
         raise refusals.Stale("The table has moved on since that was pressed. Look again.")
     draft.add(facts.Commanded(command=command))
+    if isinstance(command.action, commands.FOR_DEALERS) and draft.state.evening.dealer is None:
+        evenings.take_over(draft, command.operator)
     match action := command.action:
         case commands.Key():
             keying.key(draft, action.card, command.operator)
@@ -29,6 +31,7 @@ def carry_out(draft: Draft, command: commands.Command) -> None:
         case commands.Resolve():
             resolve(draft, action, command.operator)
         case commands.NewDeal():
+            evenings.take_over(draft, command.operator)
             _new_deal(draft)
         case commands.EndDeal():
             _abandon(draft)
@@ -36,6 +39,12 @@ def carry_out(draft: Draft, command: commands.Command) -> None:
             _void(draft, command.operator)
         case commands.SetMode():
             _set_mode(draft, action.mode)
+        case commands.TakeOver():
+            evenings.take_over(draft, command.operator)
+        case commands.CountBank():
+            evenings.count_bank(draft, action, command.operator)
+        case commands.MoveMoney():
+            evenings.move_money(draft, action)
         case commands.UseBook():
             _use_book(draft, action.request)
         case _:
@@ -88,7 +97,7 @@ def _set_mode(draft: Draft, mode: Mode) -> None:
         raise InputError("Set-up is for between deals. End the deal first.")
     if mode == "closed" and state.deal.is_open:
         _abandon(draft)
-    draft.add(facts.ModeSet(mode=mode))
+    evenings.enter_mode(draft, mode)
     if mode in ("setup", "closed"):
         between_deals.clear_box(draft)
     elif state.mode in ("setup", "closed") and (top := _card_in_window(state)):
@@ -107,5 +116,6 @@ def _use_book(draft: Draft, request: Request) -> None:
     cards, rules = state.cards_shown, state.rules_shown
     entries = grant(state.book, request, cards, rules, state.betting_open, state.deal.outcome)
     require_room(state.book, entries)
+    evenings.require_open_for(state, request)
     for entry in entries:
         draft.add(facts.Booked(entry=entry))

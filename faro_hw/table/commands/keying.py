@@ -7,6 +7,7 @@ from faro_hw.records.format import facts
 from faro_hw.records.format.commands import Correct
 from faro_hw.records.format.values import Operator
 from faro_hw.table import counting
+from faro_hw.table.commands.evenings import take_over
 from faro_hw.table.commands.refusals import require_play, require_supervisor
 from faro_hw.table.draft import Draft
 from faro_hw.table.reconcile.pairing import is_pull
@@ -27,6 +28,7 @@ def key(draft: Draft, card: Card, operator: Operator) -> None:
         soda = deal.ready if deal.ready and deal.ready.card else None
         if soda and soda.gap:
             raise InputError("The soda is in doubt. Press New Deal, and answer that first.")
+        take_over(draft, operator)
         counting.start(draft, soda)
     # Cards that are dealt from the hand leave an empty box as it was.
     in_use = state.sensors.face.shows != "empty" if state.sensors.face else state.sensors.in_motion

@@ -17,6 +17,7 @@ from faro_hw.audit.log.reader import LogReader
 from faro_hw.audit.log.writer import Log, LogFailed
 from faro_hw.records.fold import apply
 from faro_hw.records.format import facts
+from faro_hw.records.format.evening import Evening
 from faro_hw.records.format.values import Sighted
 from faro_hw.records.state import TableState
 from tests.audit.evening import deal_evening
@@ -91,7 +92,7 @@ def test_an_append_that_the_disk_refuses_changes_nothing_and_can_be_repeated(tmp
         for _ in range(2):
             with pytest.raises(LogFailed), files_cannot_grow():
                 log.append([STEP], {SHA256: PICTURE})
-        assert log.resume() == TableState()
+        assert log.resume() == TableState(evening=Evening(whole=True))
         assert [entry.n for entry in log.append([STEP], {SHA256: PICTURE})] == [2]
     verdict = verify_path(tmp_path)
     assert (verdict.fault, verdict.records, verdict.files) == (None, 2, 1)
