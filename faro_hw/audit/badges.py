@@ -7,9 +7,11 @@ from faro_hw.audit.log import database, folder
 from faro_hw.audit.log.reader import LogReader
 
 _MARGIN, _STEP = 50, 100
-_QUERY = """SELECT json_extract(body, '$.record.command.operator.badge'),
+_QUERY = """SELECT coalesce(json_extract(body, '$.record.command.operator.badge'),
+                            json_extract(body, '$.record.operator.badge')),
                    type = 'log_restored' AND json_extract(body, '$.record.records_lost') IS NOT 0
-            FROM records WHERE type IN ('commanded', 'log_restored') AND json_valid(body)
+            FROM records
+            WHERE type IN ('commanded', 'signed_in', 'log_restored') AND json_valid(body)
             ORDER BY n"""
 
 

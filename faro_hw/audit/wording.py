@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import assert_never
 
 from faro_common.cards import Card
+from faro_common.time_zones import local_time
 from faro_hw.game.book import entries
 from faro_hw.game.deal import Outcome, Turn
 from faro_hw.game.money import money_text
@@ -19,6 +20,13 @@ _REMEDIES = {
     "missed_cards": "keyed in the missed cards",
     "carry_on": "carried on",
 }
+_SIGN_OUTS = {
+    "asked": "signs out",
+    "expired": "is signed out after 12 hours",
+    "revoked": "is signed out, since their account has changed",
+    "crowded_out": "is signed out of the oldest of too many devices",
+}
+_MOVEMENTS = {"fill": "Fill", "credit": "Credit", "cash_in": "Cash taken", "cash_out": "Cash paid"}
 
 
 def printable(text: str) -> str:
@@ -26,16 +34,63 @@ def printable(text: str) -> str:
     return "".join(letter if letter.isprintable() else "?" for letter in text)
 
 
-def time_text(time: str) -> str:
-    return time[:19].replace("T", " ")
+def time_text(time: str, zone: str | None = "UTC") -> str:
+    """With None, in this machine's zone."""
+    return f"{local_time(time, zone):%Y-%m-%d %H:%M:%S %Z}"
+
+
+def clock_text(time: str, zone: str | None) -> str:
+    return f"{local_time(time, zone):%H:%M:%S}"
 
 
 def code_text(code: str) -> str:
     return code.replace("_", " ")
 
 
-def operator_text(operator: Operator | None) -> str:
-    return f"{operator.name} (badge {operator.badge})" if operator else "nobody"
+def operator_text(operator: Operator) -> str:
+    """A redacted bundle has an operator's badge alone."""
+    return (
+        f"{operator.name} (badge {operator.badge})" if operator.name else f"badge {operator.badge}"
+    )
+
+
+def dealer_text(dealer: Operator | None) -> str:
+    return operator_text(dealer) if dealer else "nobody signed in"
+
+
+def staff_text(record: facts.Record) -> str | None:
+    """Who came, went, dealt or changed something. None for any other record."""
+    match record:
+        case facts.DealerChanged(dealer=None):
+            return "Nobody is dealing."
+        case facts.DealerChanged():
+            return f"{dealer_text(record.dealer)} takes over as dealer."
+        case facts.SignedIn():
+            return f"{operator_text(record.operator)} signs in from {record.device}."
+        case facts.SignedOut():
+            return f"{operator_text(record.operator)} {_SIGN_OUTS[record.cause]}."
+        case facts.LockedOut():
+            who = operator_text(record.operator) if record.operator else "that device"
+            return f"After wrong PINs from {record.device}, {who} must wait {record.wait_s} s."
+        case facts.SettingsChanged():
+            return _settings_text(record)
+    return None
+
+
+def evening_text(record: facts.Record) -> str | None:
+    match record:
+        case facts.EveningOpened():
+            return "An evening opens."
+        case facts.EveningClosed():
+            return (
+                f"The evening closes. By the book, the bank won {money_text(record.evening.book)}."
+            )
+        case facts.BankCounted():
+            stacks = (f"{stack.number} of {money_text(stack.value)}" for stack in record.checks)
+            return f"The {record.kind} count: {', '.join(stacks)}."
+        case facts.MoneyMoved():
+            return f"{_MOVEMENTS[record.kind]}: {money_text(record.amount)}."
+    return None
 
 
 def restore_text(restored: facts.LogRestored) -> str:
@@ -123,6 +178,18 @@ def booking_text(entry: entries.BookEntry) -> str:
             return f"The book follows the deal to card {entry.kept + len(entry.cards)}."
         case _:
             assert_never(entry)
+
+
+def _settings_text(change: facts.SettingsChanged) -> str:
+    def difference(name: str) -> str:
+        was, now = change.before.get(name), change.after.get(name)
+        if was is None or now is None:
+            return f"{name} is {now}" if now else f"{name} is removed, and was {was}"
+        return f"{name} was {was}, and is {now}"
+
+    names = (n for n in change.before | change.after if change.before.get(n) != change.after.get(n))
+    by = f", by {operator_text(change.operator)}" if change.operator else ""
+    return f"{change.subject.capitalize()}{by}: {'; '.join(map(difference, names))}."
 
 
 def _settlement_text(settlement: entries.Settlement | None) -> str:

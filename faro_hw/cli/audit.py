@@ -11,7 +11,7 @@ import typer
 
 from faro_common.errors import InputError
 from faro_common.files import atomic_write
-from faro_hw.cli import keeping
+from faro_hw.cli import evenings, keeping
 from faro_hw.cli.common import audit_options as options
 from faro_hw.cli.common.table_options import data_folder
 
@@ -213,6 +213,16 @@ def export(
         options.exit_if_failed(verdict)
 
 
+@app.command()
+def software() -> None:
+    """Print the hashes of this installation, to compare with those that a deal logged."""
+    from faro_hw.service.software import code_sha256, models_sha256
+
+    options.print_lines([f"Code    SHA-256 {code_sha256()}", f"Models  SHA-256 {models_sha256()}"])
+
+
+app.command()(evenings.summary)
+app.command()(evenings.slip)
 app.command()(keeping.backup)
 app.command()(keeping.restore)
 app.command()(keeping.accept_loss)

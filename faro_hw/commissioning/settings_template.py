@@ -22,6 +22,7 @@ _EXAMPLES = {
     "data": "data",
     "deck": "house.deck",
     "backup": "/media/usb/faro",
+    "time_zone": "Europe/Paris",
     "camera.source": "rpicam",
     "camera.mains_hz": 50,
     "camera.shutter_us": 4000,

@@ -57,6 +57,7 @@ def fold_evening(evening: Evening, record: facts.Record) -> Evening:
                 first_deal=evening.first_deal or carried.deal + 1,
                 last_deal=carried.deal + 1,
                 time_zone=carried.setup.time_zone,
+                clock_trusted=evening.clock_trusted and record.clock_trusted,
                 deal_open=True,
                 dealt_by=evening.dealer,
                 outstanding=NOTHING,

@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
@@ -12,6 +12,7 @@ from typing import Any, Self, TypeVar
 from urllib.parse import urlsplit
 
 from faro_common.errors import CheckFailed, InputError
+from faro_common.time_zones import machine_zone
 from faro_hw.audit.log import folder
 from faro_hw.audit.log.reader import LogReader
 from faro_hw.audit.log.recovery import recovery_advice
@@ -27,8 +28,10 @@ from faro_hw.records.format.values import BoxReport, Setup
 from faro_hw.records.public import event_of
 from faro_hw.service.backups import Backups
 from faro_hw.service.box_wear import BoxWear
+from faro_hw.service.changes import Changes
 from faro_hw.service.data_check import DataCheck
 from faro_hw.service.settings import Settings, names_a_file
+from faro_hw.service.software import code_sha256, models_sha256
 from faro_hw.service.supervisor import Part, Supervised
 from faro_hw.table import inputs
 from faro_hw.table.camera.controls import SavedControls
@@ -37,6 +40,7 @@ from faro_hw.table.camera.packs import PackDamaged, Packs
 from faro_hw.table.camera.setup import CameraSetup
 from faro_hw.table.loop import Table
 from faro_hw.web.auth.operators import Operators
+from faro_hw.web.auth.sessions import Sessions
 from faro_hw.web.console.routes import Console
 from faro_hw.web.display.relay import Display
 from faro_hw.web.server import WebServer
@@ -148,6 +152,9 @@ class Service:
         if time.monotonic() > self._check_data_at_s:
             self._check_data_at_s = time.monotonic() + _DATA_CHECK_S
             self._data_check.check()
+            self._changes.check()
+            with suppress(InputError):
+                self._sessions.close_ended()
         if not self.table.alive:
             raise ServiceFailed("The table's thread has died.")
         if self.feed and not self.feed.alive:
@@ -168,6 +175,7 @@ class Service:
         self._reader = running.enter_context(closing(LogReader(settings.data)))
         self.table = Table(settings.table, self._log, settings.timing, self._on_logged)
         self._data_check.start(self._settings_file)
+        self._changes = Changes(settings, self.table, self._reader)
         self._backups = Backups(
             settings.data,
             settings.backup,
@@ -185,6 +193,9 @@ class Service:
         self._start_publisher()
         self.table.start()
         running.callback(self.table.stop)
+        self.table.submit(inputs.Tick())
+        self._changes.start()
+        running.callback(self._changes.check)
         self._backups.start()
         self._start_box()
         if self.feed:
@@ -217,6 +228,9 @@ class Service:
             software=version("faro-hw"),
             rules=settings.rules.resolve(),
             deck_name=deck_name,
+            time_zone=settings.time_zone or machine_zone(),
+            code_sha256=code_sha256(),
+            models_sha256=models_sha256(),
             parts=(*filter(wired.get, wired), *settings.case_keep.parts),
         )
         return inputs.Started(setup, deck.to_bytes() if deck else None)
@@ -237,10 +251,14 @@ class Service:
     def _start_web(self) -> None:
         settings, packs = self.settings, Packs(self.settings.data)
         setup = CameraSetup(self.table, self.feed, packs, self._controls) if self.feed else None
+        operators = Operators(settings.data)
+        self._sessions = Sessions(operators, self._report_attendance)
         console = Console(
             self.table,
             self._reader,
-            Operators(settings.data),
+            operators,
+            self._sessions,
+            self._changes.made_by,
             self.warning,
             setup,
             self._backups.status,
@@ -257,6 +275,11 @@ class Service:
         # A rebuilt server must have the port that open pages reconnect to.
         host = web.http.rpartition(":")[0]
         web = web.model_copy(update={"http": f"{host}:{urlsplit(self.web_url).port}"})
+
+    def _report_attendance(self, given: inputs.Input) -> None:
+        # So that the log has an operator before it has their sign-in.
+        self._changes.check()
+        self.table.post(given)
 
     def _start_case_keep(self) -> None:
         if not self.settings.case_keep.parts:

@@ -4,14 +4,15 @@ import difflib
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, Field, ValidationError
 from pydantic.fields import FieldInfo
 from pydantic_core import ErrorDetails
 
 from faro_common.errors import InputError
 from faro_common.models import Frozen
+from faro_common.time_zones import checked_zone
 from faro_hw.audit.log.folder import default_data
 from faro_hw.casekeep.settings import CaseKeepSettings
 from faro_hw.game.settings import RulesSettings
@@ -58,6 +59,11 @@ class Settings(Frozen):
         default=None,
         description="A second folder for the backup that closing the table makes, on a USB stick "
         "or a network share. The first is always the folder backup inside data.",
+    )
+    time_zone: Annotated[str, AfterValidator(checked_zone)] | None = Field(
+        default=None,
+        description="The table's time zone, for reports and the dates of evenings. "
+        "Unset, it is this machine's.",
     )
     camera: CameraSettings = CameraSettings()
     box: BoxSettings = BoxSettings()

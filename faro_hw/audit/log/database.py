@@ -154,6 +154,13 @@ def latest_head(db: sqlite3.Connection, log_id: str, mark: Mark) -> Head | None:
     return Head(log_id, *row) if row else None
 
 
+def head_from(db: sqlite3.Connection, log_id: str, n: int) -> Head | None:
+    """The first head that covers this record."""
+    query = f"SELECT {HEAD_COLUMNS} FROM heads WHERE record >= ? ORDER BY record, mark LIMIT 1"
+    row = db.execute(query, (n,)).fetchone()
+    return Head(log_id, *row) if row else None
+
+
 def latest_deal(db: sqlite3.Connection) -> int:
     query = "SELECT deal FROM records WHERE type = 'deal_started' ORDER BY deal DESC LIMIT 1"
     row = db.execute(query).fetchone()

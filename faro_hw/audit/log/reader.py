@@ -4,14 +4,16 @@ import os
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from faro_common.errors import InputError
 from faro_hw.audit.log import database, folder, kept_head
-from faro_hw.audit.log.chain import link
+from faro_hw.audit.log.chain import Head, fingerprint, link
+from faro_hw.records.format import facts
 from faro_hw.records.format.entries import Entry
+from faro_hw.records.format.values import Subject
 from faro_hw.records.public import event_of
 
 
@@ -19,6 +21,7 @@ class LogReader:
     def __init__(self, data: Path) -> None:
         self.path = data / folder.LOG_FILE
         self._lock = threading.Lock()
+        self._checkpoint: dict[str, Any] = {}
         with ExitStack() as opened, database.translate_errors(self.path):
             self._db = opened.enter_context(closing(connect(self.path)))
             self.log_id, self.public_key, self.format = database.identity(self._db, self.path)
@@ -47,7 +50,20 @@ class LogReader:
         """The payload of the `checkpoint` topic, or None before the first checkpoint."""
         with self._shared_connection() as db:
             head = database.latest_head(db, self.log_id, "checkpoint")
-        return head.payload() if head else None
+            if head and head.record != self._checkpoint.get("record"):
+                self._checkpoint = head.payload() | {"deal_end": self._deal_end(db, head)}
+        return self._checkpoint or None
+
+    def last_settings(self, subject: Subject) -> dict[str, str]:
+        """As last logged. A damaged record is passed over, so that a table can start."""
+        with self._shared_connection() as db:
+            last = database.last_record(db)
+            for row in database.rare_records(db, "settings_changed", 1, last, newest_first=True):
+                with suppress(InputError):
+                    record = database.parse(self.path, *row)[0].record
+                    if isinstance(record, facts.SettingsChanged) and record.subject == subject:
+                        return record.after
+        return {}
 
     def picture(self, sha256: str) -> bytes | None:
         """A picture or a deck file. None if there never was one, or it is pruned or damaged."""
@@ -64,6 +80,21 @@ class LogReader:
     def close(self) -> None:
         with self._lock:
             self._db.close()
+
+    def _deal_end(self, db: sqlite3.Connection, head: Head) -> dict[str, Any] | None:
+        """The first checkpoint that covers the deal's ending and all of its corrections."""
+        bounds = (database.start_of(db, head.deal) or 1, head.record)
+        end = None
+        for entry in database.entries_of(db, self.path, bounds, ("deal_ended", "correction")):
+            if isinstance(entry.record, facts.Corrected):
+                # Undoing a keyed hock opens the deal again.
+                end = entry.n if end and entry.record.reason != "undo" else None
+            elif isinstance(entry.record, facts.DealEnded):
+                end = entry.n
+        first = database.head_from(db, self.log_id, end) if end else None
+        if first is None:
+            return None
+        return {"record": first.record, "seq": first.seq, "fingerprint": fingerprint(first.hash)}
 
     @contextmanager
     def _shared_connection(self) -> Iterator[sqlite3.Connection]:

@@ -97,10 +97,11 @@ class LogSegment:
         if kept and kept.log_id == self.log_id and self.last < database.last_record(db):
             self.loss = None
 
-    def rows(self) -> Iterator[Row]:
+    def rows(self, first: int | None = None) -> Iterator[Row]:
+        bounds = self._bounds if first is None else (first, self._bounds[1])
         query = f"""SELECT hash, {database.BODY}, n, deal, seq, type FROM records
                     WHERE n BETWEEN ? AND ? ORDER BY n"""
-        return (Row(str(row[0]), row[1], row[2:]) for row in self._db.execute(query, self._bounds))
+        return (Row(str(row[0]), row[1], row[2:]) for row in self._db.execute(query, bounds))
 
     def entries(self, types: Collection[str] = ()) -> Iterator[Entry]:
         return database.entries_of(self._db, self.path, self._bounds, types)
@@ -127,6 +128,18 @@ class LogSegment:
         # The indexes are not signed, yet the table finds its events and commands through them.
         (found,) = self._db.execute("PRAGMA integrity_check(1)").fetchone()
         return None if found == "ok" else f"The file is damaged ({found.splitlines()[-1]})."
+
+    def head_from(self, n: int) -> Head | None:
+        return database.head_from(self._db, self.log_id, n)
+
+    def totals_after(self, n: int) -> tuple[int, str, bytes] | None:
+        """The next closing, or else the latest totals: its number, the hash before it, its body."""
+        closings = database.rare_records(self._db, "evening_closed", n + 1, self.last)
+        found = next(closings, None) or next(
+            database.rare_records(self._db, "evening_carried", n + 1, self.last, newest_first=True),
+            None,
+        )
+        return found and (found[0], database.hash_of(self._db, found[0] - 1), found[1])
 
     def lead_in(self, deal: int) -> None:
         """Begin with the deal before, under which bets laid before the first pull are logged."""

@@ -252,8 +252,10 @@ class Log:
         deal_start = database.start_of(db, self._tip.deal) or 1
         modes = database.rare_records(db, "mode_set", 1, deal_start, newest_first=True)
         changes = (database.parse(self._path, *row)[0] for row in modes)
-        closings = (entry.n for entry in changes if entry.record == facts.ModeSet(mode="closed"))
-        entries = database.entries_of(db, self._path, (next(closings, 1), last), EVENING_TYPES)
+        closings = (entry.deal for entry in changes if entry.record == facts.ModeSet(mode="closed"))
+        # From the last deal before the opening, whose dealer a late correction counts for.
+        first = database.start_of(db, next(closings, 0)) or 1
+        entries = database.entries_of(db, self._path, (first, last), EVENING_TYPES)
         return reduce(fold_evening, (entry.record for entry in entries), Evening())
 
     def _carry_on_from_backup(self) -> None:

@@ -1,6 +1,7 @@
 """One deal as a single HTML page, with its pictures inside it, to keep or to print."""
 
 import base64
+from functools import partial
 
 import jinja2
 
@@ -14,10 +15,11 @@ from faro_hw.audit.verify.verifier import verify
 from faro_hw.game import deal as dealing
 from faro_hw.game.book.payouts import payouts
 from faro_hw.game.calls import colour_of
+from faro_hw.game.money import money_text
 from faro_hw.game.rules import describe
 
 _SUIT_SIGNS = str.maketrans({"T": "10", "S": "♠", "H": "♥", "D": "♦", "C": "♣"})
-_TEMPLATES = jinja2.Environment(
+TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("faro_hw.audit.reports"),
     autoescape=True,
     undefined=jinja2.StrictUndefined,
@@ -37,7 +39,7 @@ def page(segment: Segment, deal: StoredDeal, verdict: Verification) -> str:
         jpeg = segment.file(sha256, "picture")
         return f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}" if jpeg else None
 
-    return _TEMPLATES.get_template("report.html").render(
+    return TEMPLATES.get_template("report.html").render(
         deal=deal,
         verdict=verdict,
         details=text.details(deal),
@@ -45,6 +47,10 @@ def page(segment: Segment, deal: StoredDeal, verdict: Verification) -> str:
         tab=dealing.tab(deal.cards),
         doublets={turn.number for turn in dealing.turns(deal.cards) if turn.doublet},
         payouts=payouts(deal.state.book),
+        results=text.results(deal),
+        bank=text.bank_result(deal),
+        turn_time=partial(text.turn_time, deal),
+        money=money_text,
         rule_lines=describe(deal.rules),
         picture_url=picture_url,
         card_text=lambda card: card.translate(_SUIT_SIGNS),

@@ -1,7 +1,9 @@
-"""The log as CSV: a row for each card, turn, alert, correction, command and entry in the book."""
+"""CSV: the log, with a row for each thing that happened, or a summary of evenings."""
 
 import csv
 import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from decimal import Decimal
 from pathlib import Path
 
@@ -21,15 +23,14 @@ COLUMNS = (
 
 # A spreadsheet that expects semicolons or tabs starts a new cell after one.
 _FORMULA = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@＝＋－＠])")
+_AMOUNT = re.compile(r"-?\d+\.\d+")
+_NAMES = ("dealer", "table")
 
 _Cells = dict[str, str | int | Decimal | None]
 
 
 def write_csv(segment: Segment, out: Path, progress: Progress = no_progress) -> None:
-    # Without the byte order mark, Excel garbles any name that is not ASCII.
-    with atomic_write(out) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
-        writer = csv.DictWriter(file, COLUMNS)
-        writer.writeheader()
+    with _sheet(out, COLUMNS) as write_row:
         operator = first_deal = None
         for entry in with_progress("Writing rows", segment, (), progress):
             records = [entry.record]
@@ -40,10 +41,35 @@ def write_csv(segment: Segment, out: Path, progress: Progress = no_progress) -> 
                 operator = entry.record.operator
             elif isinstance(entry.record, facts.PlayerCarried) and entry.deal == first_deal:
                 records += [facts.Booked(entry=bet) for bet in open_bets(entry.record)]
+            elif isinstance(entry.record, facts.DealerChanged) and entry.format == 1:
+                continue
             for cells in filter(None, (_cells(record, operator) for record in records)):
                 place = entry.model_dump(include={"time", "table", "deal", "seq"})
                 row = {"record": entry.n, "type": entry.record.type, **place, **cells}
-                writer.writerow({name: _without_formula(cell) for name, cell in row.items()})
+                write_row(row)
+
+
+def write_summary(rows: Sequence[Mapping[str, object]], out: Path) -> None:
+    """The rows of `audit summary --json`."""
+
+    def cell(name: str, value: object) -> object:
+        if isinstance(value, list):
+            return ", ".join(value)
+        is_number = name not in _NAMES and isinstance(value, str) and _AMOUNT.fullmatch(value)
+        return Decimal(str(value)) if is_number else value
+
+    with _sheet(out, list(rows[0]) if rows else []) as write_row:
+        for row in rows:
+            write_row({name: cell(name, value) for name, value in row.items()})
+
+
+@contextmanager
+def _sheet(out: Path, columns: Sequence[str]) -> Iterator[Callable[[Mapping[str, object]], None]]:
+    # Without the byte order mark, Excel garbles any name that is not ASCII.
+    with atomic_write(out) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
+        writer = csv.DictWriter(file, columns)
+        writer.writeheader()
+        yield lambda row: writer.writerow({name: _without_formula(row[name]) for name in row})
 
 
 def _without_formula(cell: object) -> object:
@@ -77,7 +103,12 @@ def _cells(record: facts.Record, operator: Operator | None) -> _Cells | None:
         case facts.Booked(entry=entry) if not isinstance(entry, entries.DealFollowed):
             cells = {"type": entry.kind, "player": entry.player, "bet": getattr(entry, "bet", None)}
             return cells | _money(entry) | {"details": wording.booking_text(entry)}
-    return None
+        case facts.MoneyMoved():
+            cells = {"operator": name, "amount": record.amount}
+            return cells | {"details": wording.evening_text(record)}
+    if words := wording.evening_text(record):
+        return {"operator": name, "details": words}
+    return {"details": words} if (words := wording.staff_text(record)) else None
 
 
 def _money(entry: entries.BookEntry) -> _Cells:

@@ -34,7 +34,7 @@ class OperatorTally:
     corrections: int = 0
     undos: int = 0
     deals: int = 0
-    """The deals that began while this operator had given the latest command."""
+    """The deals that this operator began as dealer."""
     deals_corrected: int = 0
 
 
@@ -81,8 +81,8 @@ def _count_corrections(tallies: Tallies, deal: DealSummary) -> None:
         counts = tallies.operators[operator_text(correction.operator)]
         counts.undos += undo
         counts.corrections += not undo
-    if deal.operator:
-        counts = tallies.operators[operator_text(deal.operator)]
+    if deal.dealer:
+        counts = tallies.operators[operator_text(deal.dealer)]
         counts.deals += 1
         counts.deals_corrected += not all(undone)
 

@@ -22,7 +22,7 @@ class Break:
     key_before: Ed25519PublicKey
 
     def __str__(self) -> str:
-        return f"A restore was logged at record {self.head.record}, {time_text(self.time)} UTC"
+        return f"A restore was logged at record {self.head.record}, {time_text(self.time)}"
 
 
 class Breaks:

@@ -193,15 +193,20 @@ class _Pass:
             result.notes += self._rereading.conclude(self._replay.state)
 
 
-def _linked_entries(n: int, row: Row, previous_hash: str) -> list[Entry]:
+def decoded(n: int, body: bytes) -> list[Entry]:
     try:
-        entry, *added = decode(row.body)
+        entry, *added = decode(body)
     except ValueError as error:
         raise Fault(n, "it cannot be read as a record: it is damaged or changed.") from error
     if entry.n != n:
         raise Fault(
             n, f"record {entry.n} stands in its place: one has been removed, inserted or moved."
         )
+    return [entry, *added]
+
+
+def _linked_entries(n: int, row: Row, previous_hash: str) -> list[Entry]:
+    entry, *added = decoded(n, row.body)
     if link(previous_hash, row.body, entry.format) != row.hash:
         raise Fault(n, "it does not match its hash: it has been changed.")
     if row.columns not in (None, entry.columns()):

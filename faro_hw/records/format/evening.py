@@ -57,6 +57,7 @@ class Evening:
     """These totals go back to the opening."""
     closed: bool = False
     records_lost: bool = False
+    clock_trusted: bool = True
     first_deal: int | None = None
     last_deal: int | None = None
     shifts: tuple[Shift, ...] = ()
@@ -84,3 +85,6 @@ class Evening:
     @property
     def book(self) -> Decimal:
         return sum((shift.book for shift in self.shifts), NOTHING)
+
+    def has_deal(self, deal: int) -> bool:
+        return (self.first_deal or 1) <= deal <= (self.last_deal or 0)

@@ -61,13 +61,13 @@ class Guard:
         return account
 
     async def check(self, request: Request, credentials: Credentials) -> Account:
-        device = request.client.host if request.client else ""
-        return await self._sessions.check(credentials.name, credentials.pin, device)
+        return await self._sessions.check(credentials.name, credentials.pin, _device(request))
 
     async def sign_in(self, request: Request) -> Response:
         account = await self.check(request, await read_body(request, Credentials))
         response = JSONResponse({})
-        token = self._sessions.open(account)
+        self._sessions.close(request.cookies.get(self._cookie, ""))
+        token = self._sessions.open(account, _device(request))
         response.set_cookie(
             self._cookie, token, max_age=SESSION_S, path=_ROOT, httponly=True, samesite="strict"
         )
@@ -90,6 +90,10 @@ async def read_body(request: Request, model: type[Body]) -> Body:
             raise cause from None
         place = ".".join(map(str, problem["loc"])) or "the request"
         raise HTTPException(400, f"{place}: {problem['msg']}.") from None
+
+
+def _device(request: Request) -> str:
+    return request.client.host if request.client else ""
 
 
 def _check(app: ASGIApp, require: Callable[[Request], object]) -> ASGIApp:

@@ -1,18 +1,23 @@
 """Checking PINs with a limit on tries, and remembering who has signed in.
 
-Only the web server's event loop uses this. Times are monotonic, since a Pi's clock can jump.
+Only the web server's event loop checks PINs. Times are monotonic, since a Pi's clock can jump.
 """
 
 import asyncio
 import logging
 import math
 import secrets
+import threading
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from starlette.exceptions import HTTPException
 
 from faro_common.names import name_key
+from faro_hw.records.format import facts
+from faro_hw.records.format.values import SignOutCause
+from faro_hw.table import inputs
 from faro_hw.web.auth.operators import Account, Operators
 
 SESSION_S = 12 * 3600
@@ -57,8 +62,13 @@ class _Session:
 
 
 class Sessions:
-    def __init__(self, operators: Operators) -> None:
-        self._operators = operators
+    """`report` is told of each sign-in, sign-out and lock-out."""
+
+    def __init__(
+        self, operators: Operators, report: Callable[[inputs.Input], None] = lambda given: None
+    ) -> None:
+        self._operators, self._report = operators, report
+        self._sessions_lock = threading.RLock()
         self._names = _Lockout(TRIES_FOR_A_NAME)
         self._devices = _Lockout(TRIES_FOR_A_DEVICE)
         self._sessions: dict[str, _Session] = {}
@@ -80,23 +90,40 @@ class Sessions:
             if account is None:
                 self._names.fail(key, now_s, never_forget=frozenset(hashes.values()))
                 self._devices.fail(device, now_s)
+                self._report_lockouts(key, device, now_s)
                 _log.warning("A wrong name or PIN was given at the console from %s.", device)
                 raise HTTPException(403, "That name and PIN do not match.")
             self._names.clear(key)
             self._devices.clear(device)
             return account
 
-    def open(self, account: Account) -> str:
+    def open(self, account: Account, device: str = "") -> str:
         """A new session's token. The operator's oldest session makes room for it."""
-        own = [token for token, s in self._sessions.items() if s.account.badge == account.badge]
-        if len(own) >= _SESSIONS_AN_OPERATOR:
-            self.close(own[0])
-        token = secrets.token_urlsafe()
-        self._sessions[token] = _Session(account, time.monotonic() + SESSION_S)
+        with self._sessions_lock:
+            self.close_ended()
+            if len(own := self._tokens_of(account)) >= _SESSIONS_AN_OPERATOR:
+                self.close(own[0], "crowded_out")
+            token = secrets.token_urlsafe()
+            self._sessions[token] = _Session(account, time.monotonic() + SESSION_S)
+            signed_in = facts.SignedIn(operator=account.operator, device=device)
+            self._report(inputs.Arrival(signed_in, may_deal="dealer" in account.roles))
         return token
 
-    def close(self, token: str) -> None:
-        self._sessions.pop(token, None)
+    def close(self, token: str, cause: SignOutCause = "asked") -> None:
+        with self._sessions_lock:
+            if session := self._sessions.pop(token, None):
+                signed_out = facts.SignedOut(operator=session.account.operator, cause=cause)
+                self._report(inputs.Departure(signed_out, not self._tokens_of(session.account)))
+
+    def close_ended(self) -> None:
+        """Call it every few seconds, so that the log knows when a session ends by itself."""
+        with self._sessions_lock:
+            accounts = self._operators.accounts() if self._sessions else []
+            for token, session in list(self._sessions.items()):
+                if session.ends_s < time.monotonic():
+                    self.close(token, "expired")
+                elif session.account not in accounts:
+                    self.close(token, "revoked")
 
     def account(self, token: str) -> Account | None:
         """Who holds the token. Removing an operator, or changing their PIN, signs them out."""
@@ -104,3 +131,14 @@ class Sessions:
         if session is None or session.ends_s < time.monotonic():
             return None
         return session.account if session.account in self._operators.accounts() else None
+
+    def _tokens_of(self, account: Account) -> list[str]:
+        return [token for token, s in self._sessions.items() if s.account.badge == account.badge]
+
+    def _report_lockouts(self, key: str, device: str, now_s: float) -> None:
+        """A name that nobody has is left out, since it may be a PIN typed in the wrong place."""
+        named = (a.operator for a in self._operators.accounts() if a.pin_hash == key)
+        waits = [(operator, self._names.wait_s(key, now_s)) for operator in named]
+        for who, wait_s in (*waits, (None, self._devices.wait_s(device, now_s))):
+            if wait_s:
+                self._report(facts.LockedOut(operator=who, device=device, wait_s=round(wait_s)))

@@ -17,7 +17,7 @@ from faro_common.errors import InputError
 from faro_common.models import Frozen
 from faro_hw.audit.log.reader import LogReader
 from faro_hw.game.layout import PLACEMENTS
-from faro_hw.records.format.commands import Action, Command, EndDeal, Key, NewDeal, Undo, UseBook
+from faro_hw.records.format.commands import FOR_DEALERS, Action, Command
 from faro_hw.records.public import PublicState
 from faro_hw.records.state import TableState
 from faro_hw.table.camera.setup import CameraSetup
@@ -28,13 +28,11 @@ from faro_hw.web.auth.guard import Credentials, Guard, read_body
 from faro_hw.web.auth.operators import Account, Operators
 from faro_hw.web.auth.sessions import Sessions
 from faro_hw.web.console.deals import DealRoutes
-from faro_hw.web.console.setup import SetupRoutes
-from faro_hw.web.console.views import BookParts, deal_view, revision, table_view
+from faro_hw.web.console.evenings import EveningRoutes
+from faro_hw.web.console.setup import ChangesBy, SetupRoutes
+from faro_hw.web.console.views import BookParts, deal_view, evening_view, revision, table_view
 from faro_hw.web.server import STATIC
 from faro_hw.web.streams import Fanout
-
-# The table decides what needs a supervisor, since that applies to the buttons too.
-_FOR_DEALERS = (Key, Undo, NewDeal, EndDeal, UseBook)
 
 
 class Console:
@@ -48,13 +46,15 @@ class Console:
         table: Table,
         log_reader: LogReader,
         operators: Operators,
+        sessions: Sessions,
+        changes_by: ChangesBy,
         warning: Callable[[], str | None],
         setup: CameraSetup | None,
         backup_status: Callable[[], tuple[str, bool]],
     ) -> None:
         self._table, self._warning, self._backup_status = table, warning, backup_status
         self._operators = operators
-        self._guard = guard = Guard(Sessions(operators), table.name)
+        self._guard = guard = Guard(sessions, table.name)
         self._fanout = Fanout()
         self._book_parts = BookParts(table.state)
         self._show_lock = threading.RLock()
@@ -68,7 +68,8 @@ class Console:
             Route("/backup", self._backup),
             Route("/commands", partial(submit_command, guard, table), methods=["POST"]),
             *DealRoutes(table, log_reader).routes,
-            *SetupRoutes(setup).routes,
+            *EveningRoutes(log_reader).routes,
+            *SetupRoutes(setup, guard, changes_by).routes,
         ]
         api = guard.api(public, private)
         api.app = self._marking_sessions(api.app)
@@ -85,6 +86,7 @@ class Console:
                 "shown": lambda: public.model_dump(mode="json", exclude={"chances"}),
                 "table": lambda: table_view(state, public),
                 "deal": lambda: deal_view(state),
+                "evening": lambda: evening_view(state.evening),
             }
             self._fanout.publish(views | self._book_parts.changes(state))
 
@@ -157,6 +159,7 @@ async def _authorize(guard: Guard, request: Request, body: _CommandBody) -> Acco
         account = await guard.check(request, body.approval)
         if "supervisor" not in account.roles:
             raise HTTPException(403, f"{account.name} is not a supervisor.")
-    if isinstance(body.action, _FOR_DEALERS) and "dealer" not in account.roles:
+    # The table decides what needs a supervisor, since that applies to the buttons too.
+    if isinstance(body.action, FOR_DEALERS) and "dealer" not in account.roles:
         raise HTTPException(403, f"That takes a dealer, and {account.name} is only a supervisor.")
     return account

@@ -1,5 +1,7 @@
 """The routes of the set-up view. Each waits for the camera's thread, so none runs on the loop."""
 
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import asdict
 from typing import Annotated, Literal, assert_never
 
@@ -12,10 +14,14 @@ from starlette.routing import Route
 
 from faro_common.models import Frozen
 from faro_hw.records.format.commands import TypedCard
+from faro_hw.records.format.values import Operator
 from faro_hw.table.camera.setup import CameraSetup
-from faro_hw.web.auth.guard import ShortText, read_body
+from faro_hw.web.auth.guard import Guard, ShortText, read_body
 from faro_hw.web.console.views import View
 from vision.settings import Corners
+
+ChangesBy = Callable[[Operator], AbstractContextManager[None]]
+"""Whatever changes inside it is logged in that operator's name."""
 
 
 class _SetCorners(Frozen):
@@ -54,8 +60,8 @@ _Body = RootModel[Annotated[_Change, Field(discriminator="do")]]
 
 
 class SetupRoutes:
-    def __init__(self, setup: CameraSetup | None) -> None:
-        self._setup = setup
+    def __init__(self, setup: CameraSetup | None, guard: Guard, changes_by: ChangesBy) -> None:
+        self._setup, self._guard, self._changes_by = setup, guard, changes_by
         self.routes = [
             Route("/setup", self._status),
             Route("/setup/picture", self._picture),
@@ -83,7 +89,13 @@ class SetupRoutes:
 
     async def _change(self, request: Request) -> Response:
         change = (await read_body(request, _Body)).root
-        return JSONResponse(await run_in_threadpool(_apply, self._require_camera(), change))
+        setup, operator = self._require_camera(), self._guard.require_account(request).operator
+
+        def apply() -> View:
+            with self._changes_by(operator):
+                return _apply(setup, change)
+
+        return JSONResponse(await run_in_threadpool(apply))
 
 
 def _apply(setup: CameraSetup, change: _Change) -> View:

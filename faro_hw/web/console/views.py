@@ -8,6 +8,7 @@ from itertools import pairwise, permutations
 from typing import Any
 
 from faro_common.cards import rank_of
+from faro_hw.audit.evenings.figures import figures_json
 from faro_hw.game.bets import COLOURS, parse_bet
 from faro_hw.game.book.entries import BetSettled, BookedBet
 from faro_hw.game.book.payouts import (
@@ -21,8 +22,9 @@ from faro_hw.game.book.payouts import (
 )
 from faro_hw.game.book.state import Book
 from faro_hw.game.deal import TURNS, turns
-from faro_hw.game.money import NOTHING, money_text
+from faro_hw.game.money import money_text
 from faro_hw.game.settling import why_refused
+from faro_hw.records.format.evening import BankCount, Evening
 from faro_hw.records.format.values import Alert, Sighted
 from faro_hw.records.public import PublicState
 from faro_hw.records.state import REMEDIES, TableState
@@ -73,18 +75,26 @@ def deal_view(state: TableState) -> View:
     }
 
 
+def evening_view(evening: Evening) -> View:
+    def numbers(count: BankCount | None) -> dict[str, int] | None:
+        return {money_text(stack.value): stack.number for stack in count.checks} if count else None
+
+    return figures_json(evening) | {
+        "closed": evening.closed,
+        "dealer": evening.dealer and evening.dealer.model_dump(include={"name", "badge"}),
+        "counts": {"opening": numbers(evening.opening), "closing": numbers(evening.closing)},
+    }
+
+
 def book_view(book: Book) -> View:
     return payouts(book) | _totals(book, book.open_bets)
 
 
 def _totals(book: Book, open_bets: Sequence[BookedBet]) -> View:
-    balances = [player.balance for player in book.players]
-    in_hand = sum((balance for balance in balances if balance > 0), NOTHING)
+    in_hand = sum((player.balance for player in book.players), book.owed)
     return {
-        "bank": money_text(book.bank),
         "outstanding": money_text(sum((bet.stake for bet in open_bets), in_hand)),
-        "owed": money_text(in_hand - sum(balances)),
-        "cash": money_text(book.cash),
+        "owed": money_text(book.owed),
     }
 
 

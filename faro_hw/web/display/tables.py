@@ -40,12 +40,16 @@ class _DrawableState(PublicState):
         return self
 
 
-class _Checkpoint(BaseModel):
-    run_id: str | None = Field(default=None, exclude=True)
-    deal: int
+class _DealEnd(BaseModel):
     seq: int
     record: int
     fingerprint: Annotated[str, Field(max_length=40)]
+
+
+class _Checkpoint(BaseModel):
+    run_id: str | None = None
+    deal: int
+    deal_end: _DealEnd | None = None
 
 
 @dataclass(frozen=True)
@@ -55,7 +59,7 @@ class TableView:
     name: str
     link: Liveness
     state: PublicState | None
-    checkpoint: _Checkpoint | None
+    checkpoint: _DealEnd | None
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -120,13 +124,14 @@ class RemoteTable:
             return "live"
         return "unheard" if self._beat_at_s == -math.inf else "silent"
 
-    def _closing_checkpoint(self) -> _Checkpoint | None:
+    def _closing_checkpoint(self) -> _DealEnd | None:
         """Only one that covers the whole of the ended deal, corrections included."""
         state, head = self._state, self._checkpoint
-        if not (state and state.outcome and head):
+        if not (state and state.outcome and head and head.deal_end):
             return None
-        fits = (head.run_id, head.deal, head.seq) == (self._run_id, state.deal, state.seq)
-        return head if fits else None
+        corrected = max((correction.seq for correction in state.corrections), default=0)
+        is_of_deal = (head.run_id, head.deal) == (self._run_id, state.deal)
+        return head.deal_end if is_of_deal and corrected <= head.deal_end.seq <= state.seq else None
 
     def _may_follow(self, run_id: str | None, now_s: float) -> bool:
         return run_id == self._run_id or not (self._is_own or _is_recent(self._beat_at_s, now_s))

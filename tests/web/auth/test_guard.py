@@ -41,7 +41,7 @@ def endpoints(routes):
 
 
 def test_without_signing_in_nothing_is_shown_or_changed(service):
-    console = Console(service.table, None, None, None, None, None)
+    console = Console(service.table, *[None] * 7)
     console.stop()
     private = [route for route in endpoints(console.routes) if route.path not in OPEN_TO_ALL]
     assert {"/stream", "/commands", "/setup/picture"} <= {route.path for route in private}

@@ -9,6 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from faro_hw.web.auth.operators import Operators
+from faro_hw.web.auth.sessions import Sessions
 from faro_hw.web.console.routes import Console
 from tests.browser import PHONE
 from tests.web.console.rig import add_operators, client, open_console, running
@@ -24,9 +25,8 @@ def table(tmp_path):
     table = SimpleNamespace(status=lambda: (FRESH, False))
     with running(tmp_path) as service:
         operators = Operators(tmp_path)
-        console = Console(
-            service.table, None, operators, lambda: None, None, lambda: table.status()
-        )
+        staff = (operators, Sessions(operators), None)
+        console = Console(service.table, None, *staff, lambda: None, None, lambda: table.status())
         with serving(console.routes) as server:
             table.web_url = server.url
             yield table

@@ -7,6 +7,7 @@ import { createAlerts } from "./alerts.js";
 import { noteRevision } from "./api/command_queue.js";
 import { address, post } from "./api/requests.js";
 import { joinValues } from "./api/values.js";
+import { createDealerNotice } from "./dealer.js";
 import { createBets } from "./views/bets.js";
 import { createDealing } from "./views/dealing.js";
 import { createPastDeals, createTurns } from "./views/history.js";
@@ -27,6 +28,7 @@ const VIEWS = {
 
 export function openFrame(tableName, operator, onSessionChange) {
   const alerts = createAlerts(operator);
+  const dealer = createDealerNotice(operator);
   const views = new Map();
   const tabs = Object.entries(VIEWS).map(([name, [label]]) => el("a", { href: `#${name}` }, label));
   const status = el("div", { class: "status" });
@@ -44,6 +46,7 @@ export function openFrame(tableName, operator, onSessionChange) {
   function draw() {
     fill(status, drawStatus(tableName, values.shown));
     alerts.show(values);
+    dealer.show(values.evening.dealer);
     view.show?.({ ...values, warning });
   }
 
@@ -93,7 +96,7 @@ export function openFrame(tableName, operator, onSessionChange) {
     button("Sign out", signOut),
   );
   const top = el("header", { class: "top" }, status, who, el("nav", {}, tabs));
-  const foot = el("footer", {}, alerts.warnings, maintenance, lost);
+  const foot = el("footer", {}, dealer.element, alerts.warnings, maintenance, lost);
   return {
     element: [top, el("main", { class: "room" }, alerts.holding, stage), foot],
     warn,

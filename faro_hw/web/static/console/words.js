@@ -78,6 +78,9 @@ export function placeInDeal(position) {
   return `the ${position % 2 ? "winner" : "loser"} of turn\u00a0${Math.floor(position / 2)}`;
 }
 
+export const dealerWords = (dealer) =>
+  dealer ? `${dealer.name} is logged as the dealer.` : "Nobody is logged as the dealer.";
+
 export const capital = (words) => words[0].toUpperCase() + words.slice(1);
 
 export function betWords({ on, copper }) {

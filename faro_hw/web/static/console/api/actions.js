@@ -75,4 +75,5 @@ export function voidDeal(operator) {
 }
 
 export const setMode = (mode) => act({ do: "set_mode", mode });
+export const takeOver = () => act({ do: "take_over" });
 export const useBook = (request) => act({ do: "book", request });

@@ -1,10 +1,12 @@
-// The turns of this deal, and past deals from the log.
+// The turns of this deal, and past evenings and deals from the log.
 
 import { counted, OUTCOMES } from "../../common/deal.js";
 import { el, fill } from "../../common/dom.js";
-import { address, get } from "../api/requests.js";
-import { button, hint, panel, row, stack, toastRefusal } from "../widgets/controls.js";
+import { address, download, get } from "../api/requests.js";
+import { button, hint, linkButton, panel, row, stack, toastRefusal } from "../widgets/controls.js";
+import { askChoice } from "../widgets/dialogs.js";
 import { capital } from "../words.js";
+import { createEvenings } from "./evenings.js";
 import { createReview } from "./review.js";
 
 export function createTurns(operator, placements) {
@@ -14,6 +16,7 @@ export function createTurns(operator, placements) {
 
 export function createPastDeals(operator, placements) {
   const review = createReview(operator, placements);
+  const evenings = createEvenings();
   const element = stack();
   const fetched = (path, query) => get(path, query).catch(toastRefusal);
 
@@ -28,6 +31,7 @@ export function createPastDeals(operator, placements) {
     const deals = el("div", { class: "choices deals" }, page.deals.map(drawSummary));
     fill(
       element,
+      evenings.element,
       panel("Past deals", page.deals.length ? deals : hint("No deal has been dealt yet."), paging),
     );
 
@@ -59,11 +63,6 @@ export function createPastDeals(operator, placements) {
     const found = await fetched(`deals/${number}`);
     if (!found) return;
     const title = el("h2", {}, `Deal ${number}: ${outcomeWords(found.deal.outcome)}`);
-    const report = el(
-      "a",
-      { class: "button", href: address(`deals/${number}/report`), target: "_blank" },
-      "Report",
-    );
     review.show(found.deal, found.book, false);
     fill(
       element,
@@ -72,13 +71,28 @@ export function createPastDeals(operator, placements) {
         { class: "row heading" },
         title,
         button("All deals", () => list(before)),
-        report,
+        linkButton("Report", address(`deals/${number}/report`)),
+        button("Bundle", () => saveBundle(number, found.players)),
       ),
       review.element,
     );
   }
 
-  return { element, enter: () => list() };
+  return { element, enter: () => list().then(() => evenings.load()) };
+}
+
+async function saveBundle(deal, players) {
+  const options = [
+    { label: "For anyone", holds: "No names or bets", file: "public" },
+    ...players.map((player) => ({ label: `For ${player}`, holds: "Only their bets", file: "player", query: { player } })),
+    { label: "For the house", holds: "Every name and bet", file: "whole", query: { whole: "" } },
+  ];
+  const words =
+    "A bundle is the deal's signed record, as a zip. Anyone can check it with verify.html, the page inside it.";
+  const draw = ({ label, holds }) => [el("bdi", {}, label), el("small", {}, holds)];
+  const chosen = await askChoice(`Bundle of deal ${deal}`, words, options, draw);
+  if (!chosen) return;
+  await download(`deals/${deal}/bundle`, chosen.query, `deal-${deal}-${chosen.file}.zip`).catch(toastRefusal);
 }
 
 const outcomeWords = (outcome) => OUTCOMES[outcome] ?? "still open";

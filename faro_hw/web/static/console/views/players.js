@@ -23,6 +23,8 @@ export async function askAmount(title, yes, value) {
 
 export const holdings = ({ balance, owes }) => (isNothing(owes) ? balance : `owes ${owes}`);
 
+const isCarriedOver = (one) => !isNothing(one.balance) && one.balance === one.carried_over;
+
 // Returns the element, show(book), and chosen(): the name of the player whose bets are being put down.
 export function createPlayers(onChoose) {
   let wanted = null;
@@ -45,7 +47,7 @@ export function createPlayers(onChoose) {
   const showSeats = refillEach(seats, (one, isChosen) => {
     const label = [
       el("bdi", {}, one.player),
-      el("small", {}, holdings(one), !one.present && ", has left"),
+      el("small", {}, holdings(one), isCarriedOver(one) && ", carried over", !one.present && ", has left"),
     ];
     return choice(label, isChosen, () => choose(one.player));
   });

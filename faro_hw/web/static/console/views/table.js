@@ -1,12 +1,13 @@
-// The Table tab: pausing, closing and reopening, the bank's result, the backup, and the parts' health.
+// The Table tab: pausing, closing and opening, the evening's money, the backup, and the parts' health.
 
 import { el, refill } from "../../common/dom.js";
-import { begin, setMode } from "../api/actions.js";
+import { begin, setMode, takeOver } from "../api/actions.js";
 import { get } from "../api/requests.js";
-import { button, columns, hint, panel, row, stack, table as drawTable } from "../widgets/controls.js";
+import { mayTakeOver } from "../dealer.js";
+import { button, columns, panel, row, stack } from "../widgets/controls.js";
 import { confirmed } from "../widgets/dialogs.js";
-import { signed } from "../words.js";
-import { holdings } from "./players.js";
+import { dealerWords } from "../words.js";
+import { countBank, createBank } from "./bank.js";
 
 const BACKUP_CHECK_MS = 3000;
 const MODES = {
@@ -17,49 +18,45 @@ const MODES = {
 };
 
 export function createTableView(operator) {
-  const [modePanel, bankPanel, health, rules] = [el("div"), el("div"), el("div"), el("div")];
-  const backup = el("div");
+  const [modePanel, backup, health, rules] = [el("div"), el("div"), el("div"), el("div")];
+  const bank = createBank(operator);
+  let latest;
   let visit = null;
 
-  async function close(dealing) {
-    const begun = begin(operator);
-    const ending = dealing ? "This ends the deal, returns the open stakes" : "This stops play";
-    if (await confirmed("Close the table", `${ending} and backs up the log.`, "Close the table")) {
-      await begun.act({ do: "set_mode", mode: "closed" });
+  // A table that counted its bank at one end of an evening is asked to at the next.
+  async function changeMode(begun, mode, lastCount, nextCount) {
+    const wasCounted = latest.evening.counts[lastCount];
+    if ((await begun.act({ do: "set_mode", mode })) && wasCounted) {
+      await countBank(operator, nextCount, { deals: 0, counts: {} }, latest.table.checks);
     }
   }
 
-  const showMode = refill(modePanel, (mode, dealing) => {
-    const reopen = button(
-      mode === "paused" ? "Resume" : "Reopen the table",
-      () => setMode("open"),
-      { class: "primary" },
-    );
+  async function close(dealing) {
+    const begun = begin(operator);
+    const words = `This ends the ${dealing ? "deal and the " : ""}evening, returns the open stakes and backs up the log.`;
+    if (await confirmed("Close the table", words, "Close the table")) {
+      await changeMode(begun, "closed", "opening", "closing");
+    }
+  }
+
+  async function open() {
+    const begun = begin(operator);
+    const words = "The last evening's figures become final, and its last deal can no longer be corrected.";
+    if (await confirmed("Open a new evening", words, "Open the table")) {
+      await changeMode(begun, "open", "closing", "opening");
+    }
+  }
+
+  const showMode = refill(modePanel, (mode, dealing, closed, dealer) => {
+    const reopen = closed
+      ? button("Open a new evening", open, { class: "primary" })
+      : button(mode === "paused" ? "Resume" : "Reopen the table", () => setMode("open"), { class: "primary" });
     const controls = row(
       mode === "open" ? dealing && button("Pause", () => setMode("paused")) : reopen,
-      mode !== "closed" && button("Close the table", () => close(dealing)),
+      !closed && button("Close the table", () => close(dealing)),
+      mayTakeOver(operator, dealer) && button("Take over as dealer", takeOver),
     );
-    return panel("The table", el("p", {}, MODES[mode]), controls);
-  });
-
-  const showBank = refill(bankPanel, ({ bank: result, outstanding, owed, cash }, players) => {
-    const figure = (name, amount) => [
-      el("dt", {}, name),
-      el("dd", { "data-figure": name }, amount),
-    ];
-    const figures = el(
-      "dl",
-      {},
-      figure("The bank's result", signed(result)),
-      figure("Checks outstanding", outstanding),
-      figure("Owed by players", owed),
-      figure("Paid in, less paid out", cash),
-    );
-    const rows = players.map((one) => [el("bdi", {}, one.player), holdings(one), one.staked]);
-    const who = players.length
-      ? drawTable(["Player", "In hand", "On the layout"], rows)
-      : hint("Nobody holds checks.");
-    return panel("The bank", figures, who);
+    return panel("The table", el("p", {}, `${MODES[mode]} ${dealerWords(dealer)}`), controls);
   });
 
   const showHealth = refill(health, (parts) => {
@@ -90,10 +87,10 @@ export function createTableView(operator) {
     return panel("House rules", el("ul", {}, items));
   });
 
-  function show({ table, book, shown, warning }) {
-    showMode(table.mode, table.dealing);
-    const { bank, outstanding, owed, cash, players } = book;
-    showBank({ bank, outstanding, owed, cash }, players);
+  function show(values) {
+    const { table, evening, shown, warning } = (latest = values);
+    showMode(table.mode, table.dealing, evening.closed, evening.dealer);
+    bank.show(values);
     showHealth([
       ...table.parts,
       { name: "Maintenance", well: !warning, words: warning ?? "Nothing to see to" },
@@ -101,7 +98,7 @@ export function createTableView(operator) {
     showRules(shown.rule_lines);
   }
 
-  const element = columns(stack(modePanel, bankPanel), stack(backup, health, rules));
+  const element = columns(stack(modePanel, bank.element), stack(backup, health, rules));
   return { element, show, enter, leave: () => (visit = null) };
 }
 

@@ -10,6 +10,9 @@ const DOUBLE_TOUCH_PX = 30;
 export const button = (label, onclick, attributes = {}) =>
   el("button", { type: "button", onclick, ...attributes }, label);
 
+// Opens a page in a new tab.
+export const linkButton = (label, href) => el("a", { class: "button", href, target: "_blank" }, label);
+
 // One of several, or a switch.
 export const choice = (label, chosen, onclick, attributes = {}) =>
   button(label, onclick, { "aria-pressed": String(chosen), ...attributes });

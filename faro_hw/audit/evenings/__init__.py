@@ -1,0 +1,1 @@
+"""Evenings: reading them from logs, their figures, and totals over many."""
