@@ -47,7 +47,7 @@ def packs(rng, shuffle, count):
 
 
 def summary(number, cards, outcome="complete", operator=None, corrections=()):
-    return DealSummary(number, "", True, operator, outcome, tuple(cards), 0, corrections)
+    return DealSummary(number, "", True, None, operator, outcome, tuple(cards), 0, corrections)
 
 
 def flagged(dealt):

@@ -4,6 +4,7 @@ import base64
 import csv
 import re
 from contextlib import closing
+from datetime import timedelta
 from decimal import Decimal
 
 import pytest
@@ -13,12 +14,14 @@ from faro_hw.audit.deals import list_deals, load_deal
 from faro_hw.audit.log.reader import LogReader
 from faro_hw.audit.reports.page import report_html
 from faro_hw.audit.reports.spreadsheet import write_csv
-from faro_hw.game.book.requests import Join
+from faro_hw.audit.reports.text import bank_result, results, text_lines
+from faro_hw.game.book.requests import Join, Leave
 from faro_hw.game.rules import HouseRules
 from faro_hw.records.format.commands import Correct
 from tests.audit.evening import AWKWARD_NAME, FIRST, MISREAD_POSITION, SECOND, ask
+from tests.audit.evenings.house import House
 from tests.audit.tampering import segment_of, sql
-from tests.table.bench import DEALER, EMPTY, SUPERVISOR, TableHarness
+from tests.table.bench import DEALER, EMPTY, SUPERVISOR, UNKNOWN, TableHarness
 
 
 @pytest.fixture
@@ -119,7 +122,7 @@ def test_the_spreadsheet_adds_up(evening, tmp_path):
 def test_a_name_is_never_a_formula_whichever_separator_is_expected(tmp_path, name):
     with TableHarness(tmp_path) as bench:
         ask(bench, Join(name))
-    (row,) = rows_of(tmp_path, tmp_path / "log.csv")
+    (row,) = (row for row in rows_of(tmp_path, tmp_path / "log.csv") if row["player"])
     assert row["player"].replace("'", "") == name
     cells = re.split('[,;]"*', (tmp_path / "log.csv").read_text(encoding="utf-8-sig"))
     assert not [cell for cell in cells if cell.startswith(tuple("=+-@＝"))]
@@ -131,3 +134,38 @@ def test_a_damaged_card_is_refused_by_its_record(evening, card):
     sql(evening, f"UPDATE records SET body = {damage}", card)
     with closing(LogReader(evening)) as reader, pytest.raises(InputError, match="not verify"):
         load_deal(reader, 3)
+
+
+def test_a_report_has_its_own_players_and_results_and_not_the_next_evenings(tmp_path):
+    with House(tmp_path) as house:
+        house.seat("Ada")
+        house.seat("Bo", 30)
+        house.play("Ada", 20, wins=True)
+        house.ask(Leave("Ada"))
+        house.seat("Latecomer")
+        house.next_evening()
+        house.seat("Tomorrow")
+        house.play("Tomorrow", 5, wins=False)
+    with closing(LogReader(tmp_path)) as reader:
+        first, second = load_deal(reader, 1), load_deal(reader, 2)
+        page = report_html(reader, 1)
+    assert (results(first), bank_result(first)) == ([("Ada", 20, 120), ("Bo", 0, 30)], -20)
+    assert "Ada cashes out 120.00" in page and "Tomorrow" not in page and "Latecomer" not in page
+    assert results(second) == [("Bo", 0, 30), ("Latecomer", 0, 100), ("Tomorrow", -5, 95)]
+
+
+def test_each_turn_has_the_time_at_which_its_winner_showed_in_the_tables_zone(tmp_path):
+    with House(tmp_path, parts=("camera",), time_zone="America/New_York") as house:
+        house.load(FIRST[0])
+        for face in (*FIRST[1:3], UNKNOWN, *FIRST[4:7]):
+            house.now += timedelta(seconds=10)
+            house.pull(face)
+        house.now += timedelta(minutes=5)
+        house.resolve("name_card", FIRST[3])
+    with closing(LogReader(tmp_path)) as reader:
+        shown = "\n".join(text_lines(load_deal(reader, 1)))
+        page = report_html(reader, 1)
+    times = ["14:00:10", "14:00:20", "14:00:40", "14:01:00"]
+    assert re.findall(r"(?m)^  (?:soda|turn).* (\S+)$", shown) == times
+    assert re.findall("<h3><time>(.*?)<", page) == times
+    assert "2027-01-04 14:00:10 EST" in shown

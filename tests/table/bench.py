@@ -35,9 +35,11 @@ def restarted(state):
 class TableHarness:
     """`picture(face, frame)` makes the bytes that are stored with each sighting."""
 
-    def __init__(self, data, parts=("camera",), rules=None, picture=None, deck=None, log=Log):
+    def __init__(
+        self, data, parts=("camera",), rules=None, picture=None, deck=None, log=Log, time_zone=None
+    ):
         self.data, self.parts, self.rules, self.deck = data, parts, rules or HouseRules(), deck
-        self.entries = []
+        self.entries, self.time_zone = [], time_zone
         self.now_s = 100.0
         self.log = None
         self._picture = picture or (lambda face, frame: f"{face} at frame {frame}".encode())
@@ -75,7 +77,9 @@ class TableHarness:
         self.close()
         self.log = self._open_log(self.data, "main")
         self.committer = Committer(self.log, TimingSettings())
-        setup = Setup(software="bench", rules=self.rules, parts=tuple(self.parts))
+        setup = Setup(
+            software="bench", rules=self.rules, parts=tuple(self.parts), time_zone=self.time_zone
+        )
         self.give(inputs.Started(setup, self.deck))
         for part in ("camera", "box"):
             if part in self.parts:

@@ -51,7 +51,7 @@ class LogReader:
         with self._shared_connection() as db:
             head = database.latest_head(db, self.log_id, "checkpoint")
             if head and head.record != self._checkpoint.get("record"):
-                self._checkpoint = head.payload() | {"deal_end": self._deal_end(db, head)}
+                self._checkpoint = head.payload() | self._deal_end(db, head)
         return self._checkpoint or None
 
     def last_settings(self, subject: Subject) -> dict[str, str]:
@@ -81,7 +81,7 @@ class LogReader:
         with self._lock:
             self._db.close()
 
-    def _deal_end(self, db: sqlite3.Connection, head: Head) -> dict[str, Any] | None:
+    def _deal_end(self, db: sqlite3.Connection, head: Head) -> dict[str, Any]:
         """The first checkpoint that covers the deal's ending and all of its corrections."""
         bounds = (database.start_of(db, head.deal) or 1, head.record)
         end = None
@@ -93,8 +93,9 @@ class LogReader:
                 end = entry.n
         first = database.head_from(db, self.log_id, end) if end else None
         if first is None:
-            return None
-        return {"record": first.record, "seq": first.seq, "fingerprint": fingerprint(first.hash)}
+            return {}
+        shown = fingerprint(first.hash)
+        return {"end_record": first.record, "end_seq": first.seq, "end_fingerprint": shown}
 
     @contextmanager
     def _shared_connection(self) -> Iterator[sqlite3.Connection]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from faro_common.time_zones import zone_name
+from faro_common.time_zones import local_time, zone_name
 from faro_hw.audit import wording
 from faro_hw.audit.deals import DealSummary, StoredCorrection, StoredDeal
 from faro_hw.game import deal as dealing
@@ -113,11 +113,14 @@ def list_lines(deals: Sequence[DealSummary]) -> Iterator[str]:
     if not deals:
         yield "No deal has been started."
         return
-    yield "  Deal  Started                    Outcome    Cards  Alerts  Corrections"
+    zone = zone_name(deals[-1].time_zone)
+    yield f"  Deal  {'Started':<20}  Outcome    Cards  Alerts  Corrections"
     for deal in deals:
-        started = wording.time_text(deal.started, deal.time_zone) + "?" * (not deal.clock_trusted)
+        started = f"{local_time(deal.started, zone):%Y-%m-%d %H:%M:%S}"
+        started += "?" * (not deal.clock_trusted)
         counts = f"{len(deal.cards):>5}  {deal.alerts:>6}  {len(deal.corrections):>11}"
-        yield f"{deal.number:>6}  {started:<25}  {deal.outcome or 'open':<9}  {counts}"
+        yield f"{deal.number:>6}  {started:<20}  {deal.outcome or 'open':<9}  {counts}"
+    yield f"Times are in {zone}."
     if not all(deal.clock_trusted for deal in deals):
         yield "? The table's clock was not known to be right."
 
@@ -128,15 +131,15 @@ def text_lines(deal: StoredDeal) -> Iterator[str]:
     yield from ("", "Cards (* on an operator's word)")
     shown = [f"{c.card}{'*' * (c.source == 'operator')}".ljust(3) for c in deal.counted]
     for soda in shown[:1]:
-        yield f"  soda     {soda:<29}{turn_time(deal, 0)}"
+        yield f"  soda     {soda:<31}{turn_time(deal, 0)}"
     for turn, at in enumerate(range(1, min(len(shown), dealing.PACK_SIZE - 1), 2), start=1):
         words = "  ".join(
             f"{card} {verb}"
             for card, verb in zip(shown[at:], _turn_verbs(deal, turn), strict=False)
         )
-        yield f"  turn {turn:>2}  {words:<29}{turn_time(deal, turn)}"
+        yield f"  turn {turn:>2}  {words:<31}{turn_time(deal, turn)}"
     for hock in shown[dealing.PACK_SIZE - 1 :]:
-        yield f"  hock     {hock:<29}{turn_time(deal, HOCK_TURN)}"
+        yield f"  hock     {hock:<31}{turn_time(deal, HOCK_TURN)}"
     yield from ("", "Tab")
     yield "  " + "  ".join(f"{rank} {marks}" for rank, marks in dealing.tab(deal.cards).items())
     for heading, listed in timeline(deal).items():

@@ -18,7 +18,6 @@ def payouts(book: Book) -> dict[str, Any]:
     """This deal's settlements turn by turn, with the balances and the bets still open."""
     open_bets = book.open_bets
     return {
-        "bank": money_text(book.bank),
         "turns": turn_payouts(book, book.ledger),
         "players": [player_sheet(*each) for each in players_shown(book.players, open_bets)],
         "open_bets": [open_bet_sheet(bet) for bet in open_bets],

@@ -14,9 +14,12 @@ from faro_hw.table.commands.resolving import resolve
 from faro_hw.table.draft import Draft
 from faro_hw.table.reconcile import between_deals
 
+_WHATEVER_THE_CARDS = (commands.TakeOver, commands.CountBank, commands.MoveMoney)
+
 
 def carry_out(draft: Draft, command: commands.Command) -> None:
-    if command.based_on not in (None, draft.state.seq):
+    is_stale = command.based_on not in (None, draft.state.seq)
+    if is_stale and not isinstance(command.action, _WHATEVER_THE_CARDS):
         raise refusals.Stale("The table has moved on since that was pressed. Look again.")
     draft.add(facts.Commanded(command=command))
     if isinstance(command.action, commands.FOR_DEALERS) and draft.state.evening.dealer is None:

@@ -9,7 +9,7 @@ states of any other are never shown. Times are on the monotonic clock.
 import logging
 import math
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, Field, ValidationError, model_validator
 
@@ -40,16 +40,14 @@ class _DrawableState(PublicState):
         return self
 
 
-class _DealEnd(BaseModel):
-    seq: int
-    record: int
-    fingerprint: Annotated[str, Field(max_length=40)]
-
-
 class _Checkpoint(BaseModel):
-    run_id: str | None = None
+    """What it says of the end of its deal, which later notices do not change."""
+
+    run_id: str | None = Field(default=None, exclude=True)
     deal: int
-    deal_end: _DealEnd | None = None
+    seq: int = Field(default=0, validation_alias="end_seq")
+    record: int = Field(default=0, validation_alias="end_record")
+    fingerprint: str = Field(default="", max_length=40, validation_alias="end_fingerprint")
 
 
 @dataclass(frozen=True)
@@ -59,7 +57,7 @@ class TableView:
     name: str
     link: Liveness
     state: PublicState | None
-    checkpoint: _DealEnd | None
+    checkpoint: _Checkpoint | None
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -124,14 +122,14 @@ class RemoteTable:
             return "live"
         return "unheard" if self._beat_at_s == -math.inf else "silent"
 
-    def _closing_checkpoint(self) -> _DealEnd | None:
+    def _closing_checkpoint(self) -> _Checkpoint | None:
         """Only one that covers the whole of the ended deal, corrections included."""
         state, head = self._state, self._checkpoint
-        if not (state and state.outcome and head and head.deal_end):
+        if not (state and state.outcome and head and head.fingerprint):
             return None
         corrected = max((correction.seq for correction in state.corrections), default=0)
         is_of_deal = (head.run_id, head.deal) == (self._run_id, state.deal)
-        return head.deal_end if is_of_deal and corrected <= head.deal_end.seq <= state.seq else None
+        return head if is_of_deal and corrected <= head.seq <= state.seq else None
 
     def _may_follow(self, run_id: str | None, now_s: float) -> bool:
         return run_id == self._run_id or not (self._is_own or _is_recent(self._beat_at_s, now_s))

@@ -42,7 +42,7 @@ def test_a_turn_says_what_to_take_and_pay_player_by_player():
         ("Ann", "10.00", "2.50", "-7.50"),
         ("Bo", "0.00", "5.00", "5.00"),
     ]
-    assert (turn["turn"], turn["bank"], sheet["bank"]) == (1, "2.50", "2.50")
+    assert (turn["turn"], turn["bank"], str(table.book.bank)) == (1, "2.50", "2.50")
     assert [bet["on"] for bet in sheet["open_bets"]] == ["3"]
     table.deal("3 3")
     assert (table.balance(), table.balance("Bo")) == ("92.00", "25.00")

@@ -182,7 +182,8 @@ def test_pausing_closing_and_reopening(open_page, service, monkeypatch):
     touch(page, "Close the table")
     touch(page.get_by_role("dialog"), "Close the table")
     expect(phase).to_have_text("Closed")
-    expect(page.locator("[data-figure]")).to_have_text(["+10.00", "40.00", "0.00", "50.00"])
+    figures = ["+10.00", "1", "50.00", "Not counted", "Not counted", "40.00", "0.00"]
+    expect(page.locator("[data-figure]")).to_have_text(figures)
     assert service.table.state.book.player("Doc").balance == Decimal(40)
     wait_for(lambda: list(service.settings.data.glob("backup/*.*")))
 
@@ -190,7 +191,8 @@ def test_pausing_closing_and_reopening(open_page, service, monkeypatch):
     check_session_now(page)
     expect(page.locator("footer")).to_contain_text("The disk is nearly full.")
     expect(page.locator('[data-part="Maintenance"]')).to_have_attribute("data-well", "false")
-    touch(page, "Reopen the table")
+    touch(page, "Open a new evening")
+    touch(page.get_by_role("dialog"), "Open the table")
     expect(phase).not_to_have_text("Closed")
 
 

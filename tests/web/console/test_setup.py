@@ -12,6 +12,8 @@ from faro_common.cards import PACK
 from faro_hw.audit.log.folder import PACKS_FOLDER
 from faro_hw.service.app import Devices
 from faro_hw.table.camera.packs import Packs
+from tests.cli.in_process import call_main
+from tests.support import wait_for
 from tests.web.console.rig import add_operators, answer, client, do, open_console, running, touch
 from vision.capture.cameras import Frame
 from vision.enrollment.deck import Deck
@@ -205,3 +207,19 @@ def test_a_table_without_a_camera_says_so(open_page, tmp_path):
     with running(tmp_path) as service:
         page = open_console(open_page, service, "Dan", view="setup")
         expect(page.locator("main")).to_contain_text("This table has no camera")
+
+
+def test_a_camera_deal_names_its_dealer_and_who_changed_the_camera(service, camera):
+    corners = [[150, 60], [330, 60], [330, 300], [150, 300]]
+    with client(service, "Dan") as dan:
+        do(service, do="set_mode", mode="setup")
+        for wanted in (corners, None):
+            change = {"do": "set_corners", "corners": wanted}
+            dan.post("setup/changes", json=change).raise_for_status()
+        do(service, do="set_mode", mode="open")
+        camera.load(PACK)
+        camera.pull(2)
+        wait_for(lambda: service.table.state.deal.is_open)
+    shown = call_main("audit", "show", "--data", service.settings.data, "--deal", 1).stdout
+    assert "Dealer       Dan (badge 1)" in shown
+    assert shown.count("Camera, by Dan (badge 1): corners dragged on the console is") == 2

@@ -53,7 +53,7 @@ def changed(payload, **fields):
 
 
 def checkpoint_at(seq, deal=12, run_id=RUN_ID):
-    head = {"deal": deal, "seq": seq, "record": 2741, "fingerprint": FINGERPRINT}
+    head = {"deal": deal, "end_seq": seq, "end_record": 2741, "end_fingerprint": FINGERPRINT}
     return json.dumps(head | {"run_id": run_id})
 
 

@@ -56,7 +56,7 @@ def test_a_whole_deal_goes_from_video_to_display(program, tmp_path, open_page):
         expect(page.locator(".curtain")).to_contain_text("The table is offline")
         shown = {tuple(turn) for turn in page.evaluate("turnsShown")}
         fingerprint = page.locator(".fingerprint").text_content()
-        assert fingerprint == witness.json("checkpoint")[-1]["fingerprint"]
+        assert fingerprint == witness.json("checkpoint")[-1]["end_fingerprint"]
 
     # At full speed a turn may be overtaken by the next card, but none may be shown wrong.
     assert shown <= {(turn, *DEAL[2 * turn - 1 : 2 * turn + 1]) for turn in range(1, 26)}

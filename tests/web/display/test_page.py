@@ -122,8 +122,8 @@ def test_the_last_turn_and_the_end_of_a_deal_kept_by_rank(rig, page):
     rig.client.publish("faro/v1/main/checkpoint", checkpoint_at(seq), retain=True)
     expect(page.locator(".ending")).to_contain_text(f"at record 2741 {FINGERPRINT}")
 
-    show(rig, page, DEAL[:51], outcome="short")
-    assert page.locator(".ending").text_content() == "Deal 12 ended short Not seen: 8"
+    show(rig, page, DEAL[:51], outcome="short", number=13)
+    assert page.locator(".ending").text_content() == "Deal 13 ended short Not seen: 8"
 
 
 def test_a_hold_a_notice_and_each_kind_of_correction_are_said_in_words(rig, page):

@@ -1,16 +1,21 @@
 """What the display server makes of a broker's messages, and the command that runs it alone."""
 
 import json
+from contextlib import closing
 from itertools import islice
 
 import httpx
 import pytest
 
+from faro_hw.audit.log.reader import LogReader
 from faro_hw.mqtt.heartbeat import TIMEOUT_S
+from faro_hw.records.format.commands import Correct
 from faro_hw.web.display.relay import MAX_TABLES, Display
 from faro_hw.web.display.tables import RemoteTable
+from tests.audit.tampering import verify_path
 from tests.brokers import Mosquitto
 from tests.support import faro_hw
+from tests.table.bench import EMPTY, SUPERVISOR, TableHarness
 from tests.web.console.rig import running
 from tests.web.display.rig import (
     DEAL,
@@ -185,7 +190,7 @@ def test_a_tables_next_run_is_no_clash(statuses, at_s):
     ("cards", "checkpoint", "is_shown"),
     [
         (52, checkpoint_at(52), True),
-        (52, checkpoint_at(51), False),
+        (52, checkpoint_at(53), False),
         (52, checkpoint_at(52, deal=11), False),
         (52, checkpoint_at(52, run_id="second run"), False),
         (52, '{"fingerprint": 1}', False),
@@ -196,6 +201,33 @@ def test_a_fingerprint_is_shown_only_if_it_covers_the_ended_deal(cards, checkpoi
     table = live_table(state_after(DEAL[:cards]))
     table.receive("checkpoint", checkpoint.encode(), 0)
     assert (FINGERPRINT in json.dumps(view(table))) == is_shown
+
+
+def test_the_fingerprint_stays_through_notices_and_restarts_and_follows_a_correction(tmp_path):
+    def state():
+        return changed(bench.public.model_dump_json(), run_id=RUN_ID)
+
+    def shown(checkpoint=None):
+        table = live_table(state())
+        payload = json.dumps((checkpoint or reader.checkpoint()) | {"run_id": RUN_ID})
+        table.receive("checkpoint", payload.encode(), 0)
+        return (view(table)["checkpoint"] or {}).get("fingerprint")
+
+    with TableHarness(tmp_path) as bench, closing(LogReader(tmp_path)) as reader:
+        bench.deal([*DEAL[:5], EMPTY])
+        ended = reader.checkpoint()
+        assert shown() == ended["fingerprint"]
+        bench.presence("broker", False)
+        bench.presence("camera", False)
+        bench.restart()
+        assert shown() == ended["fingerprint"] != reader.checkpoint()["fingerprint"]
+
+        bench.do(Correct(change="replace", position=2, card=DEAL[9], reason="misread"), SUPERVISOR)
+        assert shown(ended) is None
+        assert shown() == reader.checkpoint()["fingerprint"]
+        assert verify_path(tmp_path, fingerprints=[ended["fingerprint"], shown()]).fault is None
+        bench.load(DEAL[20])
+        assert shown() is None
 
 
 def test_tables_past_the_limit_are_left_out_until_a_cleared_one_makes_room(broker, caplog):
