@@ -13,18 +13,27 @@ from faro_common.errors import InputError
 from faro_hw.audit.deals import load_deal
 from faro_hw.audit.log.reader import LogReader
 from faro_hw.audit.reports.page import report_html
-from faro_hw.audit.verify.replay import Replay
-from faro_hw.audit.verify.result import Fault
 from faro_hw.game.book import requests as asks
 from faro_hw.game.book.entries import ChecksBought
+from faro_hw.game.rules import HouseRules
 from faro_hw.records.format import commands, facts
-from faro_hw.records.format.values import Sighted
+from faro_hw.records.format.values import Alert, Sighted
 from faro_hw.records.state import REMEDIES
 from tests.audit.evening import ask
-from tests.audit.tampering import append_signed, entries_of, export, verify_path
-from tests.table.bench import EMPTY, SUPERVISOR, UNKNOWN, TableHarness
+from tests.audit.tampering import append_signed, entries_of, export, verify_path, zipped
+from tests.audit.verify.forging import export_redacted, signed_anew
+from tests.audit.verify.verifiers import assert_fails, assert_passes, by_command
+from tests.table.bench import EMPTY, SUPERVISOR, UNKNOWN, TableHarness, shuffled
 
 PLAYERS = ("Ada", "Bo")
+UNUSUAL_RULES = HouseRules(
+    both_covered="push",
+    high_card_doublet="half",
+    odd_even=True,
+    call_odds=Decimal("4.50"),
+    cat_hop_odds=Decimal("1E+1"),
+    colour_call=True,
+)
 
 
 def any_request(rng, bench):
@@ -80,16 +89,32 @@ def play_at_random(data, seed, steps=500):
     return bench
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_an_evening_of_random_mishaps_verifies_whole_and_deal_by_deal(tmp_path, seed):
-    bench = play_at_random(tmp_path, seed)
+@pytest.fixture(scope="module", params=range(3))
+def mishaps(request, tmp_path_factory):
+    bench = play_at_random(tmp_path_factory.mktemp("mishaps"), request.param)
     assert bench.events_of("correction") and bench.state.book.next_bet_id > 1
-    assert verify_path(tmp_path).fault is None
-    with closing(LogReader(tmp_path)) as reader:
-        for deal in range(1, bench.state.deal.number + 1):
-            assert (
-                verify_path(export(tmp_path, tmp_path / f"{deal}.zip", (deal, deal))).fault is None
-            )
+    return bench
+
+
+@pytest.fixture(scope="module")
+def bundles_of_mishaps(mishaps, tmp_path_factory):
+    data, out = mishaps.data, tmp_path_factory.mktemp("bundles")
+    for deals in (None, *((deal, deal) for deal in range(1, mishaps.state.deal.number + 1))):
+        export(data, out / f"{deals}.zip", deals)
+    export_redacted(data, out / "Ada.zip", "Ada")
+    return sorted(out.iterdir())
+
+
+def test_an_evening_of_random_mishaps_verifies_whole_redacted_and_deal_by_deal(
+    verifier, bundles_of_mishaps
+):
+    for bundle in bundles_of_mishaps:
+        assert_passes(verifier, bundle)
+
+
+def test_the_report_of_random_mishaps_shows_every_card(mishaps):
+    with closing(LogReader(mishaps.data)) as reader:
+        for deal in range(1, mishaps.state.deal.number + 1):
             page = report_html(reader, deal)
             assert page.count("<figure>") == len(load_deal(reader, deal).cards)
 
@@ -103,14 +128,17 @@ def kind_of(entry):
     return entry.record.entry.kind if entry.record.type == "booked" else entry.record.type
 
 
-def replay_with(entries, kind, altered, nth=0):
-    """Replays the evening with one record altered, and returns that record's number."""
-    chosen, replay = [entry for entry in entries if kind_of(entry) == kind][nth], Replay()
-    for entry in entries:
-        if entry is chosen:
-            entry = entry.model_copy(update={"record": altered(entry.record)})
-        replay.follow(entry)
-    return chosen.n
+@pytest.fixture
+def forge(dealt_evening, entries, tmp_path):
+    """Returns a well-signed bundle with one record altered, and that record's number."""
+
+    def forge(kind, altered, nth=0):
+        chosen = [entry for entry in entries if kind_of(entry) == kind][nth]
+        forged = chosen.model_copy(update={"record": altered(chosen.record)})
+        members = signed_anew(dealt_evening, {chosen.n: forged.model_dump_json().encode()})
+        return zipped(tmp_path / "forged.zip", members), chosen.n
+
+    return forge
 
 
 def changed(**fields):
@@ -131,6 +159,14 @@ def unlogged_face(started):
 
 def reconciled_face_waits(started):
     return carrying(waiting=(started.carried.face,))(started)
+
+
+def other_rules(started):
+    return carrying(setup=changed(rules=UNUSUAL_RULES)(started.carried.setup))(started)
+
+
+def unlogged_alert(started):
+    return carrying(alerts=(Alert(seq=1, code="gap", message="", holds=True),))(started)
 
 
 def richer_player(record):
@@ -160,15 +196,35 @@ def richer_player(record):
         ("deal_started", 1, carrying(observed=1), "other observations"),
         ("deal_started", 1, carrying(box_last=None), "other observations"),
         ("deal_started", 1, unlogged_face, "never logged"),
-        ("book_carried", 1, changed(bank=Decimal(99)), "another operator or bet book"),
-        ("player_carried", 2, richer_player, "another operator or bet book"),
-        ("player_carried", 3, lambda _: facts.MotionSeen(), "another operator or bet book"),
+        ("deal_started", 1, carrying(deal=7), "another `deal`"),
+        ("deal_started", 1, carrying(seq=7), "another `seq`"),
+        ("deal_started", 1, carrying(present=()), "another `present`"),
+        ("deal_started", 1, other_rules, "another `setup`"),
+        ("deal_started", 1, unlogged_alert, "another `alerts`"),
+        ("operator_carried", 1, changed(operator=SUPERVISOR), "another operator"),
+        ("operator_carried", 1, lambda _: facts.MotionSeen(), "another operator"),
         (
             "motion_seen",
             9,
             lambda _: facts.OperatorCarried(operator=SUPERVISOR),
             "another operator",
         ),
+        ("motion_seen", 9, lambda _: facts.DealFiled(), "still open"),
+        ("motion_seen", 9, lambda _: facts.LogOpened(format=2, log_id=""), "a second time"),
+        ("turn", 0, lambda _: facts.MotionSeen(), "deal or seq does not follow"),
+        ("deal_ended", 0, changed(revised=True), "no deal for it to end"),
+    ],
+)
+def test_a_signed_record_that_breaks_the_rules_is_named(verifier, forge, kind, nth, altered, why):
+    bundle, n = forge(kind, altered, nth)
+    assert re.search(f"^FAILED.*Record {n}: .*{why}", verifier(bundle), re.DOTALL)
+
+
+@pytest.mark.parametrize(
+    ("kind", "nth", "altered", "why"),
+    [
+        ("book_carried", 1, changed(bank=Decimal(99)), "another operator or bet book"),
+        ("player_carried", 2, richer_player, "another operator or bet book"),
         ("checks_bought", 0, booked(amount=Decimal(500)), "Ada buys 50.00"),
         ("bet_placed", 0, booked(on="K"), "puts 5.00 on 5"),
         ("bet_settled", 0, booked(to_player=Decimal(2)), "lost on turn 1"),
@@ -176,17 +232,45 @@ def richer_player(record):
         ("bet_adjusted", 0, booked(to_bank=Decimal(0)), "corrected to lost"),
     ],
 )
-def test_a_record_that_breaks_the_rules_is_named(entries, kind, nth, altered, why):
-    with pytest.raises(Fault, match=why) as raised:
-        replay_with(entries, kind, altered, nth)
-    assert raised.value.record == replay_with(entries, kind, changed(), nth)
+def test_the_command_checks_the_money_and_the_page_says_that_it_does_not(
+    verifier, forge, kind, nth, altered, why
+):
+    bundle, n = forge(kind, altered, nth)
+    expected = (
+        f"^FAILED. Record {n}: .*{why}" if verifier is by_command else "not check the payouts"
+    )
+    assert re.search(expected, verifier(bundle))
 
 
-def test_a_reworded_reason_still_verifies(entries):
+def test_a_players_record_that_is_left_out_of_an_opening_fails(forge):
+    bundle, n = forge("player_carried", lambda _: facts.MotionSeen(), 3)
+    assert f"Record {n}: its deal opens with another" in by_command(bundle)
+
+
+def test_a_reworded_reason_still_verifies(verifier, forge):
     def reworded(record):
         return booked(settlement=replace(record.entry.settlement, reason="So it goes."))(record)
 
-    assert replay_with(entries, "bet_settled", reworded)
+    assert_passes(verifier, forge("bet_settled", reworded)[0])
+
+
+@pytest.fixture(scope="module")
+def every_call(tmp_path_factory):
+    """Three alike under the standard rules, then each kind of call under unusual ones."""
+    folder, alike = tmp_path_factory.mktemp("calls"), ["7S", "7H", "7D"]
+    with TableHarness(folder / "data") as bench:
+        for last in (alike, alike, ["7S", "2H", "7D"], ["KS", "2H", "7D"]):
+            bench.deal([*(card for card in shuffled(4) if card not in last), *last, EMPTY])
+            bench.rules = UNUSUAL_RULES
+            bench.restart()
+            bench.show(EMPTY)
+    calls = [event["call"] and event["call"]["kind"] for event in bench.events_of("last_turn")]
+    assert calls == [None, "colour", "cat_hop", "call"]
+    return export(bench.data, folder / "deals.zip")
+
+
+def test_every_kind_of_turn_and_call_verifies_under_any_rules(verifier, every_call):
+    assert_passes(verifier, every_call)
 
 
 LOSER_SEEN = Sighted(id=1, at_s=1, shows="card", card="3S", confidence=1, frame=0, picture="")
@@ -221,10 +305,8 @@ def test_a_signed_purchase_with_no_command_fails(evening):
     assert fault.record == entry.n and "no command and no card" in str(fault)
 
 
-@pytest.mark.parametrize(
-    ("turn_logged", "why"), [(False, "turn 1 should"), (True, "won on turn 1")]
-)
-def test_a_turn_or_a_payout_that_is_left_out_fails(tmp_path, turn_logged, why):
+def log_that_stops_at_a_winner(tmp_path, *types):
+    """Of what a table logs for the winner of turn 1, it has only the records of these types."""
     requests = asks.Join("Ada"), asks.Buy("Ada", Decimal(5)), asks.Place("Ada", "3", Decimal(5))
     for folder, cards in (("honest", "A23"), ("crooked", "A2")):
         with TableHarness(tmp_path / folder, parts=()) as bench:
@@ -232,5 +314,15 @@ def test_a_turn_or_a_payout_that_is_left_out_fails(tmp_path, turn_logged, why):
             for card in cards:
                 bench.do(commands.Key(card=card))
     honest = {entry.record.type: entry.record for entry in entries_of(tmp_path / "honest")}
-    append_signed(bench.data, [honest["card"], *[honest["turn"]] * turn_logged])
-    assert why in str(verify_path(bench.data).fault)
+    append_signed(bench.data, [honest[kind] for kind in types])
+    return bench.data
+
+
+def test_a_turn_that_is_left_out_fails(verifier, tmp_path):
+    bundle = export(log_that_stops_at_a_winner(tmp_path, "card"), tmp_path / "deal.zip")
+    assert_fails(verifier, bundle, "turn 1 should")
+
+
+def test_a_payout_that_is_left_out_fails(tmp_path):
+    data = log_that_stops_at_a_winner(tmp_path, "card", "turn")
+    assert "won on turn 1" in str(verify_path(data).fault)

@@ -1,6 +1,5 @@
-"""Whatever is done to one record, head or picture without the key, both verifiers notice."""
+"""Whatever is done to one record, head or picture of a database, both verifiers notice."""
 
-import json
 import shutil
 
 import pytest
@@ -9,7 +8,7 @@ from cryptography.exceptions import InvalidSignature
 from faro_hw.audit.log.chain import BEFORE_FIRST, fingerprint, link
 from faro_hw.audit.verify.verifier import verify
 from tests.audit import second_verifier
-from tests.audit.tampering import export, members_of, segment_of, sql, verify_path, zipped
+from tests.audit.tampering import export, segment_of, sql, verify_path
 from tests.table.bench import TableHarness, shuffled
 
 COPY_OF = "INSERT INTO records SELECT ?, deal, seq, type, hash, body FROM records WHERE n = ?"
@@ -36,11 +35,6 @@ def fresh(small_log, tmp_path):
         return shutil.copytree(small_log, tmp_path / "copy")
 
     return copy
-
-
-@pytest.fixture(params=[None, (1, 1), (2, 2)], ids=["whole", "first deal", "last deal"])
-def members(request, small_log, tmp_path):
-    return members_of(export(small_log, tmp_path / "honest.zip", request.param))
 
 
 @pytest.mark.parametrize("deals", [None, (1, 1), (2, 2), (3, 3), (2, 3), (0, 1)])
@@ -101,26 +95,6 @@ def test_any_record_altered_in_the_database_is_named(fresh, alter, blamed):
         assert fault_in(data).record - n in blamed
 
 
-@pytest.mark.parametrize(
-    "altered",
-    [
-        lambda lines, at: [*lines[:at], lines[at].replace(b"main", b"mein"), *lines[at + 1 :]],
-        lambda lines, at: lines[:at] + lines[at + 1 :],
-        lambda lines, at: lines[: at + 1] + lines[at:],
-        lambda lines, at: [*lines[:at], *lines[at + 1 :], lines[at]] if lines[at + 1 :] else [],
-    ],
-    ids=["changed", "removed", "repeated", "moved"],
-)
-@pytest.mark.parametrize("name", ["records.jsonl", "heads.jsonl"])
-def test_any_line_altered_in_a_bundle_fails(members, tmp_path, name, altered):
-    lines = members[name].splitlines(keepends=True)
-    for at in range(len(lines)):
-        content = b"".join(altered(lines, at))
-        if content == members[name]:  # A head does not name the table.
-            content = content.replace(lines[at], lines[at].replace(b'"seq": ', b'"seq": 1'))
-        assert fault_in(zipped(tmp_path / "altered.zip", members | {name: content}))
-
-
 def test_a_change_with_the_hashes_worked_out_anew_is_caught_by_a_signature(fresh):
     data, reached = fresh(), BEFORE_FIRST
     ((changed,),) = sql(data, "SELECT n FROM records WHERE type = 'pack_ready' LIMIT 1")
@@ -139,17 +113,6 @@ def test_a_database_cut_back_to_any_earlier_head_fails(fresh):
         assert "cut short" in str(fault_in(data))
         sql(data, "UPDATE heads SET mark = 'tip' WHERE (record, mark) = (?, ?)", record, mark)
         assert "not good" in str(fault_in(data))
-
-
-def test_a_bundle_cut_back_to_a_checkpoint_fails_though_all_else_is_made_to_fit(members, tmp_path):
-    manifest, heads = json.loads(members["manifest.json"]), members["heads.jsonl"].splitlines(True)
-    kept = next(at for at, head in enumerate(heads, start=1) if b"checkpoint" in head)
-    manifest["last"] = json.loads(heads[kept - 1])["record"]
-    lines = members["records.jsonl"].splitlines(True)[: manifest["last"] - manifest["first"] + 1]
-    cut = {name: v for name, v in members.items() if name[-68:-4].encode() in b"".join(lines)}
-    cut["manifest.json"], cut["heads.jsonl"] = json.dumps(manifest), b"".join(heads[:kept])
-    cut["records.jsonl"] = b"".join(lines)
-    assert "cut short" in str(fault_in(zipped(tmp_path / "cut.zip", cut)))
 
 
 def test_any_head_removed_from_the_database_fails(fresh):
@@ -178,27 +141,3 @@ def test_any_picture_or_deck_altered_in_the_database_fails(fresh):
         assert f"{sha256} is missing" in str(fault_in(data))
     sql(data := fresh(), "INSERT INTO files VALUES (?, x'00')", "6e340b9c" * 8)
     assert "added" in str(fault_in(data))
-
-
-def test_any_picture_or_deck_altered_in_a_bundle_fails(members, tmp_path):
-    names = [name for name in members if "/" in name]
-    for name, other in zip(names, names[1:] + names[:1], strict=True):
-        without = {kept: content for kept, content in members.items() if kept != name}
-        swapped = members | {name: members[other], other: members[name]}
-        added = members | {f"pictures/{'0' * 64}.jpg": members[name]}
-        for altered in (without, swapped, added):
-            assert fault_in(zipped(tmp_path / "altered.zip", altered))
-
-
-def test_no_field_of_the_manifest_goes_unchecked(members, tmp_path):
-    manifest = json.loads(members["manifest.json"])
-    for change in (
-        {"first": manifest["first"] + 1},
-        {"last": manifest["last"] + 1},
-        {"last": manifest["last"] - 1},
-        {"previous_hash": "1" * 64},
-        {"public_key": "1" * 64},
-        {"tip": manifest["tip"] | {"pruned": 9}},
-    ):
-        altered = members | {"manifest.json": json.dumps(manifest | change)}
-        assert fault_in(zipped(tmp_path / "altered.zip", altered))
