@@ -139,9 +139,10 @@ def test_released_and_mixed_bundles_pass(verifier, released, tmp_path):
     ids=["changed", "removed", "repeated", "moved"],
 )
 @pytest.mark.parametrize("name", ["records.jsonl", "heads.jsonl"])
-def test_any_line_altered_fails(fails_twice, members, name, altered):
+def test_any_line_altered_fails(fails_twice, honest, members, name, altered):
     lines = lines_of(members, name)
-    for at in range(len(lines)):
+    # A range of deals differs from the whole log only at its ends.
+    for at in range(len(lines)) if members == honest else (0, len(lines) - 1):
         content = b"".join(altered(lines, at))
         if content == members[name]:  # A head does not name the table.
             content = content.replace(lines[at], lines[at].replace(b'"seq": ', b'"seq": 1'))

@@ -51,9 +51,15 @@ def deal(pictured, tmp_path_factory):
     return export(pictured, tmp_path_factory.mktemp("bundle") / "deal.zip", (1, 1))
 
 
+@pytest.fixture(scope="module")
+def short_deal(pictured, tmp_path_factory):
+    return export(pictured, tmp_path_factory.mktemp("bundle") / "short.zip", (2, 2))
+
+
 @pytest.fixture
-def page(open_page):
-    return open_page(PAGE_URL, PHONE, timezone_id="Asia/Tokyo")
+def page(shared_page):
+    shared_page.goto(PAGE_URL)
+    return shared_page
 
 
 def status(page):
@@ -109,9 +115,9 @@ def test_a_deal_is_shown_as_corrected_with_its_pictures_and_no_network(page, dea
     assert [url for url in requests if not url.startswith("blob:")] == [PAGE_URL]
 
 
-def test_nothing_of_a_bundle_that_fails_is_shown(page, deal, tmp_path):
-    choose(page, deal)
-    members = members_of(deal)
+def test_nothing_of_a_bundle_that_fails_is_shown(page, short_deal, tmp_path):
+    choose(page, short_deal)
+    members = members_of(short_deal)
     members[[name for name in members if ".jpg" in name][-1]] = JPEG
     choose(page, zipped(tmp_path / "altered.zip", members), FAILED)
     assert page.locator("details, img").count() == 0
@@ -119,7 +125,7 @@ def test_nothing_of_a_bundle_that_fails_is_shown(page, deal, tmp_path):
 
 
 def test_the_tables_zone_and_hashes_are_shown_and_an_unknown_record_is_only_hashed(
-    shared_page, small_log, tmp_path
+    page, small_log, tmp_path
 ):
     def altered(line):
         body = body_of(line).replace(b'"time_zone":null', b'"time_zone":"America/Denver"')
@@ -127,11 +133,11 @@ def test_the_tables_zone_and_hashes_are_shown_and_an_unknown_record_is_only_hash
         return body.replace(b'"motion_seen"', b'"bell_rung"')
 
     bodies = dict(enumerate(map(altered, lines_of(honest_members(small_log))), start=1))
-    said = by_page(shared_page, zipped(tmp_path / "zone.zip", signed_anew(small_log, bodies)))
+    said = by_page(page, zipped(tmp_path / "zone.zip", signed_anew(small_log, bodies)))
     assert said.startswith("Verified")
-    assert {"America/Denver, the table's time zone", "c" * 64} <= set(shown(shared_page, "dd"))
+    assert {"America/Denver, the table's time zone", "c" * 64} <= set(shown(page, "dd"))
     soda = next(entry for entry in entries_of(small_log) if entry.record.type == "card")
-    assert shown(shared_page, "h4 time")[0] == local_time(soda, "America/Denver")
+    assert shown(page, "h4 time")[0] == local_time(soda, "America/Denver")
 
 
 def test_of_many_deals_only_an_opened_one_is_drawn_and_an_added_card_has_no_time(page, tmp_path):
@@ -149,7 +155,7 @@ def test_of_many_deals_only_an_opened_one_is_drawn_and_an_added_card_has_no_time
     expect(page.locator("figure").nth(2)).to_contain_text("put in by a correction")
 
 
-def test_a_key_and_fingerprints_are_read_as_people_give_them(shared_page, small_log, tmp_path):
+def test_a_key_and_fingerprints_are_read_as_people_give_them(page, small_log, tmp_path):
     key, members = key_of(small_log), honest_members(small_log)
     bundle, pem = zipped(tmp_path / "honest.zip", members), keys.public_pem(key)
     for given in (
@@ -160,27 +166,27 @@ def test_a_key_and_fingerprints_are_read_as_people_give_them(shared_page, small_
         f" {keys.public_hex(key).upper()}.\n",
         key.public_bytes_raw().hex(":"),
     ):
-        assert "key that you gave" in by_page(shared_page, bundle, given)
+        assert "key that you gave" in by_page(page, bundle, given)
     private = (small_log / keys.KEY_FILE).read_text()
     for given in (pem[:50], pem * 2, keys.public_hex(key)[1:], "-", private):
-        assert NOT_RUN.match(by_page(shared_page, bundle, given))
+        assert NOT_RUN.match(by_page(page, bundle, given))
 
     codes = [fingerprint(hash_of(line)) for line in lines_of(members)]
     misread = [code.translate(str.maketrans("OIB-", "018 ")).lower() for code in codes]
     for typed in (misread, [", ".join(codes).replace("-", "–")]):
-        assert by_page(shared_page, bundle, None, typed).count("matches record") == len(codes)
+        assert by_page(page, bundle, None, typed).count("matches record") == len(codes)
     for typed in (codes[0][:-1], f"{codes[0]} A", "9" * 16, "-"):
-        assert NOT_RUN.match(by_page(shared_page, bundle, None, [typed]))
+        assert NOT_RUN.match(by_page(page, bundle, None, [typed]))
 
 
 def test_a_change_of_key_or_fingerprint_takes_the_verdict_down_and_checks_again(
-    page, deal, pictured, small_log, tmp_path
+    page, short_deal, pictured, small_log, tmp_path
 ):
-    choose(page, deal)
+    choose(page, short_deal)
     page.get_by_label("A fingerprint that you").fill("AAAA-AAAA")
     assert not VERIFIED.match(status(page).inner_text()) and not shown(page, "figure")
     expect(status(page)).to_have_text(NOT_RUN)
-    page.get_by_label("A fingerprint that you").fill(fingerprint(verify_path(deal).end.hash))
+    page.get_by_label("A fingerprint that you").fill(fingerprint(verify_path(short_deal).end.hash))
     expect(status(page)).to_contain_text("matches record")
     page.get_by_label("The table's public key").fill(keys.public_hex(key_of(small_log)))
     expect(status(page)).to_have_text(FAILED)
@@ -190,7 +196,7 @@ def test_a_change_of_key_or_fingerprint_takes_the_verdict_down_and_checks_again(
         expect(status(page)).to_have_text(verdict)
 
 
-def test_a_slow_check_never_overwrites_that_of_a_bundle_dropped_later(page, deal):
+def test_a_slow_check_never_overwrites_that_of_a_bundle_dropped_later(page, short_deal):
     # Holds the first check at its start, and tells when it has gone on to its end.
     page.evaluate("""() => {
       const unheld = verifyBundle, held = new Promise((resolve) => { window.release = resolve; });
@@ -199,12 +205,12 @@ def test_a_slow_check_never_overwrites_that_of_a_bundle_dropped_later(page, deal
         return window.slow = held.then(() => unheld(file, key, fingerprints, () => {}));
       };
     }""")
-    choose(page, deal, "Checking…")
+    choose(page, short_deal, "Checking…")
     drop(page, "later.zip", b"no zip")
     expect(status(page)).to_have_text(FAILED)
     page.evaluate("async () => { release(); await slow; }")
     assert FAILED.match(status(page).inner_text()) and not shown(page, "figure")
-    drop(page, "deal.zip", deal.read_bytes())
+    drop(page, "deal.zip", short_deal.read_bytes())
     expect(status(page)).to_have_text(VERIFIED)
 
 
@@ -218,27 +224,27 @@ def drop(page, name, content):
     page.evaluate(script, [name, base64.b64encode(content).decode()])
 
 
-def test_a_browser_without_ed25519_says_so_and_blames_no_bundle(page, deal):
+def test_a_browser_without_ed25519_says_so_and_blames_no_bundle(page, short_deal):
     page.evaluate("""() => {
       crypto.subtle.importKey = () => Promise.reject(new DOMException("", "NotSupportedError"));
     }""")
-    choose(page, deal, NOT_RUN)
+    choose(page, short_deal, NOT_RUN)
     expect(status(page)).to_contain_text(re.compile("tells nothing about the bundle.*Firefox 129"))
 
 
-def test_a_players_copy_shows_their_bets_and_no_other_name(shared_page, pictured, tmp_path):
-    said = by_page(shared_page, export_redacted(pictured, tmp_path / "ada.zip", "Ada"))
-    (text,) = shown(shared_page, "#record")
+def test_a_players_copy_shows_their_bets_and_no_other_name(page, pictured, tmp_path):
+    said = by_page(page, export_redacted(pictured, tmp_path / "ada.zip", "Ada", (0, 1)))
+    (text,) = shown(page, "#record")
     assert "cannot know what they hold" in said and "“Ada”" in said
     assert "Ada puts 5.00" in text and "by badge 2" in text
     assert not re.search("Zoë|Supervisor", text)
 
 
 def test_it_warns_that_a_fingerprint_cannot_vouch_for_what_is_withheld_just_before_it(
-    shared_page, pictured, tmp_path
+    page, small_log, tmp_path
 ):
     """The key's holder can hide the last cards, by signing a lower `seq` over the same hashes."""
-    members = honest_members(pictured)
+    members = honest_members(small_log)
     lines = lines_of(members)
     kept = max(at for at, line in enumerate(lines) if b'"role":"winner"' in line)
     seq = json.loads(lines[kept])["entry"]["seq"] - 1
@@ -247,7 +253,7 @@ def test_it_warns_that_a_fingerprint_cannot_vouch_for_what_is_withheld_just_befo
         name: v for name, v in members.items() if "/" not in name or name[-68:-4].encode() in hidden
     }
     members = with_manifest(members | {"records.jsonl": hidden}, redaction={"player": None})
-    forged = with_heads(pictured, members, lambda head: replace(head, seq=min(head.seq, seq)))
+    forged = with_heads(small_log, members, lambda head: replace(head, seq=min(head.seq, seq)))
     code = fingerprint(hash_of(lines[-1]))
-    said = by_page(shared_page, zipped(tmp_path / "forged.zip", forged), None, [code])
+    said = by_page(page, zipped(tmp_path / "forged.zip", forged), None, [code])
     assert "not your fingerprint, says that no card or correction is hidden" in said

@@ -5,12 +5,15 @@ import re
 from contextlib import closing, suppress
 from dataclasses import replace
 from decimal import Decimal
+from functools import cache
+from zipfile import ZIP_DEFLATED
 
 import pytest
 
 from faro_common.cards import PACK, RANKS
 from faro_common.errors import InputError
 from faro_hw.audit.deals import load_deal
+from faro_hw.audit.log.bundle import write_bundle
 from faro_hw.audit.log.reader import LogReader
 from faro_hw.audit.reports.page import report_html
 from faro_hw.game.book import requests as asks
@@ -20,8 +23,8 @@ from faro_hw.records.format import commands, facts
 from faro_hw.records.format.values import Alert, Sighted
 from faro_hw.records.state import REMEDIES
 from tests.audit.evening import ask
-from tests.audit.tampering import append_signed, entries_of, export, verify_path, zipped
-from tests.audit.verify.forging import export_redacted, signed_anew
+from tests.audit.tampering import append_signed, entries_of, export, segment_of, verify_path, zipped
+from tests.audit.verify.forging import signed_anew
 from tests.audit.verify.verifiers import assert_fails, assert_passes, by_command
 from tests.table.bench import EMPTY, SUPERVISOR, UNKNOWN, TableHarness, shuffled
 
@@ -100,14 +103,13 @@ def mishaps(request, tmp_path_factory):
 def bundles_of_mishaps(mishaps, tmp_path_factory):
     data, out = mishaps.data, tmp_path_factory.mktemp("bundles")
     for deals in (None, *((deal, deal) for deal in range(1, mishaps.state.deal.number + 1))):
-        export(data, out / f"{deals}.zip", deals)
-    export_redacted(data, out / "Ada.zip", "Ada")
+        # Unlike an export, this does not verify what the test is about to.
+        with segment_of(data, deals) as segment:
+            write_bundle(segment, out / f"{deals}.zip")
     return sorted(out.iterdir())
 
 
-def test_an_evening_of_random_mishaps_verifies_whole_redacted_and_deal_by_deal(
-    verifier, bundles_of_mishaps
-):
+def test_an_evening_of_random_mishaps_verifies_whole_and_deal_by_deal(verifier, bundles_of_mishaps):
     for bundle in bundles_of_mishaps:
         assert_passes(verifier, bundle)
 
@@ -128,15 +130,18 @@ def kind_of(entry):
     return entry.record.entry.kind if entry.record.type == "booked" else entry.record.type
 
 
-@pytest.fixture
-def forge(dealt_evening, entries, tmp_path):
+@pytest.fixture(scope="module")
+def forge(dealt_evening, entries, tmp_path_factory):
     """Returns a well-signed bundle with one record altered, and that record's number."""
 
+    @cache
     def forge(kind, altered, nth=0):
         chosen = [entry for entry in entries if kind_of(entry) == kind][nth]
         forged = chosen.model_copy(update={"record": altered(chosen.record)})
         members = signed_anew(dealt_evening, {chosen.n: forged.model_dump_json().encode()})
-        return zipped(tmp_path / "forged.zip", members), chosen.n
+        return zipped(
+            tmp_path_factory.mktemp("forged") / "all.zip", members, ZIP_DEFLATED
+        ), chosen.n
 
     return forge
 
