@@ -53,11 +53,17 @@ ALIKE = 1.25
 class Dealer:
     """Gives the table's deciding code what the camera and the box would report."""
 
-    def __init__(self, data: Path, parts: tuple[str, ...] = ("camera",)) -> None:
+    def __init__(
+        self,
+        data: Path,
+        parts: tuple[str, ...] = ("camera",),
+        picture_bytes: int = LARGEST_PICTURE_BYTES,
+    ) -> None:
+        self._picture_bytes = picture_bytes
         self.log = Log(data, "main")
         self.committer = Committer(self.log, TimingSettings())
         self._boxed, self._now_s, self._numbers = "box" in parts, 0.0, count(1)
-        self._chance = random.Random(1)
+        self._chance = random.Random(data.name)
         self._give(inputs.Started(Setup(parts=parts), None), inputs.Presence("camera", True))
         if self._boxed:
             self._give(inputs.Presence("box", True))
@@ -73,7 +79,7 @@ class Dealer:
                     Report(1, next(self._numbers), "slit_entered", None, None, at_s - 0.2)
                 )
                 reports.append(Report(1, next(self._numbers), "pull", "one", 38, at_s - 0.1))
-            picture = self._chance.randbytes(LARGEST_PICTURE_BYTES)
+            picture = self._chance.randbytes(self._picture_bytes)
             shows = "card" if card else "empty"
             transition = Transition.PULLED if pulled else Transition.LOADED
             seen = Sighting(shows, card, 0.99, at_s, frame, picture, transition)
@@ -104,6 +110,8 @@ def _folded(state: TableState, records: Sequence[facts.Record]) -> Iterator[Step
     for record in records:
         if isinstance(record, facts.DealStarted):
             record = record.model_copy(update={"carried": carried(state)})
+        elif isinstance(record, facts.EveningCarried):
+            record = facts.EveningCarried(evening=state.evening)
         state = apply(state, record)
         yield record, state
 

@@ -22,12 +22,12 @@ from functools import partial
 from importlib.resources import files
 from pathlib import Path
 
-from log import FARO_HW, Dealer
+from log import FARO_HW, LARGEST_PICTURE_BYTES, Dealer
 from playwright.sync_api import Browser, sync_playwright
 
 from faro_hw.game.book import requests
 from faro_hw.game.deal import TURNS
-from faro_hw.records.format.commands import Command, UseBook
+from faro_hw.records.format.commands import Action, Command, UseBook
 from faro_hw.records.format.values import Operator
 
 PAGE = Path(str(files("faro_hw.audit.log") / "verify.html"))
@@ -37,19 +37,19 @@ HAS_VERDICT = "() => /^(Verified|FAILED)/.test(document.querySelector('[role=sta
 
 
 class BookingDealer(Dealer):
-    def __init__(self, data: Path) -> None:
-        super().__init__(data, ("camera", "box"))
-        self._ask(requests.Join("Ada"))
-        self._ask(requests.Buy("Ada", Decimal(100_000)))
+    def __init__(self, data: Path, picture_bytes: int = LARGEST_PICTURE_BYTES) -> None:
+        super().__init__(data, ("camera", "box"), picture_bytes)
+        if not self.committer.state.book.players:
+            self.do(UseBook(request=requests.Join("Ada")))
+            self.do(UseBook(request=requests.Buy("Ada", Decimal(100_000))))
 
     def deal_with_bets(self) -> None:
         for shown, _ in enumerate(self.deal(), start=1):
             if shown % 2 and shown < 2 * TURNS:
-                self._ask(requests.Place("Ada", "high", Decimal(1)))
+                self.do(UseBook(request=requests.Place("Ada", "high", Decimal(1))))
 
-    def _ask(self, request: requests.Request) -> None:
-        operator, action = Operator(name="Dealer", badge=1), UseBook(request=request)
-        seq = self.committer.state.seq
+    def do(self, action: Action) -> None:
+        operator, seq = Operator(name="Dealer", badge=1), self.committer.state.seq
         self._give(Command(id=uuid.uuid4().hex, based_on=seq, operator=operator, action=action))
 
 

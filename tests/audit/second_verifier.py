@@ -94,7 +94,7 @@ def verify(key, first, reached, rows, heads, tip, files, restores):
 
 
 def hash_of(before, body):
-    linked = hashlib.sha256(body).hexdigest().encode() if "format" in json.loads(body) else body
+    linked = hashlib.sha256(body).hexdigest().encode() if json.loads(body).get("salt") else body
     return hashlib.sha256(before.encode() + linked).hexdigest()
 
 

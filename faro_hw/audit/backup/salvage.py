@@ -100,7 +100,7 @@ class Copy:
         rows, chain_hash = [], after.hash
         for _, body in self._db.execute(query, (after.record + 1, last)):
             entry = decode(body)[0]
-            chain_hash = link(chain_hash, body, entry.format)
+            chain_hash = link(chain_hash, body)
             rows.append((entry, chain_hash, body))
         return rows
 

@@ -80,7 +80,7 @@ class _Reader:
         rows = self._log.rows(first) if self._log else segment.rows()
         skip: tuple[Head, int, str] | None = None
         for n, (stored_hash, body, _, _) in enumerate(rows, start=first):
-            chain_hash = link(chain_hash, body, 2 if body.startswith(b'{"format":') else 1)
+            chain_hash = link(chain_hash, body)
             if chain_hash != stored_hash:
                 raise Fault(n, "it does not match its hash: it has been changed.")
             if n == first or _COUNTS.search(body):

@@ -80,7 +80,7 @@ class Appender:
 
     def _insert(self, entry: Entry, previous_hash: str, files: Mapping[str, bytes]) -> str:
         body = entry.model_dump_json().encode()
-        entry_hash = link(previous_hash, body, entry.format)
+        entry_hash = link(previous_hash, body)
         database.insert_record(self._db, entry, entry_hash, body)
         for sha256 in named_files(body).keys() & files.keys():
             database.insert_file(self._db, sha256, files[sha256])

@@ -28,7 +28,8 @@ CHECKPOINTED = (
 
 Mark = Literal["checkpoint", "deal", "tip"]
 
-# A quotation mark inside a JSON string is escaped, so a typed name can never match this.
+# A quotation mark inside a JSON string is escaped, so a typed name can never match these.
+_SALTED = b'"salt":"'
 _NAMED_FILE = re.compile(rb'"(picture|deck)":"([0-9a-f]{64})"')
 
 
@@ -77,13 +78,14 @@ class Head:
 HEAD_JSON = TypeAdapter(Head)
 
 
-def link(previous_hash: str, body: bytes, version: int) -> str:
-    """An entry's hash. From format 2 on, the chain can be followed with each body's hash alone."""
-    linked = body if version == 1 else digest_of(body).encode()
-    return hashlib.sha256(previous_hash.encode() + linked).hexdigest()
+def link(previous_hash: str, body: bytes) -> str:
+    """An entry's hash. Only a salted entry is linked by its digest, so no other can be withheld."""
+    if _SALTED in body:
+        return link_digest(previous_hash, digest_of(body))
+    return hashlib.sha256(previous_hash.encode() + body).hexdigest()
 
 
-def link_withheld(previous_hash: str, digest: str) -> str:
+def link_digest(previous_hash: str, digest: str) -> str:
     return hashlib.sha256((previous_hash + digest).encode()).hexdigest()
 
 

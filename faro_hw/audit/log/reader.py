@@ -35,7 +35,7 @@ class LogReader:
         events = []
         for n, body, previous_hash, stored_hash in rows:
             entry = database.parse(self.path, n, body)[0]
-            if link(str(previous_hash), body, entry.format) != stored_hash:
+            if link(str(previous_hash), body) != stored_hash:
                 raise database.damaged(self.path, f"record {n} does not match its hash")
             events.append(event_of(entry))
         return [event for event in events if event]

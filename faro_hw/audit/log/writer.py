@@ -239,9 +239,8 @@ class Log:
         chain_hash, entries = database.hash_of(db, first - 1), []
         query = f"{database.SELECT_BODIES} WHERE n >= ? ORDER BY n"
         for n, body in db.execute(query, (first,)).fetchall():
-            decoded = database.parse(self._path, n, body)
-            chain_hash = link(chain_hash, body, decoded[0].format)
-            entries += decoded
+            chain_hash = link(chain_hash, body)
+            entries += database.parse(self._path, n, body)
         if chain_hash != self._tip.hash:
             raise database.damaged(self._path, f"a record from {first} on is not as signed")
         return entries

@@ -90,7 +90,7 @@ def _checked(proof: RestoreProof, log_id: str, key: Ed25519PublicKey) -> Break:
         body = proof.entry.encode()
         entry = decode(body)[0]
         restored = entry.record
-        stands_on = (log_id, entry.n, link(proof.previous_hash, body, entry.format))
+        stands_on = (log_id, entry.n, link(proof.previous_hash, body))
         is_signed = (head.log_id, head.record, head.hash) == stands_on and head.is_signed_by(key)
         if is_signed and isinstance(restored, LogRestored):
             before = restored.previous_key

@@ -15,7 +15,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 from faro_common.errors import CheckFailed
 from faro_hw.audit.log import database, keys
 from faro_hw.audit.log.bundle import Bundle
-from faro_hw.audit.log.chain import BEFORE_FIRST, link, link_withheld, named_files
+from faro_hw.audit.log.chain import BEFORE_FIRST, link, link_digest, named_files
 from faro_hw.audit.log.segment import Progress, Row, Segment, no_progress
 from faro_hw.audit.verify.breaks import Breaks
 from faro_hw.audit.verify.pictures import ReaderOfDeck, Rereading
@@ -128,10 +128,9 @@ class _Pass:
         return entry.format
 
     def _follow_withheld(self, n: int, row: Row, previous_hash: str, digest: str) -> int:
-        """Had it been public, the next `seq` or the next head would not fit."""
         if n == self._segment.first or self._segment.format < _FIRST_WITH_DIGESTS:
             raise Fault(n, "it is withheld, and a record in its place cannot be.")
-        if link_withheld(previous_hash, digest) != row.hash:
+        if link_digest(previous_hash, digest) != row.hash:
             raise Fault(n, "it does not match its hash: it has been changed.")
         self._check_hash(n, row.hash, starts_deal=False)
         self._result.withheld += 1
@@ -207,7 +206,7 @@ def decoded(n: int, body: bytes) -> list[Entry]:
 
 def _linked_entries(n: int, row: Row, previous_hash: str) -> list[Entry]:
     entry, *added = decoded(n, row.body)
-    if link(previous_hash, row.body, entry.format) != row.hash:
+    if link(previous_hash, row.body) != row.hash:
         raise Fault(n, "it does not match its hash: it has been changed.")
     if row.columns not in (None, entry.columns()):
         raise Fault(n, "the columns that it is filed under have been changed.")

@@ -61,7 +61,7 @@ def chained_anew(data, bodies):
     members, lines, reached = honest_members(data), [], BEFORE_FIRST
     for n, line in enumerate(lines_of(members), start=1):
         body = bodies.get(n, body_of(line))
-        reached = link(reached, body, 2)
+        reached = link(reached, body)
         lines.append(b'{"hash":"%b","entry":%b}\n' % (reached.encode(), body))
     return members | {"records.jsonl": b"".join(lines)}
 

@@ -5,6 +5,7 @@ import random
 import shutil
 import tarfile
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -27,6 +28,7 @@ from tests.audit.verify.forging import (
     key_of,
     lines_of,
     signed_anew,
+    with_heads,
     with_manifest,
     withheld,
 )
@@ -419,3 +421,14 @@ def test_the_sighting_of_a_counted_card_cannot_be_withheld(fails, honest):
     at, line = next(found for found in enumerate(lines_of(honest)) if picture in found[1])
     labelled = with_manifest(honest, redaction=PUBLIC)
     fails(with_line(labelled, at, withheld(line)), "the camera did not read")
+
+
+def test_not_even_the_keys_holder_can_withhold_the_last_cards(fails, honest, small_log):
+    """The hashes, and so a fingerprint, stay as they were, and the heads give a lower `seq`."""
+    lines = lines_of(honest)
+    kept = max(at for at, line in enumerate(lines) if b'"role":"winner"' in line)
+    seq = json.loads(lines[kept])["entry"]["seq"] - 1
+    hidden = b"".join([*lines[:kept], *map(withheld, lines[kept:])])
+    members = with_manifest(honest | {"records.jsonl": hidden}, redaction=PUBLIC)
+    forged = with_heads(small_log, members, lambda head: replace(head, seq=min(head.seq, seq)))
+    fails(forged, f"Record {kept + 1}: it does not match its hash")

@@ -3,7 +3,6 @@
 import base64
 import json
 import re
-from dataclasses import replace
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -25,9 +24,6 @@ from tests.audit.verify.forging import (
     key_of,
     lines_of,
     signed_anew,
-    with_heads,
-    with_manifest,
-    withheld,
 )
 from tests.audit.verify.verifiers import PAGE_URL, by_page
 from tests.browser import PHONE
@@ -238,22 +234,3 @@ def test_a_players_copy_shows_their_bets_and_no_other_name(page, pictured, tmp_p
     assert "cannot know what they hold" in said and "“Ada”" in said
     assert "Ada puts 5.00" in text and "by badge 2" in text
     assert not re.search("Zoë|Supervisor", text)
-
-
-def test_it_warns_that_a_fingerprint_cannot_vouch_for_what_is_withheld_just_before_it(
-    page, small_log, tmp_path
-):
-    """The key's holder can hide the last cards, by signing a lower `seq` over the same hashes."""
-    members = honest_members(small_log)
-    lines = lines_of(members)
-    kept = max(at for at, line in enumerate(lines) if b'"role":"winner"' in line)
-    seq = json.loads(lines[kept])["entry"]["seq"] - 1
-    hidden = b"".join([*lines[:kept], *map(withheld, lines[kept:])])
-    members = {
-        name: v for name, v in members.items() if "/" not in name or name[-68:-4].encode() in hidden
-    }
-    members = with_manifest(members | {"records.jsonl": hidden}, redaction={"player": None})
-    forged = with_heads(small_log, members, lambda head: replace(head, seq=min(head.seq, seq)))
-    code = fingerprint(hash_of(lines[-1]))
-    said = by_page(page, zipped(tmp_path / "forged.zip", forged), None, [code])
-    assert "not your fingerprint, says that no card or correction is hidden" in said

@@ -100,7 +100,7 @@ def test_a_change_with_the_hashes_worked_out_anew_is_caught_by_a_signature(fresh
     ((changed,),) = sql(data, "SELECT n FROM records WHERE type = 'pack_ready' LIMIT 1")
     change(data, changed)
     for n, body in sql(data, "SELECT n, body FROM records"):
-        reached = link(reached, body.encode(), 2)
+        reached = link(reached, body.encode())
         sql(data, "UPDATE records SET hash = ? WHERE n = ?", reached, n)
     fault = fault_in(data)
     assert fault.record <= changed and "not what was signed" in str(fault)
