@@ -23,7 +23,7 @@ from faro_hw.mqtt.broker import EmbeddedBroker, Owner
 from faro_hw.mqtt.clash import ClashDetector
 from faro_hw.mqtt.publisher import Publisher
 from faro_hw.records.format.entries import Entry
-from faro_hw.records.format.facts import ModeSet
+from faro_hw.records.format.facts import BankCounted, ModeSet, MoneyMoved
 from faro_hw.records.format.values import BoxReport, Setup
 from faro_hw.records.public import event_of
 from faro_hw.service.backups import Backups
@@ -51,6 +51,8 @@ from vision.recognition.loading import table_reader_of
 from vision.settings import CameraSettings
 
 _DATA_CHECK_S = 2.0
+_ENDS_EVENING = (ModeSet, BankCounted, MoneyMoved)
+"""The closing count follows the closing, and the backup must have it too."""
 
 _Part = TypeVar("_Part", bound=Part)
 
@@ -339,7 +341,7 @@ class Service:
         for entry in entries:
             if event := event_of(entry):
                 self._on_event(event)
-            elif isinstance(entry.record, ModeSet) and entry.record.mode == "closed":
+            elif self.table.state.mode == "closed" and isinstance(entry.record, _ENDS_EVENING):
                 self._backups.ask()
             elif isinstance(entry.record, BoxReport) and self._box:
                 self._box_wear.note(entry.record)

@@ -1,10 +1,15 @@
 """Counting, closing, the slip, the chart and bundles, in Chromium."""
 
+from contextlib import suppress
+
 import pytest
 from playwright.sync_api import expect
 
+from faro_common.errors import InputError
+from tests.audit.evenings.house import evenings_of
 from tests.audit.tampering import members_of, verify_path
 from tests.browser import PHONE
+from tests.support import wait_for
 from tests.web.console.rig import add_operators, answer, do, key_in, open_console, running, touch
 
 
@@ -24,6 +29,11 @@ def count(page, *numbers):
     for value, number in zip(("0.50", "1.00", "5.00", "10.00"), numbers, strict=True):
         dialog.get_by_label(f"Checks of {value}").fill(str(number))
     touch(dialog, "Log the count")
+
+
+def has_closing_count(backup):
+    with suppress(InputError):
+        return evenings_of(backup)[0].totals.closing
 
 
 def bet(service, player, on, stake):
@@ -47,6 +57,7 @@ def test_an_evening_with_real_checks_from_the_count_to_the_slip(open_page, servi
     expect(page.get_by_role("dialog")).to_contain_text("Closing count")
     count(page, 1, 100, 20, 15)
     expect(figure(page, "The bank's result")).to_have_text("+50.00")
+    wait_for(lambda: has_closing_count(service.settings.data / "backup"))
     with page.expect_popup() as opened:
         page.get_by_role("link", name="Slip").click()
     slip = opened.value

@@ -7,7 +7,7 @@ import { button, hint, linkButton, panel, problemText, row, table } from "../wid
 import { signed } from "../words.js";
 
 export function createEvenings() {
-  const element = el("div");
+  const element = el("div", { class: "evenings" }, panel("Evenings", hint("Adding up…")));
 
   async function load(before) {
     const page = await get("evenings", before && { before }).catch((refusal) => refusal);
@@ -25,7 +25,7 @@ export function createEvenings() {
       el("summary", {}, `${counted(total.evenings, "evening")}, ${counted(total.deals, "deal")}: the bank's result is ${resultOf(total)}`),
       table(["Dealer", "Deals", "The bank's result"], byDealer),
       total.evenings_without_result > 0 &&
-        hint("? An evening with no bet book and without both counts has no result, and is left out."),
+        hint("* An evening with no bet book and without both counts has no result, and is left out."),
     );
     const paging = row(
       hasOlder && button("Earlier evenings", () => load(evenings[0].first)),
@@ -39,7 +39,7 @@ export function createEvenings() {
   return { element, load };
 }
 
-const resultOf = ({ bank, evenings_without_result: unknown }) => `${signed(bank)}${unknown ? " ?" : ""}`;
+const resultOf = ({ bank, evenings_without_result: unknown }) => `${signed(bank)}${unknown ? "*" : ""}`;
 const isKnown = ({ basis, deals }) => basis !== null || deals === 0;
 const dayOf = ({ date }, options) => new Date(`${date}T12:00`).toLocaleDateString([], options);
 
