@@ -6,11 +6,11 @@ from xml.etree import ElementTree
 import pytest
 
 from faro_common.cards import PACK, RANKS
-from faro_hw.audit.deals import StoredCorrection
 from faro_hw.audit.stats import distributions
 from faro_hw.audit.stats.plots import save_plots
 from faro_hw.audit.stats.significance import hypothesis_tests
 from faro_hw.audit.stats.tallies import tally
+from faro_hw.audit.stored_deal import StoredCorrection
 from faro_hw.records.format.facts import Corrected
 from tests.audit.shuffles import flagged, honest, packs, riffled, stacked, summary
 from tests.support import FOSTER

@@ -6,10 +6,11 @@ from functools import partial
 import jinja2
 
 from faro_hw.audit import wording
-from faro_hw.audit.deals import StoredDeal, deal_in
+from faro_hw.audit.deals import deal_in
 from faro_hw.audit.log.reader import LogReader
 from faro_hw.audit.log.segment import Segment, log_segment
 from faro_hw.audit.reports import text
+from faro_hw.audit.stored_deal import StoredDeal
 from faro_hw.audit.verify.result import Verification
 from faro_hw.audit.verify.verifier import verify
 from faro_hw.game import deal as dealing

@@ -9,8 +9,9 @@ from pathlib import Path
 
 from faro_common.files import atomic_write
 from faro_hw.audit import wording
-from faro_hw.audit.deals import open_bets, with_progress
+from faro_hw.audit.deals import with_progress
 from faro_hw.audit.log.segment import Progress, Segment, no_progress
+from faro_hw.audit.stored_deal import open_bets
 from faro_hw.game.book import entries
 from faro_hw.game.deal import Turn
 from faro_hw.records.format import facts

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from faro_common.time_zones import local_time, zone_name
 from faro_hw.audit import wording
-from faro_hw.audit.deals import DealSummary, StoredCorrection, StoredDeal
+from faro_hw.audit.deals import DealSummary
+from faro_hw.audit.stored_deal import StoredCorrection, StoredDeal
 from faro_hw.game import deal as dealing
 from faro_hw.game.book.entries import DealFollowed
 from faro_hw.game.money import NOTHING, money_text
