@@ -1,6 +1,7 @@
 """`faro-hw audit summary` and `slip`: the figures of evenings."""
 
 import json
+import os
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date, datetime
@@ -16,9 +17,13 @@ from faro_hw.cli.common import audit_options as options
 
 if TYPE_CHECKING:
     from faro_hw.audit.evenings.reading import LoggedEvening
+    from faro_hw.audit.log.segment import Progress
 
 _DATE_FORMS = ("%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
 _DATE_SEPARATORS = str.maketrans("-/.,", "    ")
+
+_Source = tuple[Path | None, Path | None]
+"""A data folder, or a bundle."""
 
 
 class TotalsBy(StrEnum):
@@ -84,34 +89,49 @@ def slip(
 ) -> None:
     """Write an evening's closing slip as a printable page."""
     from faro_hw.audit.backup.overwriting import require_replaceable
-    from faro_hw.audit.evenings.reading import evenings_in
     from faro_hw.audit.reports.slip import slip_html
 
     require_replaceable(out)
-    with options.open_records(data, bundle) as segment, options.progress_bar() as progress:
-        evenings = evenings_in(segment, progress)
+    with options.progress_bar() as progress:
+        evenings = _read_one((data, bundle), progress)
     if deal is None:
         found = [each for each in evenings if each.closed] or evenings
     else:
         found = [each for each in evenings if each.totals.has_deal(deal)]
     if not found:
-        raise InputError(f"{segment.path}: no evening has deal {deal}. See `faro-hw audit list`.")
+        raise InputError(f"There is no evening that has deal {deal}. See `faro-hw audit list`.")
     with atomic_write(out) as draft:
         draft.write_text(slip_html(found[-1]), encoding="utf-8")
     options.print_lines([f"Wrote {out}."])
 
 
 def _read(folders: Sequence[Path] | None, bundles: Sequence[Path] | None) -> list["LoggedEvening"]:
-    from faro_hw.audit.evenings.reading import evenings_in
+    """Several sources are read side by side, since a bundle or an older log is read whole."""
+    from concurrent.futures import ProcessPoolExecutor
+
     from faro_hw.audit.evenings.totals import merged
 
-    sources = [*((path, None) for path in folders or ()), *((None, path) for path in bundles or ())]
+    sources: list[_Source] = [(path, None) for path in folders or ()]
+    sources += [(None, path) for path in bundles or ()]
+    if len(sources) <= 1:
+        with options.progress_bar() as progress:
+            return merged(_read_one(sources[0] if sources else (None, None), progress))
     evenings = []
-    with options.progress_bar() as progress:
-        for source in sources or [(None, None)]:
-            with options.open_records(*source) as segment:
-                evenings += evenings_in(segment, progress)
+    with ProcessPoolExecutor(min(len(sources), os.cpu_count() or 1)) as pool:
+        results = pool.map(_read_one, sources)
+        with options.progress_bar() as progress:
+            for done, found in enumerate(results, start=1):
+                evenings += found
+                progress("Adding up", done, len(sources))
     return merged(evenings)
+
+
+def _read_one(source: _Source, progress: "Progress | None" = None) -> list["LoggedEvening"]:
+    from faro_hw.audit.evenings.reading import evenings_in
+    from faro_hw.audit.log.segment import no_progress
+
+    with options.open_records(*source) as segment:
+        return evenings_in(segment, progress or no_progress)
 
 
 def _date(flag: str, typed: str | None) -> date | None:

@@ -77,12 +77,10 @@ class _Reader:
     def _read_from(self, first: int, chain_hash: str) -> tuple[int, str] | None:
         """Reads as far as a signature. Returns where to go on, with the hash before that."""
         segment, n = self._segment, first - 1
-        rows = self._log.rows(first) if self._log else segment.rows()
+        bodies = self._log.bodies_from(first) if self._log else (row.body for row in segment.rows())
         skip: tuple[Head, int, str] | None = None
-        for n, (stored_hash, body, _, _) in enumerate(rows, start=first):
+        for n, body in enumerate(bodies, start=first):
             chain_hash = link(chain_hash, body)
-            if chain_hash != stored_hash:
-                raise Fault(n, "it does not match its hash: it has been changed.")
             if n == first or _COUNTS.search(body):
                 for entry in decoded(n, body):
                     self._follow(entry, chain_hash)
@@ -120,7 +118,11 @@ class _Reader:
             self._breaks.key_at(head.record)
         )
         if not (is_signed and (head.record, head.hash) == (n, chain_hash)):
-            raise Fault(n, "the log up to here is not what was signed.")
+            raise Fault(
+                None,
+                f"It is not as it was signed, at or before record {n}. "
+                "`faro-hw audit verify` says where.",
+            )
 
     def _follow(self, entry: Entry, record_hash: str) -> None:
         record = entry.record

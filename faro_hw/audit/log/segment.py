@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -97,11 +98,10 @@ class LogSegment:
         if kept and kept.log_id == self.log_id and self.last < database.last_record(db):
             self.loss = None
 
-    def rows(self, first: int | None = None) -> Iterator[Row]:
-        bounds = self._bounds if first is None else (first, self._bounds[1])
+    def rows(self) -> Iterator[Row]:
         query = f"""SELECT hash, {database.BODY}, n, deal, seq, type FROM records
                     WHERE n BETWEEN ? AND ? ORDER BY n"""
-        return (Row(str(row[0]), row[1], row[2:]) for row in self._db.execute(query, bounds))
+        return (Row(str(row[0]), row[1], row[2:]) for row in self._db.execute(query, self._bounds))
 
     def entries(self, types: Collection[str] = ()) -> Iterator[Entry]:
         return database.entries_of(self._db, self.path, self._bounds, types)
@@ -128,6 +128,10 @@ class LogSegment:
         # The indexes are not signed, yet the table finds its events and commands through them.
         (found,) = self._db.execute("PRAGMA integrity_check(1)").fetchone()
         return None if found == "ok" else f"The file is damaged ({found.splitlines()[-1]})."
+
+    def bodies_from(self, n: int) -> Iterator[bytes]:
+        query = f"SELECT {database.BODY} FROM records WHERE n BETWEEN ? AND ? ORDER BY n"
+        return map(itemgetter(0), self._db.execute(query, (n, self._bounds[1])))
 
     def head_from(self, n: int) -> Head | None:
         return database.head_from(self._db, self.log_id, n)

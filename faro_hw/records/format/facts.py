@@ -197,7 +197,7 @@ class DealFiled(Frozen):
 
 class Booked(Frozen):
     type: Literal["booked"] = "booked"
-    entry: BookEntry
+    entry: Annotated[BookEntry, Field(discriminator="kind")]
 
 
 class OperatorCarried(Frozen):

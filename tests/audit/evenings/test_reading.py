@@ -156,7 +156,7 @@ def test_a_closing_that_is_hidden_from_the_index_loses_no_evening(room, tmp_path
 def test_a_changed_total_or_a_log_cut_short_fails(audit, tmp_path):
     change = 'body = replace(body, \'"book":"44.00"\', \'"book":"4.00"\')'
     sql(tmp_path / "room/north", f"UPDATE records SET {change} WHERE type = 'evening_closed'")
-    assert "does not match its hash" in audit("summary --data north", status=1)
+    assert "not as it was signed" in audit("summary --data north", status=1)
     sql(tmp_path / "room/south", "DELETE FROM records WHERE n > 8")
     assert "does not verify" in audit("slip --data south --out slip.html", status=1)
 
@@ -177,4 +177,6 @@ def test_the_slip_is_of_the_last_evening_to_close_or_of_a_deal(audit, tmp_path):
     assert "Table north, 2027-01-06" in slip.read_text("utf-8")
     audit("slip --data north --deal 3 --out slip.html")
     assert "2027-01-05 20:00:00 CET" in slip.read_text("utf-8")
-    assert "no evening has deal 7" in audit("slip --data north --deal 7 --out slip.html", status=2)
+    assert "no evening that has deal 7" in audit(
+        "slip --data north --deal 7 --out slip.html", status=2
+    )
