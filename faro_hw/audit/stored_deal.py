@@ -61,7 +61,7 @@ class StoredDeal:
     dealers: list[Operator] = field(default_factory=list)
     """In the order in which they took it over."""
     times: list[str | None] = field(default_factory=list)
-    """When the camera saw each card, or it was keyed. None for one that a correction put in."""
+    """When the camera saw each card, or it was keyed. None for one that was missed."""
     balances: dict[str, Decimal] = field(default_factory=dict)
     """Of those who sat at it: their checks when it ended, with any later correction."""
     carried_bets: list[BetPlaced] = field(default_factory=list)
@@ -148,6 +148,7 @@ class _Reading:
         self.deal = StoredDeal(start.deal, start.table, start.time, opening, state)
         self._alerts: dict[int | None, StoredAlert] = {}
         self._sighted_at: dict[str | None, str] = {}
+        self._hold_ended_at: str | None = None
         self._filed = self._reopened = False
 
     def take(self, entry: Entry) -> bool:
@@ -177,7 +178,7 @@ class _Reading:
                 facts.EveningCarried(evening=Evening(dealer=dealer))
                 | facts.DealerChanged(dealer=dealer)
             ):
-                if dealer and deal.state.deal.is_open and dealer not in deal.dealers:
+                if dealer and deal.state.deal.is_open and dealer not in deal.dealers[-1:]:
                     deal.dealers.append(dealer)
             case facts.PlayerCarried():
                 deal.carried_bets += open_bets(record)
@@ -188,8 +189,7 @@ class _Reading:
             case Sighted():
                 self._sighted_at[record.picture] = entry.time
             case facts.CardCounted():
-                # A card that was dealt during a hold is counted long after it showed.
-                deal.times.append(self._sighted_at.get(record.picture, entry.time))
+                deal.times.append(self._time_shown(record, entry.time))
             case facts.AlertRaised() if not self._reopened:
                 self._alerts[entry.seq] = alert = StoredAlert(entry.time, record)
                 deal.alerts.append(alert)
@@ -207,8 +207,16 @@ class _Reading:
             deal.staff.append(entry)
         return True
 
+    def _time_shown(self, card: facts.CardCounted, counted_at: str) -> str | None:
+        """A card that was dealt during a hold is counted long after it showed."""
+        if card.position == 1 or card.picture:
+            return self._sighted_at.get(card.picture, self.deal.started)
+        return None if counted_at == self._hold_ended_at else counted_at
+
     def _note_clearing(self, alert: StoredAlert, time: str) -> None:
         alert.cleared_time = time
+        if alert.raised.holds:
+            self._hold_ended_at = time
         # The records of one transaction share their time.
         if self.deal.commands and self.deal.commands[-1][0] == time:
             alert.answer = self.deal.commands[-1][1]

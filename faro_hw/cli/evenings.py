@@ -72,7 +72,9 @@ def summary(
         return
     rows = totals.totals_json(evenings, grouping) if by else map(totals.evening_json, evenings)
     if out:
-        write_summary(list(rows), out)
+        if not (listed := list(rows)):
+            raise InputError("There is nothing to write: no evening, or no deal, in those dates.")
+        write_summary(listed, out)
         options.print_lines([f"Wrote {out}."])
     else:
         options.print_lines(map(json.dumps, rows))

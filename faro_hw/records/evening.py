@@ -76,8 +76,7 @@ def fold_evening(evening: Evening, record: facts.Record) -> Evening:
         case facts.DealerChanged():
             return _dealer_changed(evening, record.dealer)
         case facts.MoneyMoved():
-            moved: dict[str, Any] = {record.kind: getattr(evening, record.kind) + record.amount}
-            return replace(evening, **moved)
+            return _moved(evening, record)
         case facts.BankCounted():
             return _counted(evening, record)
         case facts.ModeSet(mode="closed"):
@@ -96,7 +95,8 @@ def fold_evening(evening: Evening, record: facts.Record) -> Evening:
         case facts.EveningCarried() | facts.EveningClosed():
             return record.evening
         case facts.ServiceStarted():
-            return replace(evening, dealer=None, time_zone=record.setup.time_zone)
+            zone = evening.time_zone if evening.closed else record.setup.time_zone
+            return replace(evening, dealer=None, time_zone=zone)
         case facts.LogRestored() if record.records_lost != 0:
             return replace(evening, records_lost=True)
         case facts.LogOpened():
@@ -144,21 +144,24 @@ def _add_to_shift(
     return replace(evening, shifts=tuple(shifts.values()))
 
 
+def _moved(evening: Evening, moved: facts.MoneyMoved) -> Evening:
+    changes: dict[str, Any] = {moved.kind: getattr(evening, moved.kind) + moved.amount}
+    if moved.after_count and (count := evening.closing):
+        into_bank = moved.amount if moved.kind in ("fill", "cash_out") else -moved.amount
+        changes["closing"] = replace(count, exchanged=count.exchanged - into_bank)
+    return replace(evening, **changes)
+
+
 def _counted(evening: Evening, counted: facts.BankCounted) -> Evening:
     """The book's buys and cash-outs are logged as they happen, so a count knows which it includes.
 
-    Fills and cash may be entered late, as a drop box is after closing, so the closing count
-    includes them all. Once a deal has started, an opening count can only amend the earlier one.
+    What is entered by hand may be entered late, as a drop box is. It is taken to lie between the
+    counts unless it says otherwise, so a later opening count is of the past, or amends the first.
     """
-    by_book = evening.cashed - evening.bought
+    count = BankCount(counted.checks, evening.cashed - evening.bought, evening.book, counted.owed)
     if counted.kind == "closing":
-        return replace(
-            evening, closing=BankCount(counted.checks, by_book, evening.book, counted.owed)
-        )
-    if evening.first_deal is None:
-        by_hand = evening.fill - evening.credit + evening.cash_out - evening.cash_in
-        opening = BankCount(counted.checks, by_book + by_hand, evening.book, counted.owed)
-    else:
+        return replace(evening, closing=count)
+    if evening.has_begun:
         earlier = evening.opening or BankCount((), NOTHING, NOTHING, evening.owed_at_opening)
-        opening = replace(earlier, checks=counted.checks)
-    return replace(evening, opening=opening)
+        count = replace(earlier, checks=counted.checks)
+    return replace(evening, opening=count)

@@ -186,9 +186,10 @@ def _note_arrival(draft: Draft, arrival: inputs.Arrival) -> None:
 
 def _note_departure(draft: Draft, departure: inputs.Departure) -> None:
     draft.add(departure.signed_out)
-    dealer = draft.state.evening.dealer
-    if departure.last_session and dealer and dealer.badge == departure.signed_out.operator.badge:
-        draft.add(facts.DealerChanged(dealer=None))
+    dealer, left = draft.state.evening.dealer, departure.dealers_left
+    was_dealing = dealer and dealer.badge == departure.signed_out.operator.badge
+    if was_dealing and departure.signed_out.operator not in left:
+        draft.add(facts.DealerChanged(dealer=left[-1] if left else None))
 
 
 def _note_recovery(draft: Draft, recovered: inputs.LogRecovered) -> None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from faro_hw.records.format import facts
 from faro_hw.records.format.commands import Command
-from faro_hw.records.format.values import Part, Setup
+from faro_hw.records.format.values import Operator, Part, Setup
 from firmware_bridge.messages import Report
 from vision.sightings import CameraEvent
 
@@ -32,7 +32,8 @@ class Arrival:
 @dataclass(frozen=True)
 class Departure:
     signed_out: facts.SignedOut
-    last_session: bool
+    dealers_left: tuple[Operator, ...]
+    """Those still signed in who may deal, in the order in which they signed in."""
 
 
 @dataclass(frozen=True)

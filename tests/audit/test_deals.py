@@ -14,12 +14,12 @@ from faro_hw.audit.deals import list_deals, load_deal
 from faro_hw.audit.log.reader import LogReader
 from faro_hw.audit.reports.page import report_html
 from faro_hw.audit.reports.spreadsheet import write_csv
-from faro_hw.audit.reports.text import bank_result, results, text_lines
+from faro_hw.audit.reports.text import bank_result, results, text_lines, turn_time
 from faro_hw.game.book.requests import Join, Leave
 from faro_hw.game.rules import HouseRules
-from faro_hw.records.format.commands import Correct
+from faro_hw.records.format.commands import Correct, NewDeal, TakeOver
 from tests.audit.evening import AWKWARD_NAME, FIRST, MISREAD_POSITION, SECOND, ask
-from tests.audit.evenings.house import House
+from tests.audit.evenings.house import RELIEF, House
 from tests.audit.tampering import segment_of, sql
 from tests.table.bench import DEALER, EMPTY, SUPERVISOR, UNKNOWN, TableHarness
 
@@ -169,3 +169,21 @@ def test_each_turn_has_the_time_at_which_its_winner_showed_in_the_tables_zone(tm
     assert re.findall(r"(?m)^  (?:soda|turn).* (\S+)$", shown) == times
     assert re.findall("<h3><time>(.*?)<", page) == times
     assert "2027-01-04 14:00:10 EST" in shown
+
+
+def test_cards_that_were_missed_have_no_time_and_dealers_are_named_in_order(tmp_path):
+    with House(tmp_path, parts=("camera",), time_zone="UTC") as house:
+        house.do(TakeOver())
+        house.deal(FIRST[:3])
+        house.cover(FIRST[5])
+        house.now += timedelta(minutes=12)
+        house.do(TakeOver(), RELIEF)
+        house.resolve("missed_cards", *FIRST[3:5])
+        house.now += timedelta(minutes=1)
+        house.do(TakeOver())
+        house.pull(FIRST[6])
+        house.do(NewDeal(), RELIEF)
+    with closing(LogReader(tmp_path)) as reader:
+        deal = load_deal(reader, 1)
+    assert [turn_time(deal, turn) for turn in (1, 2, 3)] == ["19:00:00", "", "19:13:00"]
+    assert deal.dealers == [DEALER, RELIEF, DEALER]

@@ -36,7 +36,7 @@ def test_sign_ins_hand_overs_and_lock_outs_are_logged_and_no_pin_is(tmp_path):
         assert sue.post("commands", json=command_body(service, do="take_over")).status_code == 403
         for name in ["Dan"] * 5 + ["246810"] * 5:
             sue.post("sign-in", json={"name": name, "pin": "55555555"})
-        Operators(tmp_path).remove("Sue")
+        Operators(tmp_path).remove("Dan")
         wait_for(lambda: service.supervise() or len(logged(tmp_path, "signed_out")) == 2)
     assert logged(tmp_path, "signed_in", "signed_out", "locked_out", "dealer_changed") == [
         "Sue (badge 3) signs in from 127.0.0.1.",
@@ -45,9 +45,10 @@ def test_sign_ins_hand_overs_and_lock_outs_are_logged_and_no_pin_is(tmp_path):
         "Bea (badge 1) signs in from 127.0.0.1.",
         "Bea (badge 1) takes over as dealer.",
         "Bea (badge 1) signs out.",
-        "Nobody is dealing.",
+        "Dan (badge 2) takes over as dealer.",
         "After wrong PINs from 127.0.0.1, Dan (badge 2) must wait 60 s.",
-        "Sue (badge 3) is signed out, since their account has changed.",
+        "Dan (badge 2) is signed out, since their account has changed.",
+        "Nobody is dealing.",
     ]
     everything = "".join(entry.record.model_dump_json() for entry in entries_of(tmp_path))
     assert not any(secret in everything for secret in ('"246810"', "55555555", "argon2"))

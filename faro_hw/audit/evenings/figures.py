@@ -27,28 +27,29 @@ class Figures:
     difference: Decimal | None
     """The count and the debts, less the book. Below zero, the bank is short."""
     basis: Basis | None
-    """None if there is neither a book nor both counts."""
+    """None if the book lacks some bets or all, and the bank was not counted twice."""
     brought_forward: Decimal
     carried_forward: Decimal
 
     @property
     def win(self) -> Decimal:
-        return self.counted if self.basis == "count" and self.counted is not None else self.book
+        """Nothing, if it is not known."""
+        return self.book if self.basis == "book" else self.counted or NOTHING
 
 
 def figures_of(evening: Evening) -> Figures:
     by_book = evening.cashed - evening.bought
     drop, paid = evening.bought + evening.cash_in, evening.cashed + evening.cash_out
+    # Cash that is not in the book is that of players whose bets are not in it either.
+    book_has_all = evening.booked and not (evening.cash_in or evening.cash_out)
     counted = difference = None
     outside = debts = NOTHING
     if (opening := evening.opening) and (closing := evening.closing):
         outside = by_book - closing.exchanged + opening.exchanged
         gained = closing.total - opening.total - evening.fill + evening.credit + outside
         counted, debts = gained + drop - paid, closing.owed - opening.owed
-        difference = counted + debts - evening.book if evening.booked else None
-    # Cash that is not in the book is that of players whose bets are not in it either.
-    book_has_all = evening.booked and not (evening.cash_in or evening.cash_out)
-    basis: Basis | None = "book" if evening.booked else None
+        if book_has_all and closing.book == evening.book:
+            difference = counted + debts - evening.book
     return Figures(
         drop=drop,
         paid=paid,
@@ -57,7 +58,7 @@ def figures_of(evening: Evening) -> Figures:
         outside_counts=outside,
         debts=debts,
         difference=difference,
-        basis=basis if book_has_all or counted is None else "count",
+        basis="book" if book_has_all else None if counted is None else "count",
         brought_forward=evening.outstanding + by_book + evening.book,
         carried_forward=evening.outstanding,
     )

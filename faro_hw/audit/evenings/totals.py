@@ -46,6 +46,11 @@ def merged(evenings: Iterable[LoggedEvening]) -> list[LoggedEvening]:
         # After a restore, other records have the numbers of the lost ones.
         if not (earlier and evening.first <= earlier.last and _overlap(earlier, evening)):
             kept.append(evening)
+        elif evening.totals.records_lost and not earlier.totals.records_lost:
+            raise InputError(
+                f"Table {evening.table} was restored during the evening of {date_of(evening)}, and "
+                "another source has records that it lost. Summarize the two separately."
+            )
         elif evening.last > earlier.last:
             raise InputError(
                 f"Two bundles of table {evening.table} each hold a part of one evening, and both "
@@ -96,12 +101,13 @@ def _shares(
         name = date_of(evening).isoformat() if by == "date" else evening.table
         yield name if by else "", shifts, figures.win
         return
-    is_counted = figures.basis == "count"
     for shift in shifts:
-        bank = figures.win if len(shifts) == 1 else NOTHING if is_counted else shift.book
+        bank = (
+            figures.win if len(shifts) == 1 else shift.book if figures.basis == "book" else NOTHING
+        )
         yield shift.dealer.name if shift.dealer else NOBODY, [shift], bank
     # Two counts cannot say which dealer won what.
-    if is_counted and len(shifts) != 1:
+    if figures.basis == "count" and len(shifts) != 1:
         yield SEVERAL if shifts else NOBODY, [], figures.win
 
 

@@ -47,5 +47,5 @@ def _warnings(evening: LoggedEvening, figures: Figures) -> Iterator[str]:
         yield "The log was restored, and some of this evening's records may be missing."
     if totals.closing and totals.closing.book != figures.book:
         yield "A correction changed the payouts after the closing count. Count the bank again."
-    if figures.basis == "book" and (totals.cash_in or totals.cash_out):
-        yield "Some players were not in the bet book, so this win lacks theirs. Count the bank."
+    if totals.booked and figures.basis != "book":
+        yield "Some cash was not in the bet book, so only the two counts can give the win."

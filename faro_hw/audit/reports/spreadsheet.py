@@ -59,7 +59,7 @@ def write_summary(rows: Sequence[Mapping[str, object]], out: Path) -> None:
         is_number = name not in _NAMES and isinstance(value, str) and _AMOUNT.fullmatch(value)
         return Decimal(str(value)) if is_number else value
 
-    with _sheet(out, list(rows[0]) if rows else []) as write_row:
+    with _sheet(out, list(rows[0])) as write_row:
         for row in rows:
             write_row({name: cell(name, value) for name, value in row.items()})
 

@@ -12,7 +12,7 @@ from faro_hw.audit.evenings.totals import Grouping, evening_json, totals_json
 _COUNTS = ("deals", "holds", "corrections")
 _TEXT_COLUMNS = ("Date", "Open", "Table", "Dealer", "Dealers")
 _NOTES = {
-    "?": "? No result: the bet book was not kept, and the bank was not counted twice.",
+    "?": "? No result: the bet book lacks some bets or all, and the bank was not counted twice.",
     "*": "* Only a part of the evening is in the bundle.",
     "!": "! The log was restored, and some of the evening's records may be missing.",
     "~": "~ The table's clock was not known to be right.",

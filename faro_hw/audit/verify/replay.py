@@ -200,7 +200,7 @@ class Replay:
         if isinstance(asked, CountBank):
             due = facts.BankCounted(kind=asked.kind, checks=asked.checks, owed=self.state.book.owed)
         elif isinstance(asked, MoveMoney):
-            due = facts.MoneyMoved(kind=asked.kind, amount=asked.signed_amount)
+            due = facts.MoneyMoved.of(asked)
         return None if record == due else "no command calls for that count or amount."
 
     def _error_in_reading(self, counted: facts.CardCounted) -> str | None:

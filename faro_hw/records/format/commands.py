@@ -1,6 +1,5 @@
 """What an operator can ask of the table."""
 
-from decimal import Decimal
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
@@ -97,10 +96,8 @@ class MoveMoney(Frozen):
     amount: Amount
     reverse: bool = False
     """Take back an amount that was entered in error."""
-
-    @property
-    def signed_amount(self) -> Decimal:
-        return -self.amount if self.reverse else self.amount
+    after_count: bool | None = None
+    """Once there is a closing count, it must say whether the checks moved after that."""
 
 
 class UseBook(Frozen):

@@ -27,7 +27,7 @@ class BankCount:
 
     checks: tuple[Stack, ...]
     exchanged: Decimal
-    """Checks into the bank, less checks out, other than by play. See `records.evening._counted`."""
+    """Checks that had come back for cash, less those sold. See `records.evening._counted`."""
     book: Decimal
     owed: Decimal
 
@@ -85,6 +85,11 @@ class Evening:
     @property
     def book(self) -> Decimal:
         return sum((shift.book for shift in self.shifts), NOTHING)
+
+    @property
+    def has_begun(self) -> bool:
+        """From here on, what the bank holds no longer shows what it opened with."""
+        return any((self.first_deal, self.fill, self.credit, self.cash_in, self.cash_out))
 
     def has_deal(self, deal: int) -> bool:
         return (self.first_deal or 1) <= deal <= (self.last_deal or 0)

@@ -1,7 +1,7 @@
 """The records of the log, other than observations. Their names and fields are a stored format."""
 
 from decimal import Decimal
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field
 
@@ -11,7 +11,7 @@ from faro_hw.game.book.entries import BookedBet, BookEntry, Player
 from faro_hw.game.book.state import Book
 from faro_hw.game.deal import Outcome, Role
 from faro_hw.records.format import values
-from faro_hw.records.format.commands import Command
+from faro_hw.records.format.commands import Command, MoveMoney
 from faro_hw.records.format.evening import CountKind, Evening, MovementKind, Stack
 from faro_hw.records.format.values import Operator, Setup, Sighted
 
@@ -103,6 +103,12 @@ class MoneyMoved(Frozen):
     type: Literal["money_moved"] = "money_moved"
     kind: MovementKind
     amount: Decimal
+    after_count: bool = False
+
+    @classmethod
+    def of(cls, move: MoveMoney) -> Self:
+        amount = -move.amount if move.reverse else move.amount
+        return cls(kind=move.kind, amount=amount, after_count=bool(move.after_count))
 
 
 class DealerChanged(Frozen):

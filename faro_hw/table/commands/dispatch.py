@@ -34,8 +34,7 @@ def carry_out(draft: Draft, command: commands.Command) -> None:
         case commands.Resolve():
             resolve(draft, action, command.operator)
         case commands.NewDeal():
-            evenings.take_over(draft, command.operator)
-            _new_deal(draft)
+            _new_deal(draft, command.operator)
         case commands.EndDeal():
             _abandon(draft)
         case commands.Void():
@@ -54,7 +53,7 @@ def carry_out(draft: Draft, command: commands.Command) -> None:
             assert_never(action)
 
 
-def _new_deal(draft: Draft) -> None:
+def _new_deal(draft: Draft, operator: Operator) -> None:
     state = draft.state
     refusals.require_play(state)
     face = _card_in_window(state)
@@ -62,6 +61,8 @@ def _new_deal(draft: Draft) -> None:
         if not state.deal.counted:
             raise InputError("A new deal has been started already, and waits for its soda.")
         _abandon(draft)
+    evenings.take_over(draft, operator)
+    if state.deal.is_open:
         # The camera still sees the old pack. It will notice the new one.
         if face is None:
             counting.start(draft, None)

@@ -42,16 +42,18 @@ def count_bank(draft: Draft, count: CountBank, operator: Operator) -> None:
         raise InputError("Give each value of check once.")
     if count.kind == "closing" and not evening.closed:
         raise InputError("Close the table before the closing count.")
-    if count.kind == "opening" and evening.first_deal is not None:
-        require_supervisor(operator, "give the opening count once a deal has started")
+    if count.kind == "opening" and evening.has_begun:
+        require_supervisor(operator, "give the opening count after a deal, a fill or cash")
     draft.add(facts.BankCounted(kind=count.kind, checks=count.checks, owed=draft.state.book.owed))
 
 
 def move_money(draft: Draft, move: MoveMoney) -> None:
     entered = getattr(draft.state.evening, move.kind)
+    if draft.state.evening.closing and move.after_count is None:
+        raise InputError("Say whether that was before the closing count, or after it.")
     if move.reverse and move.amount > entered:
         raise InputError(f"Only {money_text(entered)} of that has been entered this evening.")
-    draft.add(facts.MoneyMoved(kind=move.kind, amount=move.signed_amount))
+    draft.add(facts.MoneyMoved.of(move))
 
 
 def require_open_for(state: TableState, request: Request) -> None:

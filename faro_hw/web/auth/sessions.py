@@ -101,7 +101,8 @@ class Sessions:
         """A new session's token. The operator's oldest session makes room for it."""
         with self._sessions_lock:
             self.close_ended()
-            if len(own := self._tokens_of(account)) >= _SESSIONS_AN_OPERATOR:
+            own = [token for token, s in self._sessions.items() if s.account.badge == account.badge]
+            if len(own) >= _SESSIONS_AN_OPERATOR:
                 self.close(own[0], "crowded_out")
             token = secrets.token_urlsafe()
             self._sessions[token] = _Session(account, time.monotonic() + SESSION_S)
@@ -113,7 +114,9 @@ class Sessions:
         with self._sessions_lock:
             if session := self._sessions.pop(token, None):
                 signed_out = facts.SignedOut(operator=session.account.operator, cause=cause)
-                self._report(inputs.Departure(signed_out, not self._tokens_of(session.account)))
+                left = (other.account for other in self._sessions.values())
+                dealers = tuple(account.operator for account in left if "dealer" in account.roles)
+                self._report(inputs.Departure(signed_out, dealers))
 
     def close_ended(self) -> None:
         """Call it every few seconds, so that the log knows when a session ends by itself."""
@@ -131,9 +134,6 @@ class Sessions:
         if session is None or session.ends_s < time.monotonic():
             return None
         return session.account if session.account in self._operators.accounts() else None
-
-    def _tokens_of(self, account: Account) -> list[str]:
-        return [token for token, s in self._sessions.items() if s.account.badge == account.badge]
 
     def _report_lockouts(self, key: str, device: str, now_s: float) -> None:
         """A name that nobody has is left out, since it may be a PIN typed in the wrong place."""

@@ -81,6 +81,7 @@ def evening_view(evening: Evening) -> View:
 
     return figures_json(evening) | {
         "closed": evening.closed,
+        "has_begun": evening.has_begun,
         "dealer": evening.dealer and evening.dealer.model_dump(include={"name", "badge"}),
         "counts": {"opening": numbers(evening.opening), "closing": numbers(evening.closing)},
     }

@@ -105,7 +105,7 @@ class House(TableHarness):
             return command(name, commands.UseBook(request=request))
 
         def fill():
-            self.move("fill", 200)
+            self.move("fill", 200, after_count=False)
             self.checks_owned += 200
 
         return [

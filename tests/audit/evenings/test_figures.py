@@ -56,11 +56,41 @@ def test_a_table_with_no_book_has_its_result_from_the_counts(house):
     assert figures(house, "bank", "basis", "hold") == [("0.00", None, None)]
     assert "Win not known" in slip_words(house)
     house.count("closing", Decimal("1030.50"))
-    house.move("cash_in", 700)
+    house.move("cash_in", 700, after_count=False)
+    with pytest.raises(InputError, match="before the closing count, or after"):
+        house.move("fill", 300)
+    for kind, amount in (("fill", 300), ("cash_out", 7), ("credit", 41)):
+        house.move(kind, amount, after_count=True)
     assert figures(house, "bank", "basis", "drop", "hold", "difference") == [
         ("200.50", "count", "700.00", "28.6", None)
     ]
     assert "Drop 700.00 Win 200.50 Hold 28.6%" in slip_words(house)
+
+
+def test_a_late_opening_count_is_of_the_bank_as_it_opened(house):
+    house.seat("Ada")
+    house.move("fill", 500)
+    with pytest.raises(InputError, match="takes a supervisor"):
+        house.count("opening")
+    house.count("opening", Decimal(5000), SUPERVISOR)
+    house.move("fill", 500, reverse=True)
+    house.play("Ada", 10, wins=False)
+    house.set_mode("closed")
+    house.count("closing")
+    assert figures(house, "counted", "difference") == [("10.00", "0.00")]
+
+
+def test_a_book_that_lacks_some_players_gives_no_result_and_no_difference(house):
+    house.count("opening", Decimal(1000))
+    house.seat("Ada")
+    house.play("Ada", 10, wins=False)
+    house.move("cash_in", 100)
+    house.move("cash_out", 160)
+    house.set_mode("closed")
+    assert figures(house, "bank", "basis", "book") == [("0.00", None, "10.00")]
+    assert totals_json(evenings_of(house.data), "dealer")[0]["bank"] == "0.00"
+    house.count("closing", Decimal(910))
+    assert figures(house, "bank", "basis", "difference") == [("-50.00", "count", None)]
 
 
 def test_a_bank_that_is_short_shows_the_difference_and_a_fingerprint_that_verifies(house):
@@ -73,6 +103,7 @@ def test_a_bank_that_is_short_shows_the_difference_and_a_fingerprint_that_verifi
     assert figures(house, "bank", "counted", "difference") == [("10.00", "5.00", "-5.00")]
     slip = slip_words(house)
     assert "the bank is short −5.00" in slip and "Dealer (badge 1) 1 0 0 10.00" in slip
+    house.time_zone = "Pacific/Auckland"
     house.restart()
     house.set_mode("setup")
     house.set_mode("closed")
@@ -89,7 +120,7 @@ def test_a_correction_belongs_to_its_evening_until_the_next_opens(house):
     house.set_mode("closed")
     house.count("closing")
     house.do(correct, SUPERVISOR)
-    assert "Count the bank again" in slip_words(house)
+    assert "Count the bank again" in slip_words(house) and figures(house, "difference") == [(None,)]
     house.set_mode("open")
     assert figures(house, "bank", "corrections") == [("0.00", 1), ("0.00", 0)]
     with pytest.raises(InputError, match="no deal to correct"):

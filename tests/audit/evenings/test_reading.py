@@ -10,6 +10,8 @@ from decimal import Decimal
 import pytest
 
 from faro_common.errors import InputError
+from faro_hw.audit.backup.copying import backup
+from faro_hw.audit.backup.restoring import restore
 from faro_hw.records.format import facts
 from faro_hw.records.format.values import Operator
 from tests.audit.evenings.house import House, evenings_of
@@ -129,6 +131,20 @@ def test_bundles_that_share_part_of_an_evening_are_refused(tmp_path):
     bundles = [export(house.data, tmp_path / f"{n}.zip", (n, n + 1)) for n in (1, 2)]
     done = call_main("audit", "summary", *bundles)
     assert (done.returncode, "both have deal 2" in done.stderr) == (2, True)
+
+
+def test_a_restored_log_is_not_mixed_with_the_records_that_it_lost(tmp_path):
+    with House(tmp_path / "data") as house:
+        house.seat("Ada")
+        house.play("Ada", 1, wins=True)
+        backup(house.data, tmp_path / "copy")
+        for _ in range(3):
+            house.play("Ada", 2, wins=True)
+    restore(tmp_path / "copy", tmp_path / "new")
+    both = ("--data", tmp_path / "new", "--data")
+    assert "was restored" in call_main("audit", "summary", *both, house.data).stderr
+    printed = call_main("audit", "summary", *both, tmp_path / "copy", "--json").stdout
+    assert lines(printed, "bank", "records_lost") == [("-1.00", True)]
 
 
 def test_no_change_to_a_record_changes_a_figure_unnoticed(room, tmp_path):

@@ -58,6 +58,11 @@ def test_an_evening_with_real_checks_from_the_count_to_the_slip(open_page, servi
     count(page, 1, 100, 20, 15)
     expect(figure(page, "The bank's result")).to_have_text("+50.00")
     wait_for(lambda: has_closing_count(service.settings.data / "backup"))
+    touch(page, "Cash and fills")
+    touch(page, "Fill Checks brought to the bank")
+    answer(page, "500")
+    touch(page, "After the closing count")
+    expect(figure(page, "Fills")).to_have_text("500.00")
     with page.expect_popup() as opened:
         page.get_by_role("link", name="Slip").click()
     slip = opened.value
@@ -91,6 +96,17 @@ def test_a_new_evening_starts_from_nothing_and_the_chart_has_both(open_page, ser
     with page.expect_popup() as opened:
         page.get_by_role("link", name="Slip").click()
     expect(opened.value.locator(".headline b")).to_have_text(["100.00", "−20.00", "−20.0%"])
+
+
+def test_leaving_set_up_on_a_closed_table_opens_no_evening(open_page, service):
+    for mode in ("closed", "setup"):
+        do(service, do="set_mode", mode=mode)
+    page = open_console(open_page, service, "Dan")
+    touch(page, "Leave set-up")
+    touch(page, "Open a new evening")
+    assert service.table.state.evening.closed
+    touch(page.get_by_role("dialog"), "Open the table")
+    expect(page.locator(".phase")).to_have_text("No deal")
 
 
 def test_a_deals_bundle_is_offered_beside_its_report(open_page, service, tmp_path):

@@ -9,12 +9,13 @@ import { button, row } from "../widgets/controls.js";
 import { createKeypad } from "../widgets/keypad.js";
 import { showLatestPayouts } from "../widgets/payouts.js";
 import { capital, placeInDeal } from "../words.js";
+import { resumeButton } from "./bank.js";
 
 const RECENT_CARDS = 13;
-const REOPEN = { paused: "Resume", setup: "Leave set-up", closed: "Reopen the table" };
 
 export function createDealing(operator) {
   let dealing = false;
+  let latest;
   const newDeal = () => act({ do: "new_deal" });
   const keypad = createKeypad(
     (card) => act({ do: "key", card }),
@@ -42,7 +43,7 @@ export function createDealing(operator) {
   });
 
   const showControls = refill(controls, (mode) => {
-    if (mode !== "open") return button(REOPEN[mode], () => setMode("open"), { class: "primary" });
+    if (mode !== "open") return resumeButton(operator, () => latest);
     if (!dealing) return button("New deal", newDeal, { class: "primary" });
     return [
       button("Pause", () => setMode("paused")),
@@ -53,7 +54,8 @@ export function createDealing(operator) {
 
   const showPayouts = showLatestPayouts(payouts);
 
-  function show({ table, shown, book, due }) {
+  function show(values) {
+    const { table, shown, book, due } = (latest = values);
     dealing = table.dealing;
     showCards(shown.cards, shown.beads);
     showControls(table.mode, dealing);

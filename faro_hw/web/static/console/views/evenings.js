@@ -22,10 +22,16 @@ export function createEvenings() {
     const details = el(
       "details",
       {},
-      el("summary", {}, `${counted(total.evenings, "evening")}, ${counted(total.deals, "deal")}: the bank's result is ${resultOf(total)}`),
+      el(
+        "summary",
+        {},
+        `${counted(total.evenings, "evening")}, ${counted(total.deals, "deal")}: the bank's result is ${resultOf(total)}`,
+      ),
       table(["Dealer", "Deals", "The bank's result"], byDealer),
       total.evenings_without_result > 0 &&
-        hint("* An evening with no bet book and without both counts has no result, and is left out."),
+        hint(
+          "* An evening with no bet book and without both counts has no result, and is left out.",
+        ),
     );
     const paging = row(
       hasOlder && button("Earlier evenings", () => load(evenings[0].first)),
@@ -39,7 +45,8 @@ export function createEvenings() {
   return { element, load };
 }
 
-const resultOf = ({ bank, evenings_without_result: unknown }) => `${signed(bank)}${unknown ? "*" : ""}`;
+const resultOf = ({ bank, evenings_without_result: unknown }) =>
+  `${signed(bank)}${unknown ? "*" : ""}`;
 const isKnown = ({ basis, deals }) => basis !== null || deals === 0;
 const dayOf = ({ date }, options) => new Date(`${date}T12:00`).toLocaleDateString([], options);
 
@@ -53,9 +60,22 @@ function drawChart(evenings, onChoose) {
     const amount = results[at];
     const words = isKnown(evening) ? signed(evening.bank) : "?";
     const newMonth = evening.date.slice(0, 7) !== evenings[at - 1]?.date.slice(0, 7);
-    const size = { top: amount > 0 ? percent(top - amount) : zero, height: percent(Math.abs(amount)) };
-    const bar = el("i", { "data-lost": amount < 0, style: size }, el("span", {}, words.replace(".00", "")));
-    const day = el("small", {}, Number(evening.date.slice(8)), el("br"), newMonth && dayOf(evening, { month: "short" }));
+    const size = {
+      top: amount > 0 ? percent(top - amount) : zero,
+      height: percent(Math.abs(amount)),
+    };
+    const bar = el(
+      "i",
+      { "data-lost": amount < 0, style: size },
+      el("span", {}, words.replace(".00", "")),
+    );
+    const day = el(
+      "small",
+      {},
+      Number(evening.date.slice(8)),
+      el("br"),
+      newMonth && dayOf(evening, { month: "short" }),
+    );
     function choose() {
       for (const other of bars) other.setAttribute("aria-current", other === bars[at]);
       onChoose(evening);
@@ -63,7 +83,11 @@ function drawChart(evenings, onChoose) {
     const name = `${evening.date}: ${isKnown(evening) ? words : "no result"}`;
     return button([el("div", { class: "plot" }, bar), day], choose, { "aria-label": name });
   });
-  return el("div", { class: "chart" }, el("div", { class: "bars", style: { "--zero": zero } }, bars));
+  return el(
+    "div",
+    { class: "chart" },
+    el("div", { class: "bars", style: { "--zero": zero } }, bars),
+  );
 }
 
 function drawEvening(evening) {

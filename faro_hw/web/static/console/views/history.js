@@ -84,7 +84,12 @@ export function createPastDeals(operator, placements) {
 async function saveBundle(deal, players) {
   const options = [
     { label: "For anyone", holds: "No names or bets", file: "public" },
-    ...players.map((player) => ({ label: `For ${player}`, holds: "Only their bets", file: "player", query: { player } })),
+    ...players.map((player) => ({
+      label: `For ${player}`,
+      holds: "Only their bets",
+      file: "player",
+      query: { player },
+    })),
     { label: "For the house", holds: "Every name and bet", file: "whole", query: { whole: "" } },
   ];
   const words =
@@ -92,7 +97,9 @@ async function saveBundle(deal, players) {
   const draw = ({ label, holds }) => [el("bdi", {}, label), el("small", {}, holds)];
   const chosen = await askChoice(`Bundle of deal ${deal}`, words, options, draw);
   if (!chosen) return;
-  await download(`deals/${deal}/bundle`, chosen.query, `deal-${deal}-${chosen.file}.zip`).catch(toastRefusal);
+  await download(`deals/${deal}/bundle`, chosen.query, `deal-${deal}-${chosen.file}.zip`).catch(
+    toastRefusal,
+  );
 }
 
 const outcomeWords = (outcome) => OUTCOMES[outcome] ?? "still open";

@@ -47,7 +47,13 @@ export function createPlayers(onChoose) {
   const showSeats = refillEach(seats, (one, isChosen) => {
     const label = [
       el("bdi", {}, one.player),
-      el("small", {}, holdings(one), isCarriedOver(one) && ", carried over", !one.present && ", has left"),
+      el(
+        "small",
+        {},
+        holdings(one),
+        isCarriedOver(one) && ", carried over",
+        !one.present && ", has left",
+      ),
     ];
     return choice(label, isChosen, () => choose(one.player));
   });

@@ -7,6 +7,7 @@ import { get, post } from "../api/requests.js";
 import { button, choice, hint, panel, row, stack, toastRefusal } from "../widgets/controls.js";
 import { askText, confirmed } from "../widgets/dialogs.js";
 import { capital } from "../words.js";
+import { resumeButton } from "./bank.js";
 import { createCamera } from "./camera.js";
 import { drawEnrolling } from "./enrolling.js";
 
@@ -14,7 +15,7 @@ const BETWEEN_PICTURES_MS = 300;
 const METERING_MS = 120000;
 const NO_CARD = { unknown: "A face that it cannot read.", empty: "The box is empty." };
 
-export function createSetup() {
+export function createSetup(operator) {
   const camera = createCamera((corners) => change({ do: "set_corners", corners }));
   const advice = stack();
   const [entry, work, exposure, packs] = [el("div"), el("div"), el("div"), el("div")];
@@ -22,7 +23,7 @@ export function createSetup() {
   const right = stack(entry, work, exposure, packs);
   const columns = el("div", { class: "columns wide-first" }, left, right);
   const element = el("div");
-  let table;
+  let latest;
   let status;
   let newestRequest;
   let visit = null;
@@ -72,11 +73,10 @@ export function createSetup() {
       class: "primary",
       disabled: dealing,
     });
-    const leaving = button("Leave set-up", () => setMode("open"), { class: "primary" });
     const words = settingUp
       ? "No deal is made until you leave."
       : "The window and the pack are changed between deals.";
-    return !enrolling && panel("Set-up", hint(words), settingUp ? leaving : entering);
+    return !enrolling && panel("Set-up", hint(words), settingUp ? resumeButton(operator, () => latest) : entering);
   });
 
   const showWork = refill(work, (enrolling, practice) =>
@@ -142,7 +142,8 @@ export function createSetup() {
   }
 
   function draw() {
-    if (!table || !status) return;
+    if (!latest || !status) return;
+    const { table } = latest;
     showFitted(Boolean(status.camera));
     if (!status.camera) return;
     const { camera: cameraStatus, enrolling } = status;
@@ -165,7 +166,7 @@ export function createSetup() {
   }
 
   function show(values) {
-    table = values.table;
+    latest = values;
     draw();
   }
 

@@ -1,13 +1,12 @@
 // The Table tab: pausing, closing and opening, the evening's money, the backup, and the parts' health.
 
 import { el, refill } from "../../common/dom.js";
-import { begin, setMode, takeOver } from "../api/actions.js";
+import { setMode, takeOver } from "../api/actions.js";
 import { get } from "../api/requests.js";
 import { mayTakeOver } from "../dealer.js";
 import { button, columns, panel, row, stack } from "../widgets/controls.js";
-import { confirmed } from "../widgets/dialogs.js";
 import { dealerWords } from "../words.js";
-import { countBank, createBank } from "./bank.js";
+import { closeEvening, createBank, resumeButton } from "./bank.js";
 
 const BACKUP_CHECK_MS = 3000;
 const MODES = {
@@ -23,37 +22,12 @@ export function createTableView(operator) {
   let latest;
   let visit = null;
 
-  // A table that counted its bank at one end of an evening is asked to at the next.
-  async function changeMode(begun, mode, lastCount, nextCount) {
-    const wasCounted = latest.evening.counts[lastCount];
-    if ((await begun.act({ do: "set_mode", mode })) && wasCounted) {
-      await countBank(operator, nextCount, { deals: 0, counts: {} }, latest.table.checks);
-    }
-  }
-
-  async function close(dealing) {
-    const begun = begin(operator);
-    const words = `This ends the ${dealing ? "deal and the " : ""}evening, returns the open stakes and backs up the log.`;
-    if (await confirmed("Close the table", words, "Close the table")) {
-      await changeMode(begun, "closed", "opening", "closing");
-    }
-  }
-
-  async function open() {
-    const begun = begin(operator);
-    const words = "The last evening's figures become final, and its last deal can no longer be corrected.";
-    if (await confirmed("Open a new evening", words, "Open the table")) {
-      await changeMode(begun, "open", "closing", "opening");
-    }
-  }
-
   const showMode = refill(modePanel, (mode, dealing, closed, dealer) => {
-    const reopen = closed
-      ? button("Open a new evening", open, { class: "primary" })
-      : button(mode === "paused" ? "Resume" : "Reopen the table", () => setMode("open"), { class: "primary" });
     const controls = row(
-      mode === "open" ? dealing && button("Pause", () => setMode("paused")) : reopen,
-      !closed && button("Close the table", () => close(dealing)),
+      mode === "open"
+        ? dealing && button("Pause", () => setMode("paused"))
+        : resumeButton(operator, () => latest),
+      !closed && button("Close the table", () => closeEvening(operator, latest)),
       mayTakeOver(operator, dealer) && button("Take over as dealer", takeOver),
     );
     return panel("The table", el("p", {}, `${MODES[mode]} ${dealerWords(dealer)}`), controls);

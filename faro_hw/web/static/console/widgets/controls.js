@@ -11,7 +11,8 @@ export const button = (label, onclick, attributes = {}) =>
   el("button", { type: "button", onclick, ...attributes }, label);
 
 // Opens a page in a new tab.
-export const linkButton = (label, href) => el("a", { class: "button", href, target: "_blank" }, label);
+export const linkButton = (label, href) =>
+  el("a", { class: "button", href, target: "_blank" }, label);
 
 // One of several, or a switch.
 export const choice = (label, chosen, onclick, attributes = {}) =>
