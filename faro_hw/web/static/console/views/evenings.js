@@ -30,7 +30,7 @@ export function createEvenings() {
       table(["Dealer", "Deals", "The bank's result"], byDealer),
       total.evenings_without_result > 0 &&
         hint(
-          "* An evening with no bet book and without both counts has no result, and is left out.",
+          "* An evening with neither a full bet book nor both counts has no result, and is left out.",
         ),
     );
     const paging = row(
