@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from faro_common.errors import InputError
-from tests.audit.evenings.house import evenings_of
+from tests.audit.evenings.house import House, evenings_of
 from tests.audit.tampering import members_of, verify_path
 from tests.browser import PHONE
 from tests.support import wait_for
@@ -96,6 +96,21 @@ def test_a_new_evening_starts_from_nothing_and_the_chart_has_both(open_page, ser
     with page.expect_popup() as opened:
         page.get_by_role("link", name="Slip").click()
     expect(opened.value.locator(".headline b")).to_have_text(["100.00", "−20.00", "−20.0%"])
+
+
+def test_a_month_of_the_chart_fits_on_paper_with_its_bars(open_page, tmp_path):
+    house = House(tmp_path, hours_later=-24 * 40)
+    for _ in range(31):
+        house.key("A23")
+        house.next_evening()
+    house.close()
+    add_operators(tmp_path, "Dan")
+    with running(tmp_path) as service:
+        page = open_console(open_page, service, "Dan", {"width": 720, "height": 1000}, "past")
+        page.emulate_media(media="print")
+        expect(page.locator(".plot i")).to_have_count(31)
+        assert page.locator(".chart").evaluate("chart => chart.scrollWidth <= chart.clientWidth")
+        expect(page.locator(".plot i").first).to_have_css("print-color-adjust", "exact")
 
 
 def test_leaving_set_up_on_a_closed_table_opens_no_evening(open_page, service):
