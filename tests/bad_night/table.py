@@ -96,21 +96,22 @@ def running(data, *, kill):
     try:
         _listen(ours, night)
         yield night
-        ours.send("go on")
-        _listen(ours, night)
+        # A table whose shared-memory file is cut short dies of SIGBUS. If it has not yet read
+        # the message, the pipe is broken or reset, and does not simply end.
+        with suppress(EOFError, ConnectionError):
+            ours.send("go on")
+            _listen(ours, night)
     finally:
         process.kill()
         process.join()
 
 
 def _listen(pipe, night):
-    # A table whose shared-memory file is cut short dies of SIGBUS.
-    with suppress(EOFError):
-        while (message := pipe.recv()) != "waiting":
-            if isinstance(message, str):
-                night.said.append(message)
-            else:
-                night.started, night.state = True, message
+    while (message := pipe.recv()) != "waiting":
+        if isinstance(message, str):
+            night.said.append(message)
+        else:
+            night.started, night.state = True, message
 
 
 def _serve(data, pipe, kill):
