@@ -6,9 +6,7 @@ from decimal import Decimal
 
 from faro_common.cards import CARD_NAMES, Card
 from faro_common.errors import InputError
-from faro_hw.audit.log.segment import (
-    Redaction,
-)
+from faro_hw.audit.log.segment import Redaction
 from faro_hw.audit.wording import staff_text
 from faro_hw.game.book.entries import (
     BetAdjusted,

@@ -30,6 +30,7 @@ _RULES = TypeAdapter(HouseRules)
 class Changes:
     def __init__(self, settings: Settings, table: Table, log: LogReader) -> None:
         self._settings, self._table = settings, table
+        self._house_rules = settings.rules.resolve()
         self._lock = threading.RLock()
         self._readers: dict[Subject, Callable[[], Mapping[str, object]]] = {
             "staff": self._staff,
@@ -83,7 +84,7 @@ class Changes:
         }
 
     def _rules(self) -> dict[str, object]:
-        rules = _RULES.dump_python(self._settings.rules.resolve(), mode="json")
+        rules = _RULES.dump_python(self._house_rules, mode="json")
         return dict(rules, check_values=" ".join(rules["check_values"]))
 
     def _packs(self) -> dict[str, object]:

@@ -9,10 +9,8 @@ import json
 import re
 import shutil
 import sqlite3
-import tarfile
 from contextlib import closing
 from decimal import Decimal
-from pathlib import Path
 
 import pytest
 
@@ -37,21 +35,16 @@ from faro_hw.web.auth.operators import Operators
 from tests.audit import second_verifier
 from tests.audit.tampering import export, sql, verify_path
 from tests.cli.in_process import call_main
+from tests.released.unpacking import unpack_table
 from tests.support import faro_hw
 from tests.table.bench import DEALER, EMPTY, SUPERVISOR, TableHarness, shuffled
 
-ARCHIVE = Path(__file__).with_name("format-1") / "table.tar.xz"
 HELD_PACK = shuffled(99)
 
 
 @pytest.fixture(scope="module")
 def unpacked(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("released")
-    with tarfile.open(ARCHIVE) as archive:
-        for member in filter(tarfile.TarInfo.isfile, archive):
-            (folder / member.name).parent.mkdir(exist_ok=True)
-            (folder / member.name).write_bytes(archive.extractfile(member).read())
-    return folder
+    return unpack_table(tmp_path_factory.mktemp("released"))
 
 
 @pytest.fixture

@@ -3,10 +3,8 @@
 import json
 import random
 import shutil
-import tarfile
 import zipfile
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 from cryptography.exceptions import InvalidSignature
@@ -33,9 +31,9 @@ from tests.audit.verify.forging import (
     withheld,
 )
 from tests.audit.verify.verifiers import assert_fails, assert_passes, by_command
+from tests.released.unpacking import RELEASED, unpack_table
 from tests.table.bench import EMPTY, TableHarness, shuffled
 
-RELEASED = Path(__file__).parents[2] / "released" / "format-1"
 PUBLIC = {"player": None}
 
 
@@ -104,11 +102,7 @@ def test_a_bundle_with_the_zip64_fields_of_a_huge_one_passes(
 @pytest.fixture(scope="module")
 def released(tmp_path_factory):
     """A table of format 1, with its own bundle, and `mixed.zip` from dealing on in format 2."""
-    folder = tmp_path_factory.mktemp("released")
-    with tarfile.open(RELEASED / "table.tar.xz") as archive:
-        for member in filter(tarfile.TarInfo.isfile, archive):
-            (folder / member.name).parent.mkdir(exist_ok=True)
-            (folder / member.name).write_bytes(archive.extractfile(member).read())
+    folder = unpack_table(tmp_path_factory.mktemp("released"))
     with TableHarness(folder / "data") as bench:
         bench.resolve("name_card", shuffled(99)[3])
         bench.do(EndDeal())

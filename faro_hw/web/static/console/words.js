@@ -91,4 +91,5 @@ export function betWords({ on, copper }) {
 // Amounts stay text from end to end. These only read the sign.
 export const isNothing = (amount) => Number(amount) === 0;
 export const unsigned = (amount) => amount.replace("-", "");
-export const signed = (amount) => (Number(amount) > 0 ? `+${amount}` : amount.replace("-", "−"));
+export const withMinus = (amount) => amount.replace("-", "−");
+export const signed = (amount) => (Number(amount) > 0 ? `+${amount}` : withMinus(amount));

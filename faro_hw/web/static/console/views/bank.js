@@ -17,7 +17,7 @@ import {
   textInput,
 } from "../widgets/controls.js";
 import { ask, askChoice, confirmed } from "../widgets/dialogs.js";
-import { capital, isNothing, signed } from "../words.js";
+import { capital, isNothing, signed, withMinus } from "../words.js";
 import { askAmount, holdings } from "./players.js";
 
 const NUMBER = {
@@ -62,7 +62,7 @@ export function createBank(operator) {
     const carried = players.some((one) => !isNothing(one.carried_over));
     const rows = players.map((one) => [
       el("bdi", {}, one.player),
-      ...(carried ? [one.carried_over.replace("-", "−")] : []),
+      ...(carried ? [withMinus(one.carried_over)] : []),
       holdings(one),
       one.staked,
     ]);
@@ -86,7 +86,7 @@ const figure = (name, amount) => [el("dt", {}, name), el("dd", { "data-figure": 
 
 function drawFigures(evening) {
   const { basis, deals, bank, difference } = evening;
-  const ifAny = (name, amount) => !isNothing(amount) && figure(name, amount.replace("-", "−"));
+  const ifAny = (name, amount) => !isNothing(amount) && figure(name, withMinus(amount));
   return el(
     "dl",
     {},

@@ -4,7 +4,7 @@ import { counted } from "../../common/deal.js";
 import { el, fill } from "../../common/dom.js";
 import { address, get } from "../api/requests.js";
 import { button, hint, linkButton, panel, problemText, row, table } from "../widgets/controls.js";
-import { signed } from "../words.js";
+import { signed, withMinus } from "../words.js";
 
 export function createEvenings() {
   const element = el("div", { class: "evenings" }, panel("Evenings", hint("Adding up…")));
@@ -95,7 +95,7 @@ function drawEvening(evening) {
   const facts = [
     counted(deals, "deal"),
     `drop ${drop}`,
-    hold && `hold ${hold.replace("-", "−")}%`,
+    hold && `hold ${withMinus(hold)}%`,
     dealers.length > 0 && `dealt by ${dealers.join(", ")}`,
     !closed && "still open",
   ];
