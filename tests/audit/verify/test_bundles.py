@@ -86,7 +86,8 @@ def test_any_export_passes(verifier, dealt_evening, tmp_path, deals):
 @pytest.mark.parametrize("compression", [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED])
 def test_a_bundle_zipped_again_with_its_folders_passes(verifier, honest, tmp_path, compression):
     members = {"pictures/": b"", **dict(reversed(honest.items()))}
-    assert_passes(verifier, zipped(tmp_path / "again.zip", members, compression))
+    said = assert_passes(verifier, zipped(tmp_path / "again.zip", members, compression))
+    assert said == verifier(zipped(tmp_path / "honest.zip", honest))
 
 
 def test_a_bundle_with_the_zip64_fields_of_a_huge_one_passes(
@@ -135,10 +136,9 @@ def test_released_and_mixed_bundles_pass(verifier, released, tmp_path):
     ids=["changed", "removed", "repeated", "moved"],
 )
 @pytest.mark.parametrize("name", ["records.jsonl", "heads.jsonl"])
-def test_any_line_altered_fails(fails_twice, honest, members, name, altered):
+def test_any_line_altered_fails(fails_twice, members, name, altered):
     lines = lines_of(members, name)
-    # A range of deals differs from the whole log only at its ends.
-    for at in range(len(lines)) if members == honest else (0, len(lines) - 1):
+    for at in range(len(lines)):
         content = b"".join(altered(lines, at))
         if content == members[name]:  # A head does not name the table.
             content = content.replace(lines[at], lines[at].replace(b'"seq": ', b'"seq": 1'))
